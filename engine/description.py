@@ -1,0 +1,146 @@
+"""A description: a template whose slots were computed by programmes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from engine.errors import SortieError
+from engine.language.executor import Outcome, execute
+from engine.language.kinds import Result
+from engine.language.order import topological_order
+from engine.language.parser import parse
+from engine.language.syntax import Node, is_choice, slots_used
+from engine.tables.table import Table
+from engine.text.template import Template
+
+Status = Literal["computed", "failed"]
+PERSON = "person"
+
+
+@dataclass(frozen=True)
+class Slot:
+    """Has an `outcome`, or the `error` that kept it from one."""
+
+    name: str
+    programme: str
+    depends_on: Sequence[str] = ()
+    outcome: Outcome | None = None
+    error: SortieError | None = None
+    # The scheduler's probability for each open slot, at the step where it took this one.
+    schedule: Mapping[str, float] = field(default_factory=dict)
+    # The programmer's probability for this programme.
+    probability: float | None = None
+
+    @property
+    def is_choice(self) -> bool:
+        return self.outcome is not None and is_choice(self.outcome.tree)
+
+    def to_json(self) -> dict[str, Any]:
+        result = self.outcome.to_json() if self.outcome else {"value": None, "text": None, "reading": None, "trace": []}
+        return {
+            "name": self.name,
+            "programme": self.programme,
+            **result,
+            "depends_on": list(self.depends_on),
+            "choice": self.is_choice,
+            "schedule": {name: round(share, 4) for name, share in self.schedule.items()},
+            "probability": None if self.probability is None else round(self.probability, 4),
+            "error": self.error.to_json() if self.error else None,
+        }
+
+
+@dataclass(frozen=True)
+class Description:
+    template: str
+    order: Sequence[str]
+    slots: Sequence[Slot]
+    system: str
+
+    @property
+    def text(self) -> str:
+        return Template(self.template).filled({slot.name: slot.outcome.text for slot in self.slots if slot.outcome})
+
+    @property
+    def status(self) -> Status:
+        return "computed" if all(slot.outcome for slot in self.slots) else "failed"
+
+    @property
+    def programmes(self) -> dict[str, str]:
+        return {slot.name: slot.programme for slot in self.slots}
+
+    def on(self, table: Table) -> Description:
+        """The same programmes, run on a table that has the same columns and more."""
+        fresh = fill(table, self.template, self.programmes, self.order)
+        slots = [replace(old, outcome=new.outcome, error=new.error) for old, new in zip(self.slots, fresh.slots, strict=True)]
+        return replace(self, slots=slots)
+
+    def edited(self, table: Table, programmes: Mapping[str, str]) -> Description:
+        """With these slots' programmes replaced, and every slot computed again."""
+        fresh = fill(table, self.template, {**self.programmes, **programmes}, self.order)
+        if fresh.programmes == self.programmes:
+            return self
+        same_order = list(fresh.order) == list(self.order)
+        slots = [
+            replace(
+                new,
+                schedule=old.schedule if same_order else {},
+                probability=old.probability if new.programme == old.programme else None,
+            )
+            for old, new in zip(self.slots, fresh.slots, strict=True)
+        ]
+        return replace(fresh, slots=slots)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "text": self.text,
+            "template": self.template,
+            "order": list(self.order),
+            "slots": [slot.to_json() for slot in self.slots],
+            "claim": None,
+            "status": self.status,
+            "system": self.system,
+        }
+
+
+def fill(
+    table: Table,
+    template: str,
+    programmes: Mapping[str, str | Node],
+    order: Sequence[str] = (),
+    system: str = PERSON,
+) -> Description:
+    """Runs each slot's programme, in `order` as far as their dependencies allow.
+
+    A programme that fails leaves its error on its slot. Only a cycle raises.
+    """
+    names = Template(template).slots
+    trees: dict[str, Node] = {}
+    slots: dict[str, Slot] = {}
+    for name in names:
+        programme = programmes.get(name, "")
+        try:
+            trees[name] = parse(programme) if isinstance(programme, str) else programme
+            slots[name] = Slot(name, str(programme), slots_used(trees[name]))
+        except SortieError as error:
+            slots[name] = Slot(name, str(programme), error=error)
+    preferred = dict.fromkeys([*(name for name in order if name in slots), *names])
+    schedule = topological_order({name: slots[name].depends_on for name in preferred})
+    results: dict[str, Result] = {}
+    for name in schedule:
+        if name in trees:
+            slots[name] = slot = _computed(slots[name], trees[name], table, results, names)
+            if slot.outcome:
+                results[name] = slot.outcome.result
+    return Description(template, schedule, [slots[name] for name in names], system)
+
+
+def _computed(slot: Slot, tree: Node, table: Table, results: Mapping[str, Result], names: Sequence[str]) -> Slot:
+    if failed := [name for name in slot.depends_on if name in names and name not in results]:
+        return replace(slot, error=SortieError("empty", f"This needs [{failed[0]}], which has no value."))
+    try:
+        outcome = execute(tree, table, results)
+    except SortieError as error:
+        return replace(slot, error=error)
+    return replace(slot, programme=outcome.programme, outcome=outcome)

@@ -1,0 +1,1 @@
+"""The programme language: syntax, operators, execution and traces. Private."""

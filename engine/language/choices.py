@@ -1,0 +1,97 @@
+"""Drawing free choices. A model writes `SELECT(list, n)` with n left open; which row to talk about is chance."""
+
+from collections.abc import Collection, Mapping
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.errors import SortieError
+from engine.language.executor import evaluate
+from engine.language.kinds import Cells, Result
+from engine.language.syntax import Call, Node, call, is_choice, number, rewrite, walk
+from engine.tables.table import Table
+from engine.tables.values import Value, fold
+
+# No list has a place 0.
+OPEN = number(0)
+FAILS = 1000
+
+
+class Draw(NamedTuple):
+    programmes: dict[str, Node]
+    results: dict[str, Result]
+    # 0 if the values make a natural sentence, and at least FAILS if a programme does not run.
+    awkwardness: int
+
+
+def draw_choices(
+    table: Table, programmes: Mapping[str, Node], random: Random, mentioned: Collection[str] = (), tries: int = 24
+) -> Draw:
+    """The least awkward of several draws. `programmes` are in running order; `mentioned` is the template's own text."""
+    is_open = any(_is_open(node) for tree in programmes.values() for node in walk(tree))
+    best = _draw(table, programmes, random, mentioned)
+    for _ in range(tries - 1 if is_open else 0):
+        if not best.awkwardness:
+            break
+        best = min(best, _draw(table, programmes, random, mentioned), key=lambda draw: draw.awkwardness)
+    return best
+
+
+def opened(tree: Node) -> Node:
+    """The programme with its free choices not yet made."""
+    return rewrite(tree, lambda node: call("SELECT", node.arguments[0], OPEN) if isinstance(node, Call) and is_choice(node) else node)
+
+
+def _is_open(node: Node) -> bool:
+    return isinstance(node, Call) and is_choice(node) and node.arguments[1] == OPEN
+
+
+def _draw(table: Table, programmes: Mapping[str, Node], random: Random, mentioned: Collection[str]) -> Draw:
+    drawn: dict[str, Node] = {}
+    results: dict[str, Result] = {}
+
+    def close(node: Node) -> Node:
+        if not (isinstance(node, Call) and _is_open(node)):
+            return node
+        cells = evaluate(node.arguments[0], table, results)
+        assert isinstance(cells, Cells)
+        whole = cells.rows is cells.column.rows
+        firsts = cells.column.first_rows if whole else cells.column.distinct(cells.require_some().rows)
+        if not len(firsts):
+            cells.require_some()
+        row = firsts[random.randrange(len(firsts))]
+        return call("SELECT", node.arguments[0], number(int(np.searchsorted(cells.rows, row)) + 1))
+
+    for name, programme in programmes.items():
+        try:
+            drawn[name] = rewrite(programme, close)
+            result = evaluate(drawn[name], table, results)
+            if isinstance(result, Cells) and result.require_some().is_single():
+                result = result.single_value()
+            results[name] = result
+        except SortieError:
+            first = {later: rewrite(tree, _at_first) for later, tree in programmes.items()}
+            return Draw(first | drawn, results, FAILS * (len(programmes) - len(results)))
+    return Draw(drawn, results, _awkwardness(drawn, results, mentioned))
+
+
+def _at_first(node: Node) -> Node:
+    return call("SELECT", node.arguments[0], number(1)) if isinstance(node, Call) and _is_open(node) else node
+
+
+def _awkwardness(programmes: Mapping[str, Node], results: Mapping[str, Result], mentioned: Collection[str]) -> int:
+    texts = [fold(result.text) for result in results.values() if isinstance(result, Value)]
+    texts += [fold(text) for text in mentioned]
+    total = 0
+    for name, result in results.items():
+        programme = programmes[name]
+        if not isinstance(result, Value):
+            total += 10
+        elif is_choice(programme):
+            total += 5 * (texts.count(fold(result.text)) > 1)  # "Italy had more than Italy"
+        elif isinstance(programme, Call) and programme.operator == "DIFF":
+            total += 5 * (result.amount <= 0)  # "-2 more"
+        elif isinstance(programme, Call) and programme.operator == "COUNT":
+            total += 2 - min(2, int(result.amount))  # "1 games"
+    return total

@@ -1,0 +1,121 @@
+"""Running a programme on a table."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal, DecimalException
+from functools import cached_property
+from typing import Any
+
+from engine.errors import SortieError
+from engine.language.checker import check, resolve
+from engine.language.kinds import Cells, Result
+from engine.language.parser import parse
+from engine.language.reading import reading
+from engine.language.registry import Parameter
+from engine.language.syntax import Call, ColumnRef, Constant, Node, SlotRef
+from engine.language.trace import Step, result_text, trace_json
+from engine.tables.table import Table
+from engine.tables.values import ARITHMETIC, Value, plain, text_value
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """A programme's result. Its trace is put into words only when it is asked for."""
+
+    tree: Node
+    result: Value | Cells | bool
+    table: Table
+    steps: list[Step]
+
+    @property
+    def programme(self) -> str:
+        return str(self.tree)
+
+    @property
+    def value(self) -> Any:
+        if isinstance(self.result, Cells):
+            return [self.result.column.value(row).to_json() for row in self.result.rows.tolist()]
+        return self.result if isinstance(self.result, bool) else self.result.to_json()
+
+    @property
+    def text(self) -> str:
+        return result_text(self.result, most=None)
+
+    @property
+    def reading(self) -> str:
+        return reading(self.tree)
+
+    @cached_property
+    def trace(self) -> list[dict[str, Any]]:
+        return trace_json(self.steps, self.table)
+
+    def to_json(self) -> dict[str, Any]:
+        names = ("programme", "value", "text", "reading", "trace")
+        return {name: getattr(self, name) for name in names}
+
+
+def execute(programme: str | Node, table: Table, slots: Mapping[str, Result] | None = None) -> Outcome:
+    slots = slots or {}
+    tree = check(parse(programme) if isinstance(programme, str) else programme, table, slots)
+    steps: list[Step] = []
+    result = _evaluate(tree, table, slots, steps)
+    if isinstance(result, Cells):
+        if not len(result.rows):
+            raise SortieError("empty", f"No cell of “{result.column.name}” is left.", tree.span)
+        result = result.single_value() if result.is_single() else result
+    assert isinstance(result, (Value, Cells, bool))
+    return Outcome(tree, result, table, steps)
+
+
+def evaluate(tree: Node, table: Table, slots: Mapping[str, Result]) -> Result:
+    """The bare result of a tree that is known to be well formed: a list stays a list."""
+    return _evaluate(tree, table, slots, [])
+
+
+def _evaluate(node: Node, table: Table, slots: Mapping[str, Result], steps: list[Step]) -> Result:
+    try:
+        match node:
+            case ColumnRef(name):
+                column = table.column(name)
+                return Cells(column, column.rows)
+            case SlotRef(name):
+                return slots[name]
+            case Constant(Decimal() as amount):
+                ARITHMETIC.plus(amount)  # refuses what no JSON reader could hold
+                return Value("number", amount, plain(amount))
+            case Constant(str() as text):
+                return text_value(text)
+        assert isinstance(node, Call)
+        operator = resolve(node)
+        inputs = [_evaluate(argument, table, slots, steps) for argument in node.arguments]
+        arguments = [_fit(node, *given) for given in zip(operator.parameters, node.arguments, inputs, strict=True)]
+        result = operator.function(*arguments)
+    except DecimalException:
+        raise SortieError("range", "This number is too large.", node.span) from None
+    except SortieError as error:
+        error.span = error.span or node.span
+        raise
+    steps.append(Step(node, inputs, result))
+    return result
+
+
+def _fit(parent: Call, parameter: Parameter, node: Node, given: Result) -> Result:
+    """The argument as the parameter needs it."""
+    if parameter.ordered and isinstance(given, Cells) and given.column.type == "text":
+        raise SortieError(
+            "type",
+            f"{parent.operator} needs numbers, dates or durations, but “{given.column.name}” is text. "
+            "NUMBERS and DATES read amounts inside text.",
+            node.span,
+        )
+    if isinstance(given, Cells) and Cells not in parameter.kinds:
+        try:
+            given = given.single_value()
+        except SortieError as error:
+            raise SortieError(error.kind, error.message, node.span) from None
+    # A slot's kind is known only now.
+    if not isinstance(given, parameter.kinds) or (parameter.ordered and isinstance(given, Value) and given.type == "text"):
+        raise SortieError("type", f"{parent.operator} cannot compute with “{result_text(given)}”.", node.span)
+    return given

@@ -1,0 +1,48 @@
+"""What programmes compute with."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from engine.errors import SortieError
+from engine.tables.column import Column, RowIndices
+from engine.tables.values import Value
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Cells:
+    """A list: cells of one column, by row."""
+
+    column: Column
+    rows: RowIndices
+
+    def require_some(self) -> Cells:
+        if not len(self.rows):
+            raise SortieError("empty", f"No cell of “{self.column.name}” is left.")
+        return self
+
+    def is_single(self) -> bool:
+        codes = self.column.codes[self.rows]
+        return len(codes) > 0 and bool((codes == codes[0]).all())
+
+    def single_value(self) -> Value:
+        if not self.require_some().is_single():
+            distinct = self.column.distinct(self.rows)
+            shown = ", ".join(f"“{self.column.texts[row]}”" for row in distinct[:3]) + (", …" if len(distinct) > 3 else "")
+            raise SortieError("ambiguous", f"One value is needed, but there are {len(distinct)}: {shown}.")
+        return self.column.value(int(self.rows[0]))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Rows:
+    rows: RowIndices
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    comparison: str
+    operand: Value
+
+
+Result = Value | Cells | Rows | Condition | bool
+KIND_NAMES: dict[type, str] = {Value: "value", Cells: "list", Rows: "rows", Condition: "condition", bool: "truth"}

@@ -1,0 +1,333 @@
+"""Every operator, declared once. Stored programmes rely on these meanings, so they never change."""
+
+from datetime import date
+from decimal import Decimal, localcontext
+
+import numpy as np
+
+from engine.errors import SortieError
+from engine.language.conditions import passes, passing
+from engine.language.kinds import Cells, Condition, Rows
+from engine.language.registry import OPERATORS, Amount, Amounts, declare
+from engine.tables.column import ABSENT, Column
+from engine.tables.embedded import dates_in, numbers_in
+from engine.tables.values import ARITHMETIC, NO_UNIT, CellType, Unit, Value, computed, rounded
+
+__all__ = ["OPERATORS"]
+
+
+@declare("SUM", "{0} plus {1}")
+def add(a: Amount, b: Amount) -> Value:
+    """a + b. A number added to a date is days."""
+    return _result(_combined_type("SUM", a, b), ARITHMETIC.add(a.amount, b.amount), _shared_unit(a, b))
+
+
+@declare("DIFF", "{0} minus {1}")
+def subtract(a: Amount, b: Amount) -> Value:
+    """a − b. Two dates differ by days."""
+    return _result(_combined_type("DIFF", a, b), ARITHMETIC.subtract(a.amount, b.amount), _shared_unit(a, b))
+
+
+@declare("MUL", "{0} times {1}")
+def multiply(a: Amount, b: Amount) -> Value:
+    """a × b."""
+    return _result(_combined_type("MUL", a, b), ARITHMETIC.multiply(a.amount, b.amount))
+
+
+@declare("DIV", "{0} divided by {1}")
+def divide(a: Amount, b: Amount) -> Value:
+    """a / b."""
+    cell_type = _combined_type("DIV", a, b)
+    if not b.amount:
+        raise SortieError("range", "This divides by zero.")
+    return _result(cell_type, ARITHMETIC.divide(a.amount, b.amount))
+
+
+@declare("ROUND", "{0}, rounded to {1} decimals")
+def round_to(a: Amount, digits: Amount) -> Value:
+    """a to that many decimals. Halves round away from zero."""
+    places = _whole(digits)
+    if a.type == "date":
+        raise SortieError("type", "A date cannot be rounded.")
+    if abs(places) > 30:
+        raise SortieError("range", "ROUND takes between -30 and 30 digits.")
+    return computed(a.type, rounded(a.amount, places), a.unit, places)
+
+
+@declare("COUNT", "the number of {0}")
+def count(cells: Cells | Rows) -> Value:
+    """How many; 0 for none."""
+    return computed("number", Decimal(len(cells.rows)))
+
+
+@declare("TOTAL", "the total of {0}")
+def total(cells: Amounts) -> Value:
+    """The sum."""
+    column = cells.column
+    if column.type == "date":
+        raise SortieError("type", f"Column “{column.name}” holds dates, which cannot be added up.")
+    codes, counts = np.unique(column.codes[_ordered(cells).rows], return_counts=True)
+    with localcontext(ARITHMETIC):
+        amount = sum((column.amounts[code] * n for code, n in zip(codes.tolist(), counts.tolist(), strict=True)), Decimal(0))
+    return computed(column.type, amount, column.style.unit)
+
+
+@declare("AVG", "the average of {0}")
+def average(cells: Amounts) -> Value:
+    """The mean."""
+    whole = total(cells)
+    return computed(whole.type, ARITHMETIC.divide(whole.amount, len(_ordered(cells).rows)), whole.unit)
+
+
+@declare("MAX", "the highest {0}")
+def highest(cells: Amounts) -> Value:
+    """The largest number, latest date or longest duration."""
+    return _at_place(cells, -1).single_value()
+
+
+@declare("MIN", "the lowest {0}")
+def lowest(cells: Amounts) -> Value:
+    """The smallest number, earliest date or shortest duration."""
+    return _at_place(cells, 1).single_value()
+
+
+@declare("NTH_MAX", "the {nth} highest {0}")
+def nth_highest(cells: Amounts, n: Amount) -> Value:
+    """The n-th from the top. Equal values each take a place."""
+    return _at_place(cells, -_place(n)).single_value()
+
+
+@declare("NTH_MIN", "the {nth} lowest {0}")
+def nth_lowest(cells: Amounts, n: Amount) -> Value:
+    """The n-th from the bottom. Equal values each take a place."""
+    return _at_place(cells, _place(n)).single_value()
+
+
+@declare("ARGMAX", "rows with the highest {0}")
+def rows_of_highest(cells: Amounts) -> Rows:
+    """All rows that tie for MAX."""
+    return Rows(_at_place(cells, -1).rows)
+
+
+@declare("ARGMIN", "rows with the lowest {0}")
+def rows_of_lowest(cells: Amounts) -> Rows:
+    """All rows that tie for MIN."""
+    return Rows(_at_place(cells, 1).rows)
+
+
+@declare("NTH_ARGMAX", "rows with the {nth} highest {0}")
+def rows_of_nth_highest(cells: Amounts, n: Amount) -> Rows:
+    """All rows that hold NTH_MAX."""
+    return Rows(_at_place(cells, -_place(n)).rows)
+
+
+@declare("NTH_ARGMIN", "rows with the {nth} lowest {0}")
+def rows_of_nth_lowest(cells: Amounts, n: Amount) -> Rows:
+    """All rows that hold NTH_MIN."""
+    return Rows(_at_place(cells, _place(n)).rows)
+
+
+@declare("ARGWHERE", "rows where {0} {1}")
+def rows_where(cells: Cells, condition: Condition) -> Rows:
+    """The rows that pass."""
+    return Rows(cells.rows[passing(cells, condition)])
+
+
+@declare("SELECT", "{0} in the {1}", keeps_type=True)
+def select(cells: Cells, rows: Rows) -> Cells:
+    """The list's cells in those rows."""
+    wanted = np.zeros(len(cells.column.codes), np.bool_)
+    wanted[rows.rows] = True
+    return Cells(cells.column, cells.rows[wanted[cells.rows]])
+
+
+@declare("SELECT", "a free choice: the {nth} entry of {0}", keeps_type=True)
+def choose(cells: Cells, n: Amount) -> Value:
+    """The n-th element, from 1: a free choice of subject."""
+    place = _place(n)
+    _check_place(cells.require_some(), place)
+    return cells.column.value(int(cells.rows[place - 1]))
+
+
+@declare("FILTER", "{0} that {1}", keeps_type=True)
+def keep(cells: Cells, condition: Condition) -> Cells:
+    """The cells that pass."""
+    return Cells(cells.column, cells.rows[passing(cells, condition)])
+
+
+@declare("UNIQUE", "different values of {0}", keeps_type=True)
+def unique(cells: Cells) -> Cells:
+    """The first cell of each distinct value."""
+    return Cells(cells.column, cells.column.distinct(cells.rows))
+
+
+@declare("MODE", "most common {0}", keeps_type=True)
+def commonest(cells: Cells) -> Cells:
+    """The cells that hold the most frequent value; all of them, if values tie."""
+    codes = cells.column.codes[cells.require_some().rows]
+    frequencies = np.bincount(codes)
+    return Cells(cells.column, cells.rows[frequencies[codes] == frequencies.max()])
+
+
+@declare("NUMBERS", "{0} (read as numbers)")
+def numbers(cells: Cells) -> Cells:
+    """Each cell's first number, or the one after its last `=`. A time counts in seconds. Cells with none drop out."""
+    return cells if cells.column.type == "number" else _reread(cells, numbers_in(cells.column))
+
+
+@declare("DATES", "{0} (read as dates)")
+def dates(cells: Cells) -> Cells:
+    """Each cell's first month name, day and year. Cells with neither month nor year drop out."""
+    return cells if cells.column.type == "date" else _reread(cells, dates_in(cells.column))
+
+
+@declare("EQ", "is {0}")
+def equal_to(value: Value) -> Condition:
+    """Equal. Text is compared whole, without regard to case or spacing."""
+    return Condition("EQ", value)
+
+
+@declare("NEQ", "is not {0}")
+def not_equal_to(value: Value) -> Condition:
+    """Not equal."""
+    return Condition("NEQ", value)
+
+
+@declare("GT", "is above {0}")
+def above(value: Value) -> Condition:
+    """Strictly greater, or later."""
+    return Condition("GT", value)
+
+
+@declare("GEQ", "is at least {0}")
+def at_least(value: Value) -> Condition:
+    """Greater or equal."""
+    return Condition("GEQ", value)
+
+
+@declare("LT", "is below {0}")
+def below(value: Value) -> Condition:
+    """Strictly less, or earlier."""
+    return Condition("LT", value)
+
+
+@declare("LEQ", "is at most {0}")
+def at_most(value: Value) -> Condition:
+    """Less or equal."""
+    return Condition("LEQ", value)
+
+
+@declare("CONTAINS", "contains {0}")
+def containing(value: Value) -> Condition:
+    """The cell's text holds these whole words."""
+    return Condition("CONTAINS", value)
+
+
+@declare("IS", "{0} {1}")
+def holds(value: Value, condition: Condition) -> bool:
+    """The value passes."""
+    return passes(value, condition)
+
+
+@declare("ALL", "every {0} {1}")
+def every(cells: Cells, condition: Condition) -> bool:
+    """Every cell passes."""
+    verdicts = passing(cells, condition)
+    return int(verdicts.sum()) == len(cells.require_some().rows)
+
+
+@declare("MOST", "in more than half of the rows, {0} {1}")
+def most(cells: Cells, condition: Condition) -> bool:
+    """More than half of the cells pass."""
+    verdicts = passing(cells, condition)
+    return int(verdicts.sum()) * 2 > len(cells.require_some().rows)
+
+
+@declare("ONLY", "there is exactly one of the {0}")
+def only(cells: Cells | Rows) -> bool:
+    """There is exactly one."""
+    return len(cells.rows) == 1
+
+
+@declare("AND", "{0}, and {1}")
+def both(a: bool, b: bool) -> bool:
+    """Both are true."""
+    return a and b
+
+
+@declare("OR", "{0}, or {1}")
+def either(a: bool, b: bool) -> bool:
+    """At least one is true."""
+    return a or b
+
+
+@declare("NOT", "it is false that {0}")
+def negation(a: bool) -> bool:
+    """It is false."""
+    return not a
+
+
+# What each pair of types gives. Pairs that are not listed make no sense.
+_COMBINED: dict[str, dict[str, CellType]] = {
+    "SUM": {"date number": "date", "number date": "date"}
+    | dict.fromkeys(("duration duration", "duration number", "number duration"), "duration"),
+    "DIFF": {"date date": "number", "date number": "date"}
+    | dict.fromkeys(("duration duration", "duration number", "number duration"), "duration"),
+    "MUL": {"duration number": "duration", "number duration": "duration"},
+    "DIV": {"duration number": "duration", "duration duration": "number"},
+}
+
+
+def _combined_type(operator: str, a: Value, b: Value) -> CellType:
+    cell_type = "number" if a.type == b.type == "number" else _COMBINED[operator].get(f"{a.type} {b.type}")
+    if cell_type is None:
+        raise SortieError("type", f"{operator} cannot combine a {a.type} with a {b.type}.")
+    return cell_type
+
+
+def _result(cell_type: CellType, amount: Decimal, unit: Unit = NO_UNIT) -> Value:
+    if cell_type == "date" and not 1 <= amount <= date.max.toordinal():
+        raise SortieError("range", "The resulting date is outside the calendar.")
+    return computed(cell_type, amount, unit)
+
+
+def _shared_unit(a: Value, b: Value) -> Unit:
+    # 40% less 30% is not 10% less.
+    return a.unit if a.unit == b.unit and "%" not in a.unit[1] else NO_UNIT
+
+
+def _whole(n: Value) -> int:
+    if n.type != "number" or n.amount != n.amount.to_integral_value():
+        raise SortieError("type", f"A whole number is needed here, not “{n.text}”.")
+    return int(n.amount)
+
+
+def _place(n: Value) -> int:
+    if (place := _whole(n)) < 1:
+        raise SortieError("range", f"Places count from 1, so there is no place {n.text}.")
+    return place
+
+
+def _check_place(cells: Cells, place: int) -> None:
+    if place > len(cells.rows):
+        raise SortieError("range", f"That place is past the end: “{cells.column.name}” has {len(cells.rows)} cells here.")
+
+
+def _ordered(cells: Cells) -> Cells:
+    """Without the stray words of a column of amounts."""
+    column = cells.column
+    rows = cells.rows[column.codes[cells.rows] < len(column.amounts)] if column.words else cells.rows
+    return Cells(column, rows).require_some()
+
+
+def _at_place(cells: Cells, place: int) -> Cells:
+    """The cells that hold the value at that place in rising order; -1 is the last."""
+    cells = _ordered(cells)
+    _check_place(cells, abs(place))
+    codes = cells.column.codes[cells.rows]
+    index = place - 1 if place > 0 else len(codes) + place
+    return Cells(cells.column, cells.rows[codes == np.partition(codes, index)[index]])
+
+
+def _reread(cells: Cells, column: Column) -> Cells:
+    return Cells(column, cells.rows[column.codes[cells.rows] != ABSENT])

@@ -1,0 +1,46 @@
+"""Programmes in plain English."""
+
+from decimal import Decimal
+
+from engine.language.checker import kind_of, resolve
+from engine.language.kinds import Cells
+from engine.language.syntax import Call, ColumnRef, Constant, Node
+from engine.tables.values import plain
+
+
+def reading(node: Node) -> str:
+    """The node as a phrase that can stand alone."""
+    return f"the {_phrase(node)}" if kind_of(node) is Cells else _phrase(node)
+
+
+def ordinal(n: int) -> str:
+    return f"{n}{'th' if 10 < n % 100 < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(n % 10, 'th')}"
+
+
+def _phrase(node: Node) -> str:
+    if isinstance(node, ColumnRef):
+        return node.name
+    if isinstance(node, Constant):
+        return plain(node.value) if isinstance(node.value, Decimal) else f"“{node.value}”"
+    if not isinstance(node, Call):
+        return str(node)
+    first, last = node.arguments[0], node.arguments[-1]
+    if node.operator in ("COUNT", "ONLY") and isinstance(first, Call) and first.operator == "FILTER":
+        return _phrase(Call(node.operator, (Call("ARGWHERE", first.arguments),)))
+    if node.operator == "COUNT" and isinstance(first, ColumnRef):
+        return f"the number of entries under {first.name}"
+    operator = resolve(node)
+    parts = [
+        _phrase(argument) if Cells in parameter.kinds else _operand(node, argument)
+        for parameter, argument in zip(operator.parameters, node.arguments, strict=True)
+    ]
+    whole = isinstance(last, Constant) and isinstance(last.value, Decimal) and str(last).isdigit() and len(str(last)) < 20
+    return operator.reading.format(*parts, nth=ordinal(int(str(last))) if whole else f"({parts[-1]})-th")
+
+
+def _operand(parent: Call, node: Node) -> str:
+    """Brackets keep nested sums and nested logic unambiguous."""
+    for family in (("SUM", "DIFF", "MUL", "DIV"), ("AND", "OR", "NOT")):
+        if isinstance(node, Call) and parent.operator in family and node.operator in family:
+            return f"({reading(node)})"
+    return reading(node)

@@ -1,0 +1,84 @@
+"""Programmes as trees, and their canonical text."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from engine.errors import Span
+from engine.tables.values import plain
+
+
+@dataclass(frozen=True)
+class _Located:
+    span: Span | None = field(default=None, compare=False, repr=False, kw_only=True)
+
+
+@dataclass(frozen=True)
+class ColumnRef(_Located):
+    name: str
+
+    def __str__(self) -> str:
+        return "<" + self.name.replace("\\", "\\\\").replace(">", "\\>") + ">"
+
+
+@dataclass(frozen=True)
+class SlotRef(_Located):
+    name: str
+
+    def __str__(self) -> str:
+        return f"[{self.name}]"
+
+
+@dataclass(frozen=True)
+class Constant(_Located):
+    value: Decimal | str
+
+    def __str__(self) -> str:
+        return plain(self.value) if isinstance(self.value, Decimal) else json.dumps(self.value, ensure_ascii=False)
+
+
+@dataclass(frozen=True)
+class Call(_Located):
+    operator: str
+    arguments: tuple[Node, ...]
+
+    def __str__(self) -> str:
+        return f"{self.operator}({', '.join(map(str, self.arguments))})"
+
+
+Node = ColumnRef | SlotRef | Constant | Call
+
+
+def call(operator: str, *arguments: Node) -> Call:
+    return Call(operator, arguments)
+
+
+def number(amount: int | Decimal) -> Constant:
+    return Constant(Decimal(amount))
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """Every node, each before its arguments."""
+    yield node
+    if isinstance(node, Call):
+        for argument in node.arguments:
+            yield from walk(argument)
+
+
+def rewrite(node: Node, change: Callable[[Node], Node]) -> Node:
+    """The tree with `change` applied to every node, innermost first."""
+    if isinstance(node, Call):
+        node = Call(node.operator, tuple(rewrite(argument, change) for argument in node.arguments), span=node.span)
+    return change(node)
+
+
+def slots_used(node: Node) -> list[str]:
+    return list(dict.fromkeys(part.name for part in walk(node) if isinstance(part, SlotRef)))
+
+
+def is_choice(node: Node) -> bool:
+    """`SELECT(list, n)` with a written n: the subject is picked, not computed."""
+    return isinstance(node, Call) and node.operator == "SELECT" and isinstance(node.arguments[1], Constant)

@@ -1,0 +1,120 @@
+"""What each operator read and kept."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.language.conditions import ORDERINGS, passing
+from engine.language.kinds import Cells, Condition, Result, Rows
+from engine.language.reading import reading
+from engine.language.syntax import Call, ColumnRef
+from engine.tables.column import RowIndices
+from engine.tables.table import Table
+from engine.tables.values import Value, computed
+
+MAX_LISTED_ROWS = 1000
+_EXTREMES = ("MAX", "MIN", "NTH_MAX", "NTH_MIN", "ARGMAX", "ARGMIN", "NTH_ARGMAX", "NTH_ARGMIN")
+
+
+class Step(NamedTuple):
+    node: Call
+    inputs: Sequence[Result]
+    result: Result
+
+
+def result_text(result: Result, most: int | None = 5) -> str:
+    """A result in words. Lists are cut after `most` items."""
+    if isinstance(result, bool):
+        return str(result).lower()
+    if isinstance(result, Value):
+        return " ".join(result.text.split())
+    if isinstance(result, Condition):
+        return f"{result.comparison} {result.operand.text}"
+    rows = result.rows[:most].tolist()
+    items = [" ".join(result.column.texts[row].split()) if isinstance(result, Cells) else str(row + 1) for row in rows]
+    if len(result.rows) > len(rows):
+        items.append(f"{len(result.rows) - len(rows):,} more")
+    listed = f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
+    if isinstance(result, Rows):
+        return f"{'row' if len(items) == 1 else 'rows'} {listed}" if items else "no rows"
+    return listed or "no cells"
+
+
+def trace_json(steps: Sequence[Step], table: Table) -> list[dict[str, Any]]:
+    return [_step_json(step, table) for step in steps]
+
+
+def _step_json(step: Step, table: Table) -> dict[str, Any]:
+    lists = [given for given in step.inputs if isinstance(given, Cells)]
+    kept = [Cells(cells.column, _kept_rows(step, cells)) for cells in lists]
+    return {
+        "programme": str(step.node),
+        "reading": reading(step.node),
+        "inputs": [result_text(given) for given in step.inputs],
+        "result": result_text(step.result),
+        "read": [_cells_json(cells, table) for cells in lists],
+        "kept": [_cells_json(cells, table) for cells in kept],
+        "notes": _notes(step, kept, table),
+    }
+
+
+def _cells_json(cells: Cells, table: Table) -> dict[str, Any]:
+    name = cells.column.name
+    rows = cells.rows[:MAX_LISTED_ROWS].tolist()
+    return {"column": name, "position": table.position(name), "rows": rows, "count": len(cells.rows)}
+
+
+def _kept_rows(step: Step, cells: Cells) -> RowIndices:
+    result, last, column = step.result, step.inputs[-1], cells.column
+    if isinstance(result, (Cells, Rows)) and cells is step.inputs[0]:
+        return result.rows
+    if step.node.operator in ("ALL", "MOST") and isinstance(last, Condition):
+        return cells.rows[passing(cells, last)]
+    if isinstance(result, Value) and cells is step.inputs[0]:
+        if step.node.operator == "SELECT":
+            place = int((last.single_value() if isinstance(last, Cells) else last).amount)  # type: ignore[union-attr]
+            return cells.rows[place - 1 : place]
+        if step.node.operator in _EXTREMES:
+            return cells.rows[np.equal(column.codes[cells.rows], column.code_of(result.key) or 0)]
+        if step.node.operator in ("TOTAL", "AVG"):
+            return cells.rows[column.codes[cells.rows] < len(column.amounts)]
+    return cells.rows
+
+
+def _notes(step: Step, kept: Sequence[Cells], table: Table) -> list[str]:
+    notes = []
+    operator, first, last = step.node.operator, step.inputs[0], step.inputs[-1]
+    for argument in step.node.arguments:
+        if isinstance(argument, ColumnRef):
+            column = table.column(argument.name)
+            if missing := table.row_count - len(column.rows) - len(table.summary_rows):
+                notes.append(f"Skipped {_counted(missing, 'missing cell')} in “{column.name}”.")
+            if table.summary_rows:
+                notes.append(f"Skipped {_counted(len(table.summary_rows), 'summary row')}.")
+    if not isinstance(first, Cells):
+        return notes
+    compares = isinstance(last, Condition) and last.comparison in ORDERINGS
+    if compares or operator in (*_EXTREMES, "TOTAL", "AVG"):
+        if words := int((first.column.codes[first.rows] >= len(first.column.amounts)).sum()):
+            notes.append(f"Skipped {_counted(words, 'cell')} with words in place of a {first.column.type}.")
+    if operator in _EXTREMES and len(kept[0].rows) > 1:
+        notes.append(f"{len(kept[0].rows)} rows tie.")
+    if operator == "MODE" and not kept[0].is_single():
+        notes.append(f"{len(first.column.distinct(kept[0].rows))} values tie.")
+    if operator in ("NUMBERS", "DATES") and isinstance(step.result, Cells):
+        notes += _rereading_notes(first, step.result)
+    return notes
+
+
+def _rereading_notes(before: Cells, after: Cells) -> list[str]:
+    column = after.column
+    examples = [] if column is before.column or column.style.season else map(column.value, after.rows[:3].tolist())
+    notes = [f"“{value.text}” is read as {computed(value.type, value.amount).text}." for value in examples]
+    if dropped := len(before.rows) - len(after.rows):
+        notes.append(f"Skipped {_counted(dropped, 'cell')} with no {column.type}.")
+    return notes
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

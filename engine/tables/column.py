@@ -1,0 +1,123 @@
+"""A typed column, held so that comparing, sorting and counting are integer array operations."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.tables.dates import DateParts, read_date, read_duration
+from engine.tables.numbers import read_number
+from engine.tables.values import NO_UNIT, CellType, Key, Unit, Value, fold
+
+RowIndices = NDArray[np.intp]
+ABSENT = -1
+
+
+@dataclass(frozen=True)
+class Style:
+    """The choices made for a whole column. Literals compared with it are read in the same way."""
+
+    unit: Unit = NO_UNIT
+    decimal_comma: bool = False
+    day_first: bool = False
+    # For dates without a year: the year that stands in, and the month in which the column's season begins.
+    season: tuple[int, int] | None = None
+
+    def day_number(self, parts: DateParts) -> Decimal | None:
+        if (parts.year is None) != (self.season is not None):
+            return None
+        year, first_month = self.season or (0, 1)
+        return parts.day_number(year + (parts.month < first_month))
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Cell `row` holds level `codes[row]`: one of the sorted `amounts`, or one of the sorted `words` after them.
+
+    A text column has only words. Another column may have a few ("postponed"), which equal themselves and have
+    no order. Missing cells and summary rows are ABSENT.
+    """
+
+    name: str
+    type: CellType
+    texts: Sequence[str]
+    amounts: Sequence[Decimal]
+    words: Sequence[str]
+    codes: NDArray[np.int32]
+    style: Style = Style()
+
+    @classmethod
+    def from_keys(
+        cls,
+        name: str,
+        cell_type: CellType,
+        texts: Sequence[str],
+        keys: Mapping[str, Key],
+        skipped_rows: Sequence[int],
+        style: Style,
+    ) -> Column:
+        """`keys` gives the value of each text that is not missing."""
+        distinct = set(keys.values())
+        amounts = sorted(key for key in distinct if isinstance(key, Decimal))
+        words = sorted(key for key in distinct if isinstance(key, str))
+        code_of = {key: code for code, key in enumerate([*amounts, *words])}
+        by_text = {text: code_of[key] for text, key in keys.items()}
+        codes = np.fromiter((by_text.get(text, ABSENT) for text in texts), np.int32, len(texts))
+        codes[list(skipped_rows)] = ABSENT
+        return cls(name, cell_type, texts, amounts, words, codes, style)
+
+    @cached_property
+    def rows(self) -> RowIndices:
+        """The rows that hold a value."""
+        return np.flatnonzero(self.codes != ABSENT)
+
+    @cached_property
+    def first_rows(self) -> RowIndices:
+        """The first row of each distinct value, in table order."""
+        return self.distinct(self.rows)
+
+    def distinct(self, rows: RowIndices) -> RowIndices:
+        return rows[np.sort(np.unique(self.codes[rows], return_index=True)[1])]
+
+    def value(self, row: int) -> Value:
+        code = int(self.codes[row])
+        if code < len(self.amounts):
+            return Value(self.type, self.amounts[code], self.texts[row], self.style.unit, self)
+        return Value("text", self.words[code - len(self.amounts)], self.texts[row], NO_UNIT, self)
+
+    def code_of(self, key: Key) -> int | None:
+        if isinstance(key, Decimal):
+            at = bisect_left(self.amounts, key)
+            return at if at < len(self.amounts) and self.amounts[at] == key else None
+        at = bisect_left(self.words, key)
+        return len(self.amounts) + at if at < len(self.words) and self.words[at] == key else None
+
+    def read(self, value: Value) -> Key | None:
+        """`value` as this column's type, or None if it cannot be one."""
+        if self.type == "text":
+            return fold(value.text)
+        if value.type == self.type or (value.type, self.type) == ("number", "duration"):
+            return value.key
+        # A cell's own text finds that cell, however the column came to be read.
+        row = self._row_by_text.get(fold(value.text)) if value.type == "text" else None
+        return self.value(row).key if row is not None else read_as(self.type, value.text, self.style)
+
+    @cached_property
+    def _row_by_text(self) -> dict[str, int]:
+        return {fold(self.texts[row]): row for row in self.rows.tolist()}
+
+
+def read_as(cell_type: CellType, text: str, style: Style) -> Key | None:
+    if cell_type == "number":
+        number = read_number(text, style.decimal_comma) or read_number(text, not style.decimal_comma)
+        return number.amount if number else None
+    if cell_type == "date":
+        parts = read_date(text, style.day_first)
+        return style.day_number(parts) if parts else None
+    return read_duration(text) if cell_type == "duration" else fold(text)

@@ -1,0 +1,87 @@
+"""Dates and durations as people write them in cells."""
+
+import re
+from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
+
+from engine.tables.numbers import without_footnotes
+
+MONTH_NAMES = "january february march april may june july august september october november december".split()
+MONTHS = {name: n for n, month in enumerate(MONTH_NAMES, 1) for name in (month, month[:3])} | {"sept": 9}
+
+_WEEKDAY = re.compile(r"^(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b[ .,]*")
+_TIME = re.compile(r"[t ,]+(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)?z?$")
+_REMARK = re.compile(r" ?\((?:aged? \d+|\d{4}-\d\d-\d\d)\)")
+_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?"
+_MONTH = rf"(?P<month>{'|'.join(MONTHS)})\.?"
+_WORDED = [
+    re.compile(rf"{_DAY}(?: of)?[ -]+{_MONTH}(?:[ ,-]+(?P<year>\d{{4}}|\d\d))?"),
+    re.compile(rf"{_MONTH}[ -]+{_DAY}(?:[ ,]+(?P<year>\d{{4}}))?"),
+    re.compile(rf"{_MONTH}[ ,-]+(?P<year>\d{{4}})"),
+    re.compile(r"(?P<year>\d{4}) ?(?P<mark>[-/.]) ?(?P<month>\d{1,2}) ?(?P=mark) ?(?P<day>\d{1,2})"),
+]
+_NUMERIC = re.compile(r"(\d{1,2}) ?([-/.]) ?(\d{1,2}) ?\2 ?(\d{4})|(\d{1,2})(/)(\d{1,2})/(\d\d)|(\d\d)(\.)(\d\d)\.(\d\d)")
+_CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]\d(?:[.,]\d{1,9})?)", re.ASCII)
+_SECONDS = re.compile(r"\d{1,2}[.,]\d{1,9}", re.ASCII)
+_MONTH_FIGURES = re.compile(r"(\d{4})-(\d\d)")
+
+
+class DateParts(NamedTuple):
+    year: int | None
+    month: int
+    day: int | None
+    seconds: Decimal = Decimal(0)
+
+    def day_number(self, default_year: int) -> Decimal | None:
+        try:
+            return date(self.year or default_year, self.month, self.day or 1).toordinal() + self.seconds / 86_400
+        except ValueError:
+            return None
+
+
+def read_date(text: str, day_first: bool = False) -> DateParts | None:
+    if len(text) > 50:
+        return None
+    text = _REMARK.sub("", _WEEKDAY.sub("", " ".join(without_footnotes(text).lower().split())))
+    seconds = Decimal(0)
+    if time := _TIME.search(text):
+        hour = int(time[1]) % 12 + 12 * (time[4] == "pm") if time[4] else int(time[1])
+        seconds = hour * 3600 + int(time[2]) * 60 + Decimal(time[3] or 0)
+        text = text[: time.start()]
+    parts = _split_date(text, day_first)
+    if parts is None or parts.day == 0 or parts.year == 0 or parts.day_number(2000) is None:
+        return None
+    return parts._replace(seconds=seconds)
+
+
+def _split_date(text: str, day_first: bool) -> DateParts | None:
+    if found := _NUMERIC.fullmatch(text):
+        first, _, second, year = (group for group in found.groups() if group)
+        day, month = (first, second) if day_first else (second, first)
+        return DateParts(_full_year(year), int(month), int(day))
+    # 2011-12 is a season as often as a month.
+    if (found := _MONTH_FIGURES.fullmatch(text)) and int(found[2]) != (int(found[1]) + 1) % 100:
+        return DateParts(int(found[1]), int(found[2]), None)
+    for pattern in _WORDED:
+        if found := pattern.fullmatch(text):
+            named = found.groupdict()
+            return DateParts(
+                _full_year(named["year"]) if named["year"] else None,
+                MONTHS.get(named["month"]) or int(named["month"]),
+                int(named["day"]) if named.get("day") else None,
+            )
+    return None
+
+
+def _full_year(digits: str) -> int:
+    year = int(digits)
+    return year if len(digits) > 2 else year + (2000 if year < 69 else 1900)  # the POSIX pivot
+
+
+def read_duration(text: str) -> Decimal | None:
+    """Seconds in `m:ss`, `h:mm:ss` or a bare `59.80`."""
+    text = without_footnotes(text)
+    if found := _CLOCK.fullmatch(text):
+        return int(found[1] or 0) * 3600 + int(found[2]) * 60 + Decimal(found[3].replace(",", "."))
+    return Decimal(text.replace(",", ".")) if _SECONDS.fullmatch(text) else None

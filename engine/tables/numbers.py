@@ -1,0 +1,60 @@
+"""Numbers as people write them in cells."""
+
+import re
+from decimal import Decimal
+from typing import NamedTuple
+
+from engine.tables.values import NO_UNIT, Unit
+
+_FOOTNOTE = re.compile(r"(?:\s*(?:\[\s*[\w ]{1,12}\]|[*†‡§]))+$|(?<=\d)[⁰¹²³⁴⁵⁶⁷⁸⁹]+$")
+_PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,39})(?:\.[0-9]{1,40})?")
+_SIGN = "[-+−–]"
+_CURRENCY = r"(?:[A-Za-z]{0,2}\s?[$€£¥₹₩]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD)"
+ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
+
+
+def _grammar(group: str, point: str) -> re.Pattern[str]:
+    whole = rf"[1-9]\d{{0,2}}(?:[{group} '’\u00a0\u202f\u2009]\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}}|0|[1-9]\d*"
+    return re.compile(
+        rf"(?P<sign>{_SIGN})?\s?(?P<prefix>{_CURRENCY}[ \u00a0]?)?(?P<late_sign>{_SIGN})?"
+        rf"(?:(?P<whole>{whole})(?:{point}(?P<fraction>\d+)|\.)?|{point}(?P<bare_fraction>\d+))"
+        r"(?P<exponent>[eE][-+]?\d{1,2})?(?P<minus>-)?"
+        r"(?:\s?(?:±|\+/-)\s?[\d.,]+)?"
+        r"(?P<suffix>[ \u00a0\u202f]?(?:[%‰€£$¥]|°\s?[CFcf]?|[A-Za-zµ]{1,10}[²³]?(?:\s?/\s?[A-Za-z]{1,4}[²³]?)?))?"
+        r"(?:\s?(?:±|\+/-)\s?[\d.,]+%?)?",
+        re.ASCII,
+    )
+
+
+_GRAMMARS = {False: _grammar(",", r"\."), True: _grammar(r"\.", ",")}
+# "1,800 m (5,900 ft)": a conversion or remark after a number.
+_REMARK = re.compile(r"\s*\([^()]*(?:[^\W\d]|%)[^()]*\)$")
+
+
+class Number(NamedTuple):
+    amount: Decimal
+    unit: Unit
+
+
+def without_footnotes(text: str) -> str:
+    return _FOOTNOTE.sub("", text).strip() if len(text) < 200 else text
+
+
+def read_number(text: str, decimal_comma: bool = False) -> Number | None:
+    if not decimal_comma and _PLAIN.fullmatch(text):
+        return Number(Decimal(text), NO_UNIT)
+    if len(text) > 60:
+        return None
+    text = without_footnotes(text)
+    bracketed = text.startswith("(") and text.endswith(")")
+    text = text[1:-1].strip() if bracketed else _REMARK.sub("", text)
+    found = _GRAMMARS[decimal_comma].fullmatch(text)
+    if not found:
+        return None
+    whole = re.sub(r"\D", "", found["whole"] or "0")
+    fraction = found["fraction"] or found["bare_fraction"]
+    sign = found["sign"] or found["late_sign"] or found["minus"] or "+"
+    minus = "-" if bracketed or sign != "+" else ""
+    amount = Decimal(minus + whole + (f".{fraction}" if fraction else "") + (found["exponent"] or ""))
+    suffix = found["suffix"] or ""
+    return Number(amount, (found["prefix"] or "", "" if suffix.lower() in ORDINAL_ENDINGS else suffix))

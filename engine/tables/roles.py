@@ -1,0 +1,102 @@
+"""What each column is for. The networks read this as a feature, so that nobody averages an id."""
+
+import re
+from typing import Literal, get_args
+
+from engine.tables.column import Column
+from engine.tables.table import Table, per_table
+
+Role = Literal["label", "category", "measure", "time", "rank", "identifier", "code", "note", "constant"]
+ROLES: tuple[Role, ...] = get_args(Role)
+
+_RANK = re.compile(r"\b(rank(ing)?|rk|pos(ition)?|place|placing|pl|finish|grid|seed|standing|peak|chart)\b")
+_IDENTIFIER = re.compile(
+    r"(^|\b)(id|no|nr|num|number|code|zip|postcode|index|key|sku|isbn|phone|pick)$|^(no|№) (?!of)|#(?! ?of)|№|^column \d+$"
+    r"|^(game|week|round|rd|rnd|match|episode|ep|lane|heat|draw|order|track|stage|leg|race|district|series|season|tie"
+    r"|month|day|quarter|hour|class|level|tier|division|channel|car|type|group|grade|version|model|route|line"
+    r"|lat|latitude|lon|lng|longitude)$"
+)
+_TIME = re.compile(r"\b(years?|yr|season|date|since|from|to|until|start|end|born|built|birth|death|office|\w+ed)\b")
+_NOTE = re.compile(r"^(notes?|comments?|remarks?|refs?|references?|description|details|source|link|url|image|photo)\b")
+_RATE = re.compile(r"\b(per|av(g|erage)?|mean|median|rate|ratio|share|density|high(est)?|max|min|best|diff\w*|years?)\b|/")
+_STOCK = re.compile(
+    r"\w\w[^su\W]s\b|\b(attendance|crowd|population|revenue|profit|income|cost|budget|amount|quantity|count|total|gold"
+    r"|silver|bronze|won|lost|drawn|played|enrol+ment|capacity|area|gross|turnover|spend|staff|stock|output|volume)\b"
+)
+_NAMES = ("name", "title", "designation")
+_ATTRIBUTE = re.compile(r"\b(venue|location|site|type|result|score|nat|nationality|opponents?|record|format|status|fate|by)\b")
+_SAMPLE = 200
+
+
+@per_table
+def roles(table: Table) -> list[Role]:
+    return [_role(column) for column in table.columns]
+
+
+@per_table
+def subject(table: Table) -> int | None:
+    """The column that names the rows: the first label, or failing that a date or a number that never repeats."""
+    ranked = []
+    for position, (column, role) in enumerate(zip(table.columns, roles(table), strict=True)):
+        name, share = _plain_name(column), distinct_share(column)
+        if len(column.rows) < 0.7 * (table.row_count - len(table.summary_rows)):
+            continue
+        if role == "label" and (position == 0 or not _ATTRIBUTE.search(name)):
+            # A label far to the right, such as a game's top scorer, does not name its row.
+            ranked.append((0 if name in _NAMES else 1 if position < 3 and share >= 0.9 else 3, position))
+        elif role in ("time", "identifier") and share == 1:
+            ranked.append((5 if role == "identifier" else 2 if position < 3 else 4, position))
+    return min(ranked)[1] if ranked else None
+
+
+def adds_up(column: Column) -> bool:
+    """Whether a total of the column means anything, as it does for points and not for heights."""
+    name = re.sub(r"\(.*\)|_", " ", column.name.lower()).strip()
+    if column.type != "number" or "%" in column.style.unit[1] + column.name or _RATE.search(name):
+        return False
+    return _STOCK.search(name) is not None
+
+
+def distinct_share(column: Column) -> float:
+    return len(column.first_rows) / max(1, len(column.rows))
+
+
+def _plain_name(column: Column) -> str:
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.]", " ", column.name).lower()
+    return " ".join(re.sub(r"\(.*\)", "", name).split())
+
+
+def _role(column: Column) -> Role:
+    name = _plain_name(column)
+    if len(column.first_rows) < 2:
+        return "constant"
+    if _NOTE.search(name):
+        return "note"
+    if column.type == "text":
+        return _text_role(column, name)
+    if column.type != "number":
+        return "time" if column.type == "date" else "measure"
+    amounts = column.amounts[:: max(1, len(column.amounts) // _SAMPLE)]
+    whole = all(amount == amount.to_integral_value() for amount in amounts)
+    sample = [column.texts[row] for row in column.rows[:_SAMPLE]]
+    if whole and not any(column.style.unit) and 1000 <= amounts[0] and column.amounts[-1] <= 2100:
+        if not any("," in text for text in sample) and (_TIME.search(name) or amounts[0] >= 1800):
+            return "time"
+    if whole and (_RANK.search(name) or all(text.endswith(("st", "nd", "rd", "th")) for text in sample[:3])):
+        return "rank"
+    counts_up = whole and len(column.amounts) == len(column.rows) > 3 and (column.codes[column.rows[1:]] > column.codes[column.rows[:-1]]).all()
+    if _IDENTIFIER.search(name) or (counts_up and column.amounts[-1] - column.amounts[0] == len(column.amounts) - 1):
+        return "identifier"
+    return "measure"
+
+
+def _text_role(column: Column, name: str) -> Role:
+    sample = [column.texts[row] for row in column.rows[:_SAMPLE]]
+    if sum(map(len, sample)) > (70 if name in _NAMES else 45) * len(sample):
+        return "note"
+    if distinct_share(column) < 0.75:
+        return "category"
+    joined = "".join(sample)
+    if sum(map(str.isdigit, joined)) * 2 > sum(map(str.isalpha, joined)) and name not in (*_NAMES, "season", "year"):
+        return "code"
+    return "label"

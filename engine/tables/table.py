@@ -1,0 +1,115 @@
+"""A table as it was read, and its stored form."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from decimal import Decimal
+from difflib import get_close_matches
+from functools import cached_property, wraps
+from typing import Any, TypeVar
+
+import numpy as np
+
+from engine.errors import SortieError
+from engine.tables.column import Column, Style
+from engine.tables.values import fold
+
+TABLE_FORMAT = 1
+
+Derived = TypeVar("Derived")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    title: str
+    columns: Sequence[Column]
+    summary_rows: Sequence[int] = ()
+    notes: Sequence[str] = ()
+    _derived: dict[object, Any] = field(default_factory=dict, repr=False)
+
+    @property
+    def row_count(self) -> int:
+        return len(self.columns[0].texts)
+
+    def row(self, index: int) -> list[str]:
+        return [column.texts[index] for column in self.columns]
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {fold(column.name): position for position, column in enumerate(self.columns)}
+
+    def position(self, name: str) -> int:
+        position = self._positions.get(fold(name))
+        if position is None:
+            nearest = get_close_matches(fold(name), self._positions, n=1, cutoff=0)[0]
+            raise SortieError("name", f"There is no column “{name}”. The nearest is “{self.column(nearest).name}”.")
+        return position
+
+    def column(self, name: str) -> Column:
+        return self.columns[self.position(name)]
+
+    def with_title(self, title: str) -> Table:
+        return self if title == self.title else replace(self, title=title, _derived={})
+
+    def with_columns(self, names: Sequence[str]) -> Table:
+        """The same rows, in the named columns only."""
+        kept = [self.columns[position] for position in sorted({self.position(name) for name in names})]
+        return replace(self, columns=kept, _derived={})
+
+    @cached_property
+    def digest(self) -> str:
+        """Identifies the title, the cells and how they were read."""
+        return hashlib.sha256(json.dumps(self.to_json(), sort_keys=True).encode()).hexdigest()
+
+    def to_json(self) -> dict[str, Any]:
+        """Holds each cell's value beside its text, so that loading needs no reader."""
+        return {
+            "format": TABLE_FORMAT,
+            "title": self.title,
+            "summary_rows": list(self.summary_rows),
+            "notes": list(self.notes),
+            "columns": [
+                {
+                    "name": column.name,
+                    "type": column.type,
+                    "texts": list(column.texts),
+                    "amounts": [str(amount) for amount in column.amounts],
+                    "words": list(column.words),
+                    "codes": column.codes.tolist(),
+                    "style": asdict(column.style),
+                }
+                for column in self.columns
+            ],
+        }
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Table:
+        if stored.get("format") != TABLE_FORMAT:
+            raise SortieError("table", f"This table is stored in format {stored.get('format')}. Upgrade Sortie.")
+        columns = [_stored_column(column) for column in stored["columns"]]
+        return cls(stored["title"], columns, tuple(stored["summary_rows"]), tuple(stored["notes"]))
+
+
+def _stored_column(stored: Mapping[str, Any]) -> Column:
+    settings: dict[str, Any] = {
+        name: tuple(setting) if isinstance(setting, list) else setting for name, setting in stored["style"].items()
+    }
+    amounts = [Decimal(amount) for amount in stored["amounts"]]
+    codes = np.array(stored["codes"], np.int32)
+    return Column(stored["name"], stored["type"], stored["texts"], amounts, stored["words"], codes, Style(**settings))
+
+
+def per_table(derive: Callable[[Table], Derived]) -> Callable[[Table], Derived]:
+    """Caches an index or summary for as long as its table lives."""
+
+    @wraps(derive)
+    def cached(table: Table) -> Derived:
+        if derive not in table._derived:
+            table._derived[derive] = derive(table)
+        found: Derived = table._derived[derive]
+        return found
+
+    return cached
