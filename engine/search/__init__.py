@@ -1,0 +1,1 @@
+"""Weak supervision: programme candidates, suites and their order. Private."""

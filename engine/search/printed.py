@@ -1,0 +1,147 @@
+"""The heuristic set exactly as SORTIE C.1 prints it, searched by index and, to check that, by enumeration."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import product
+
+import numpy as np
+
+from engine.errors import SortieError
+from engine.language.executor import execute
+from engine.language.syntax import ColumnRef, Constant, Node, call
+from engine.tables.column import ABSENT, Column
+from engine.tables.table import Table, per_table
+from engine.tables.values import ARITHMETIC, CellType, Key, Value, plain, text_value
+
+Target = tuple[CellType, Key]
+_ORDERINGS = ("GT", "LT", "GEQ", "LEQ")
+
+
+@per_table
+def _literals(table: Table) -> list[Constant]:
+    """Every distinct cell value, as it would be written in a programme."""
+    values = (column.value(row) for column in table.columns for row in column.first_rows.tolist())
+    return list(dict.fromkeys(Constant(value.amount if value.type == "number" else value.text) for value in values))
+
+
+def _numbers(table: Table) -> dict[Decimal, Constant]:
+    return {literal.value: literal for literal in _literals(table) if isinstance(literal.value, Decimal)}
+
+
+def every_programme(table: Table) -> Iterator[Node]:
+    columns = [ColumnRef(column.name) for column in table.columns]
+    conditions = [call(name, literal) for name in ("EQ", *_ORDERINGS) for literal in _literals(table)]
+    for column in columns:
+        yield from (call("MAX", column), call("MIN", column), call("COUNT", column), call("COUNT", call("UNIQUE", column)))
+        yield from (call("COUNT", call("FILTER", column, condition)) for condition in conditions)
+    for shown, tested in product(columns, repeat=2):
+        yield from (call("SELECT", shown, call(name, tested)) for name in ("ARGMAX", "ARGMIN"))
+        yield from (call("SELECT", shown, call("ARGWHERE", tested, condition)) for condition in conditions)
+    for a, b in product(_numbers(table).values(), repeat=2):
+        yield from (call(name, a, b) for name in ("SUM", "DIFF", "DIV"))
+
+
+def enumerate_candidates(table: Table) -> dict[Target, list[Node]]:
+    """Runs the whole set once, and files each programme under its result."""
+    by_result: dict[Target, list[Node]] = defaultdict(list)
+    for programme in every_programme(table):
+        try:
+            result = execute(programme, table).result
+        except SortieError:
+            continue
+        if isinstance(result, Value):
+            by_result[result.type, result.key].append(programme)
+    return by_result
+
+
+class _ColumnIndex:
+    """The table's literals as one column reads them."""
+
+    def __init__(self, column: Column, table: Table) -> None:
+        self.column = column
+        self.reference = ColumnRef(column.name)
+        self.by_code: dict[int, list[Constant]] = defaultdict(list)
+        amounts: list[tuple[Decimal, Constant]] = []
+        for literal in _literals(table):
+            written = literal.value
+            key = column.read(text_value(written) if isinstance(written, str) else Value("number", written, plain(written)))
+            if key is not None:
+                code = column.code_of(key)
+                self.by_code[ABSENT if code is None else code].append(literal)
+            if isinstance(key, Decimal):
+                amounts.append((key, literal))
+        amounts.sort(key=lambda pair: pair[0])
+        self.keys = [key for key, _ in amounts]
+        self.literals = [literal for _, literal in amounts]
+        self.has_amount = (column.codes != ABSENT) & (column.codes < len(column.amounts))
+        self.sorted_cells = [column.amounts[code] for code in np.sort(column.codes[self.has_amount]).tolist()]
+        self.frequencies = np.bincount(column.codes[column.rows], minlength=len(column.amounts) + len(column.words))
+
+    def conditions(self, downwards: bool, inner: Decimal | None, outer: Decimal | None) -> Iterator[Node]:
+        """The orderings that let `inner` pass and `outer` fail. None sets no bound."""
+        low, high = (inner, outer) if downwards else (outer, inner)
+        for name, bisect in (("LEQ" if downwards else "GT", bisect_left), ("LT" if downwards else "GEQ", bisect_right)):
+            start = 0 if low is None else bisect(self.keys, low)
+            end = len(self.keys) if high is None else bisect(self.keys, high)
+            yield from (call(name, literal) for literal in self.literals[start:end])
+
+
+@per_table
+def _indices(table: Table) -> list[_ColumnIndex]:
+    return [_ColumnIndex(column, table) for column in table.columns]
+
+
+def find_candidates(table: Table, target: Target) -> list[Node]:
+    """The programmes of the printed set that give `target`, found without running any that do not."""
+    cell_type, key = target
+    found: list[Node] = []
+    for index in _indices(table):
+        code = index.column.code_of(key)
+        if code is not None and cell_type == (index.column.type if isinstance(key, Decimal) else "text"):
+            found += _selections(index, code, table)
+    if cell_type == "number" and isinstance(key, Decimal):
+        found += _arithmetic(key, _numbers(table))
+        if key == key.to_integral_value() and 0 <= key <= table.row_count:
+            found += [call("COUNT", counted) for index in _indices(table) for counted in _lists_of(index, int(key))]
+    return found
+
+
+def _selections(shown: _ColumnIndex, code: int, table: Table) -> Iterator[Node]:
+    hits = shown.column.codes == code
+    misses = ~hits & (shown.column.codes != ABSENT)
+    if shown.sorted_cells and code < len(shown.column.amounts):
+        extremes = (("MIN", shown.sorted_cells[0]), ("MAX", shown.sorted_cells[-1]))
+        yield from (call(name, shown.reference) for name, amount in extremes if amount == shown.column.amounts[code])
+    for tested in _indices(table):
+        codes, amounts = tested.column.codes, tested.column.amounts
+        alone = set(codes[hits].tolist()) - set(codes[misses].tolist()) - {ABSENT}
+        conditions: list[Node] = [call("EQ", literal) for level in sorted(alone) for literal in tested.by_code[level]]
+        inside, outside = codes[hits & tested.has_amount].tolist(), codes[misses & tested.has_amount].tolist()
+        for extreme, name, end in ((min, "ARGMIN", 0), (max, "ARGMAX", -1)) if inside else ():
+            inner = amounts[extreme(inside)]
+            conditions += tested.conditions(extreme is min, inner, amounts[extreme(outside)] if outside else None)
+            if inner == tested.sorted_cells[end] and extreme(inside) in alone:
+                yield call("SELECT", shown.reference, call(name, tested.reference))
+        yield from (call("SELECT", shown.reference, call("ARGWHERE", tested.reference, test)) for test in conditions)
+
+
+def _lists_of(index: _ColumnIndex, size: int) -> Iterator[Node]:
+    if len(index.column.rows) == size:
+        yield index.reference
+    if len(index.column.first_rows) == size:
+        yield call("UNIQUE", index.reference)
+    levels = np.flatnonzero(index.frequencies == size).tolist() + [ABSENT] * (size == 0)
+    conditions: list[Node] = [call("EQ", literal) for level in levels for literal in index.by_code[level]]
+    for downwards, cells in ((True, index.sorted_cells), (False, index.sorted_cells[::-1])):
+        if size <= len(cells):
+            conditions += index.conditions(downwards, cells[size - 1] if size else None, cells[size] if size < len(cells) else None)
+    yield from (call("FILTER", index.reference, condition) for condition in conditions)
+
+
+def _arithmetic(target: Decimal, numbers: dict[Decimal, Constant]) -> Iterator[Node]:
+    for b, literal in numbers.items():
+        wanted = [("SUM", ARITHMETIC.subtract(target, b)), ("DIFF", ARITHMETIC.add(target, b))]
+        wanted += [("DIV", ARITHMETIC.multiply(target, b))] if b else []
+        yield from (call(name, numbers[a], literal) for name, a in wanted if a in numbers)

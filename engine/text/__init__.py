@@ -1,0 +1,1 @@
+"""Words: tokens, templates, and links from a sentence to its table. Private."""

@@ -1,0 +1,78 @@
+"""SORTIE B.1: a sentence's entities are its cell values, and the amounts that spaCy finds outside the title."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from engine.errors import SortieError
+from engine.tables.dates import MONTHS
+from engine.tables.table import Table
+from engine.text.linking import Links, Mention, link
+from engine.text.template import Template, without_slot_marks
+from engine.text.words import ORDINALS, is_ordinal, match_key
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+_LABELS = ("CARDINAL", "DATE", "TIME", "QUANTITY")
+_RANKING_WORDS = ("most", "least", "best", "worst", "last", "top")
+
+
+def _patterns() -> list[dict[str, Any]]:
+    numeral = {"LIKE_NUM": True, "LOWER": {"NOT_IN": list(ORDINALS)}}
+    spelt = {**numeral, "IS_ALPHA": True}
+    month, day = {"LOWER": {"IN": list(MONTHS)}}, {"TEXT": {"REGEX": r"^\d\d?(st|nd|rd|th)?$"}}
+    year = [{"ORTH": ",", "OP": "?"}, {"SHAPE": "dddd"}]
+    shapes: dict[str, list[list[dict[str, Any]]]] = {
+        "CARDINAL": [[numeral, {**spelt, "OP": "*"}], [spelt, {"ORTH": "-"}, spelt]],
+        "DATE": [[month, day], [day, month], [month, day, *year], [day, month, *year], [{"SHAPE": "dddd"}]],
+        "TIME": [[{"TEXT": {"REGEX": r"^\d+(:\d\d)+(\.\d+)?$"}}]],
+        "QUANTITY": [[{"TEXT": {"REGEX": r"^[-+]?\d[\d,.]*[a-z%]{1,4}$"}}]],
+    }
+    return [{"label": label, "pattern": pattern} for label, patterns in shapes.items() for pattern in patterns]
+
+
+@cache
+def _pipeline(name: str | None) -> "Language":
+    import spacy  # late, because it imports torch
+
+    if name is None:
+        pipeline = spacy.blank("en")
+        pipeline.add_pipe("entity_ruler").add_patterns(_patterns())  # type: ignore[attr-defined]
+        return pipeline
+    try:
+        return spacy.load(name)
+    except OSError as error:
+        raise SortieError("model", f"The spaCy pipeline “{name}” is not installed.") from error
+
+
+def recognise(sentence: str, table: Table, pipeline: str | None = None) -> tuple[Links, list[Mention]]:
+    """The sentence's links, and those of its mentions that are entities. `pipeline` names a trained one."""
+    sentence = without_slot_marks(" ".join(sentence.split()))
+    spans = [(span.start_char, span.end_char) for span in _pipeline(pipeline)(sentence).ents if span.label_ in _LABELS]
+    links = link(sentence, table, spans)
+    return links, [mention for mention in links.mentions if _is_entity(mention, links, table, spans)]
+
+
+def _is_entity(mention: Mention, links: Links, table: Table, spans: Sequence[tuple[int, int]]) -> bool:
+    if mention.kind not in ("number", "date"):
+        return mention.kind == "cell"
+    last = links.tokens[mention.end - 1]
+    after = [token.text for token in links.tokens[mention.end : mention.end + 2] if token.is_word][:1]
+    if is_ordinal(last.text) and mention.kind == "number":
+        # "The 2nd highest" is the sentence's logic, and "finished 2nd" is a cell.
+        return bool(mention.columns) and not any(word.endswith("est") or word in _RANKING_WORDS for word in after)
+    if last.text == "one" and after == ["of"]:
+        return False
+    if set(match_key(links.words(mention))) <= set(match_key(table.title)):
+        return False
+    return bool(mention.columns) or any(start < last.end and last.start < end for start, end in spans)
+
+
+def mask(links: Links, entities: Sequence[Mention]) -> Template:
+    """The sentence with a slot in each entity's place."""
+    text = links.text
+    for number, mention in reversed(list(enumerate(entities, 1))):
+        start, end = links.tokens[mention.start].start, links.tokens[mention.end - 1].end
+        text = f"{text[:start]}[ENT{number}]{text[end:]}"
+    return Template(text)

@@ -1,0 +1,83 @@
+"""Tokens and stems. Regular expressions, so that describing and training start without spaCy."""
+
+import re
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+from engine.tables.values import fold
+
+_TOKEN = re.compile(
+    r"\[ENT\d+\]|[0-9]{1,3}(?:,[0-9]{3})+(?:\.[0-9]+)?(?![0-9])|[0-9]+(?:[.:][0-9]+)*(?:(?:st|nd|rd|th)\b)?"
+    r"|['’]s\b|[^\W_]+|[^\s_]"
+)
+_CARDINALS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen twenty"
+).split()
+CARDINALS = {word: n for n, word in enumerate(_CARDINALS)} | {"thirty": 30, "forty": 40, "fifty": 50}
+ORDINALS = {
+    word: n for n, word in enumerate("first second third fourth fifth sixth seventh eighth ninth tenth".split(), 1)
+}
+STOP_WORDS = frozenset(
+    "a an the of in on at to for from by with and or but as is are was were be been has have had it its this that "
+    "these those there their they he she his her no not all any than then when which who while out up s 's do did "
+    "does only both each other most more less if so into over under after before during between per".split()
+)
+
+
+class Token(NamedTuple):
+    text: str
+    start: int
+    end: int
+
+    @property
+    def is_slot(self) -> bool:
+        return len(self.text) > 4 and self.text.startswith("[ent")
+
+    @property
+    def is_word(self) -> bool:
+        return self.text[0].isalnum()
+
+
+def tokenise(text: str) -> list[Token]:
+    """Tokens in folded case, with their places in `text`."""
+    return [Token(fold(found[0]).replace("’", "'") or "?", *found.span()) for found in _TOKEN.finditer(text)]
+
+
+def words_of(text: str) -> list[str]:
+    return [token.text for token in tokenise(text) if token.is_word]
+
+
+@lru_cache(maxsize=100_000)
+def singular(word: str) -> str:
+    """Enough to match LogicNLG's lemmas: "united state" finds "United States"."""
+    if word[0].isdigit():
+        return word.replace(",", "")
+    if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "us", "is")):
+        return word
+    if word.endswith("ies") and len(word) > 4:
+        return word[:-3] + "y"
+    return word[:-2] if word.endswith(("ches", "shes", "sses", "xes")) else word[:-1]
+
+
+def stem(word: str) -> str:
+    """Looser than `singular`: "scored" and "scorer" find "score"."""
+    word = singular(word)
+    return re.sub(r"(?<=\w{3})(?:ing|ed|er|or|e)$", "", word)[:6] if word.isalpha() else word
+
+
+def match_key(text: str) -> tuple[str, ...]:
+    return tuple(singular(word) for word in words_of(text))
+
+
+def amount_of(word: str) -> Decimal | None:
+    """The number that one token names."""
+    if (n := CARDINALS.get(word, ORDINALS.get(word))) is not None:
+        return Decimal(n)
+    found = re.fullmatch(r"([0-9]{1,30}(?:\.[0-9]{1,30})?)(?:st|nd|rd|th)?", word.replace(",", ""))
+    return Decimal(found[1]) if found else None
+
+
+def is_ordinal(word: str) -> bool:
+    return word in ORDINALS or (word[0].isdigit() and word[-1].isalpha())
