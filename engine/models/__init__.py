@@ -1,0 +1,1 @@
+"""SORTIE's networks and their folders. Private."""

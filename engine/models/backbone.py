@@ -1,0 +1,69 @@
+"""What the scheduler and the programmer need from a language model."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from engine.models.scene import Scene
+from engine.tables.table import Table
+
+
+class Encoding(NamedTuple):
+    states: Tensor  # [scenes, tokens, width]: the paper's H
+    mask: Tensor  # [scenes, tokens], true where there is a token
+    slots: Tensor  # [scenes, slots, width]
+    operands: Tensor  # [scenes, operands, width]
+
+
+class Written(NamedTuple):
+    template: str
+    # Of the least likely token, which is where a template goes wrong.
+    lowest_log_probability: float = 0.0
+
+
+# The manner of a template. Data sets differ: LogicNLG is lemmatised, and Logic2Text is long-winded.
+STYLES = ("plain", "logic2text", "logicnlg")
+
+
+class Backbone(nn.Module, ABC):
+    kind: str
+    width: int
+
+    @abstractmethod
+    def encode(self, scenes: Sequence[Scene]) -> Encoding:
+        """Reads each table together with its template."""
+
+    @abstractmethod
+    def embed_entities(self, texts: Sequence[str]) -> Tensor:
+        """[texts, width]: the mean of each text's word embeddings (B.2)."""
+
+    @abstractmethod
+    def template_loss(self, scenes: Sequence[Scene], styles: Sequence[str]) -> Tensor:
+        """The mean negative log-likelihood of a template token, given the table."""
+
+    @abstractmethod
+    def search_templates(self, table: Table, beams: int, style: str) -> list[Written]:
+        """The likeliest templates, by beam search."""
+
+    @abstractmethod
+    def sample_templates(self, table: Table, styles: Sequence[str], generator: torch.Generator) -> list[Written]:
+        """Up to one template for each entry of `styles`."""
+
+    @abstractmethod
+    def save_settings(self, folder: Path) -> dict[str, Any]:
+        """Writes all but the weights, and returns what `from_settings` needs besides."""
+
+    @classmethod
+    @abstractmethod
+    def from_settings(cls, settings: dict[str, Any], folder: Path) -> Backbone:
+        """The same network, with untrained weights."""
+
+    def can_write(self, scene: Scene) -> bool:
+        """Whether the template is one that this backbone could produce."""
+        return True

@@ -1,0 +1,94 @@
+"""The compact backbone: its encoder and its writer behind the common interface."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from engine.models.backbone import STYLES, Backbone, Encoding, Written
+from engine.models.compact.encoder import Encoder, cell_words
+from engine.models.compact.vocabulary import TITLE, Pointer, TemplateToken, Vocabulary, render, template_tokens
+from engine.models.compact.writer import MAX_TOKENS, Draft, Writer
+from engine.models.scene import Scene
+from engine.models.tensors import length_mask, padded
+from engine.tables.table import Table
+from engine.text.headers import speak
+
+_VOCABULARY_FILE = "vocabulary.json"
+
+
+class CompactBackbone(Backbone):
+    kind = "compact"
+
+    def __init__(self, vocabulary: Vocabulary, width: int, layers: int, writer_width: int) -> None:
+        super().__init__()
+        self.width = width
+        self.vocabulary = vocabulary
+        self.sizes = {"width": width, "layers": layers, "writer_width": writer_width}
+        self.encoder = Encoder(vocabulary, width, layers)
+        self.writer = Writer(len(vocabulary.outputs), width, writer_width)
+
+    def encode(self, scenes: Sequence[Scene]) -> Encoding:
+        return self.encoder.read(scenes)
+
+    def embed_entities(self, texts: Sequence[str]) -> Tensor:
+        return self.encoder.pool([cell_words(text) for text in texts], dropout=0.5)
+
+    def can_write(self, scene: Scene) -> bool:
+        tokens = template_tokens(scene)
+        known = all(isinstance(token, Pointer) or token in self.vocabulary.output_ids for token in tokens)
+        return known and len(tokens) <= MAX_TOKENS
+
+    def template_loss(self, scenes: Sequence[Scene], styles: Sequence[str]) -> Tensor:
+        device = self.encoder.device
+        targets = [[self._id(token) for token in template_tokens(scene)] for scene in scenes]
+        present = length_mask([len(ids) for ids in targets], device)
+        return self.writer.loss(self.encoder.read_table(scenes), self._styles(styles), padded(targets, device), present)
+
+    def search_templates(self, table: Table, beams: int, style: str) -> list[Written]:
+        scene = Scene.of(table, "")
+        drafts = self.writer.search(self.encoder.read_table([scene]), self._styles([style]), self._allowed(scene), beams)
+        return [self._written(draft, scene) for draft in drafts]
+
+    def sample_templates(self, table: Table, styles: Sequence[str], generator: torch.Generator) -> list[Written]:
+        scene = Scene.of(table, "")
+        drafts = self.writer.sample(self.encoder.read_table([scene]), self._styles(styles), self._allowed(scene), generator)
+        return [self._written(draft, scene) for draft in drafts]
+
+    def save_settings(self, folder: Path) -> dict[str, Any]:
+        words = {"words": self.vocabulary.words, "outputs": self.vocabulary.outputs}
+        (folder / _VOCABULARY_FILE).write_text(json.dumps(words), encoding="utf-8")
+        return dict(self.sizes)
+
+    @classmethod
+    def from_settings(cls, settings: dict[str, Any], folder: Path) -> CompactBackbone:
+        return cls(Vocabulary(**json.loads((folder / _VOCABULARY_FILE).read_text(encoding="utf-8"))), **settings)
+
+    def _styles(self, styles: Sequence[str]) -> Tensor:
+        return torch.tensor([STYLES.index(style) for style in styles], device=self.encoder.device)
+
+    def _id(self, token: TemplateToken) -> int:
+        if isinstance(token, Pointer):
+            return len(self.vocabulary.outputs) + 2 * token.column + token.plural
+        return self.vocabulary.output_ids[token]
+
+    def _allowed(self, scene: Scene) -> Tensor:
+        """Everything but a title that the table lacks, and headers with no spoken or plural form."""
+        allowed = [word != TITLE or bool(scene.table.title) for word in self.vocabulary.outputs]
+        for position in scene.columns:
+            form = speak(scene.table.columns[position].name).form
+            allowed += [form != "unspeakable", form == "noun"]
+        return torch.tensor(allowed, device=self.encoder.device)
+
+    def _written(self, draft: Draft, scene: Scene) -> Written:
+        words = self.vocabulary.outputs
+        tokens: list[TemplateToken] = [
+            words[at] if at < len(words) else Pointer((at - len(words)) // 2, (at - len(words)) % 2 == 1)
+            for at in draft.tokens[:-1]
+        ]
+        return Written(render(tokens, scene.table, scene.columns), draft.lowest_log_probability)

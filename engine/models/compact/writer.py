@@ -1,0 +1,124 @@
+"""Writes templates word by word, pointing at columns where it names them."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from engine.models.backbone import STYLES
+from engine.models.compact.encoder import Columns
+from engine.models.tensors import BLOCKED, attend, take
+
+MAX_TOKENS = 40
+_END = 0
+_TOP_P = 0.95
+
+
+class Draft(NamedTuple):
+    tokens: list[int]
+    lowest_log_probability: float
+
+
+class _State(NamedTuple):
+    hidden: Tensor  # [drafts, hidden]
+    used: Tensor  # [drafts, columns]: how often each was named
+    inputs: Tensor  # [drafts, 1, width]
+
+
+class Writer(nn.Module):
+    """Tokens are numbered: the output words, then each column in the singular and in the plural."""
+
+    def __init__(self, words: int, width: int, hidden: int) -> None:
+        super().__init__()
+        self.words = nn.Parameter(torch.randn(words, width) * 0.5)
+        self.word_bias = nn.Parameter(torch.zeros(words))
+        self.style = nn.Embedding(len(STYLES), width)
+        self.forms = nn.Linear(width, 2 * width)
+        self.begin = nn.Linear(width, hidden)
+        self.gru = nn.GRU(width, hidden, batch_first=True)
+        self.query = nn.Linear(hidden, width)
+        self.mix = nn.Sequential(nn.Linear(hidden + width, hidden), nn.GELU(), nn.LayerNorm(hidden), nn.Linear(hidden, width + 1))
+
+    def loss(self, table: Columns, styles: Tensor, targets: Tensor, present: Tensor) -> Tensor:
+        pointers, state = self._start(table, styles)
+        inputs = torch.cat([state.inputs, self._embed(targets[:, :-1], pointers) + state.inputs], 1)
+        named = self._named(targets, state.used.shape[1])
+        hidden = self.gru(inputs, state.hidden[None])[0]
+        scores = self._scores(hidden, named.cumsum(1) - named, table, pointers)
+        return nn.functional.cross_entropy(scores[present], targets[present])
+
+    def sample(self, table: Columns, styles: Tensor, allowed: Tensor, generator: torch.Generator) -> list[Draft]:
+        """Nucleus sampling, one draft for each style. `table` holds a single table."""
+        pointers, state = self._start(table, styles)
+        drafts = [Draft([], 0.0) for _ in styles]
+        finished, live = [], torch.arange(len(styles), device=styles.device)
+        for _ in range(MAX_TOKENS):
+            log_probabilities, state = self._step(state, table, pointers, allowed)
+            ranked, tokens = log_probabilities.exp().cpu().topk(min(64, log_probabilities.shape[1]))
+            nucleus = ranked * (ranked.cumsum(1) - ranked < _TOP_P)
+            picked = tokens.gather(1, torch.multinomial(nucleus, 1, generator=generator))[:, 0].to(styles.device)
+            scores = log_probabilities.gather(1, picked[:, None])[:, 0]
+            for at, token, score in zip(live.tolist(), picked.tolist(), scores.tolist(), strict=True):
+                drafts[at] = Draft([*drafts[at].tokens, token], min(drafts[at].lowest_log_probability, score))
+                if token == _END:
+                    finished.append(at)
+            going = (picked != _END).nonzero()[:, 0]
+            if not len(going):
+                break
+            live = live[going]
+            state = self._advance(state, going, picked[going], pointers, styles[live])
+        return [drafts[at] for at in sorted(finished)]
+
+    def search(self, table: Columns, style: Tensor, allowed: Tensor, beams: int) -> list[Draft]:
+        """Beam search, ranked by the mean log-probability of a token. `style` has one entry."""
+        pointers, state = self._start(table, style)
+        drafts, totals = [Draft([], 0.0)], torch.zeros(1, device=style.device)
+        finished: list[tuple[float, Draft]] = []
+        while drafts and len(drafts[0].tokens) < MAX_TOKENS:
+            log_probabilities, state = self._step(state, table, pointers, allowed)
+            totals, best = (totals[:, None] + log_probabilities).flatten().topk(beams - len(finished))
+            parents, tokens = best // log_probabilities.shape[1], best % log_probabilities.shape[1]
+            longer = [
+                Draft([*drafts[parent].tokens, token], min(drafts[parent].lowest_log_probability, score))
+                for parent, token, score in zip(parents.tolist(), tokens.tolist(), log_probabilities.flatten()[best].tolist(), strict=True)
+            ]
+            finished += [(total / len(d.tokens), d) for total, d in zip(totals.tolist(), longer, strict=True) if d.tokens[-1] == _END]
+            going = tokens != _END
+            drafts, totals = [draft for draft in longer if draft.tokens[-1] != _END], totals[going]
+            state = self._advance(state, parents[going], tokens[going], pointers, style)
+        return [draft for _, draft in sorted(finished, key=lambda pair: -pair[0])]
+
+    def _start(self, table: Columns, styles: Tensor) -> tuple[Tensor, _State]:
+        columns = table.vectors[:, 1:]
+        pointers = self.forms(columns).view(len(columns), -1, columns.shape[-1])
+        style = self.style(styles)
+        hidden = self.begin(table.vectors[:, 0] + style).tanh()
+        return pointers, _State(hidden, hidden.new_zeros(len(styles), columns.shape[1]), style[:, None])
+
+    def _step(self, state: _State, table: Columns, pointers: Tensor, allowed: Tensor) -> tuple[Tensor, _State]:
+        hidden = self.gru(state.inputs, state.hidden[None])[0][:, 0]
+        # The drafts share one table, so they are scored as if they were the steps of one sequence.
+        scores = self._scores(hidden[None], state.used[None], table, pointers)[0]
+        return scores.masked_fill(~allowed, BLOCKED).log_softmax(-1), state._replace(hidden=hidden)
+
+    def _advance(self, state: _State, parents: Tensor, tokens: Tensor, pointers: Tensor, styles: Tensor) -> _State:
+        inputs = self._embed(tokens[None], pointers)[0] + self.style(styles)
+        return _State(state.hidden[parents], state.used[parents] + self._named(tokens, state.used.shape[1]), inputs[:, None])
+
+    def _embed(self, tokens: Tensor, pointers: Tensor) -> Tensor:
+        count = len(self.words)
+        words = nn.functional.embedding(tokens.clamp(max=count - 1), self.words)
+        return torch.where((tokens < count)[..., None], words, take(pointers, (tokens - count).clamp(min=0)))
+
+    def _named(self, tokens: Tensor, columns: int) -> Tensor:
+        column = (tokens - len(self.words)) // 2
+        return (column[..., None] == torch.arange(columns, device=tokens.device)).to(self.words.dtype)
+
+    def _scores(self, hidden: Tensor, used: Tensor, table: Columns, pointers: Tensor) -> Tensor:
+        seen = attend(self.query(hidden), table.vectors, table.mask[:, None])
+        mixed, again = self.mix(torch.cat([hidden, seen], -1)).split([seen.shape[-1], 1], -1)
+        mixed = mixed * mixed.shape[-1] ** -0.5
+        # `again` is the wish to name a column that was named before, or to avoid it.
+        columns = mixed @ pointers.transpose(1, 2) + 3 * again * used.clamp(max=1).repeat_interleave(2, -1)
+        columns = columns.masked_fill(~table.mask[:, None, 1:].repeat_interleave(2, -1), BLOCKED)
+        return torch.cat([mixed @ self.words.T + self.word_bias, columns], -1)

@@ -1,0 +1,62 @@
+"""A model on disk: `sortie.json`, `model.safetensors` and the backbone's own files. Nothing is unpickled."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+
+from engine.errors import SortieError
+from engine.files import new_folder, write_json
+from engine.models.backbone import Backbone
+from engine.models.catalogue import SETTINGS_FILE
+from engine.models.compact.backbone import CompactBackbone
+from engine.models.network import SortieNetwork
+
+MODEL_FORMAT = 1
+_WEIGHTS_FILE = "model.safetensors"
+
+
+def backbone_class(kind: str) -> type[Backbone]:
+    if kind == CompactBackbone.kind:
+        return CompactBackbone
+    if kind == "seq2seq":
+        from engine.models.seq2seq import Seq2SeqBackbone  # transformers takes seconds to import
+
+        return Seq2SeqBackbone
+    raise SortieError("model", f"There is no backbone “{kind}”. Choose compact or seq2seq.")
+
+
+def save_network(network: SortieNetwork, folder: Path, card: dict[str, Any], half: bool = False) -> None:
+    """`half` stores 16-bit weights, which are half the size and load as 32-bit."""
+    with new_folder(folder) as scratch:
+        settings = {
+            "format": MODEL_FORMAT,
+            "backbone": network.backbone.kind,
+            "backbone_settings": network.backbone.save_settings(scratch),
+            "width": network.width,
+            "symbols": network.grammar.symbols,
+            "card": card,
+        }
+        write_json(scratch / SETTINGS_FILE, settings)
+        # Copies, because tied weights share memory and safetensors refuses that.
+        weights = {name: tensor.detach().cpu().clone() for name, tensor in network.state_dict().items()}
+        if half:
+            weights = {name: tensor.half() if tensor.is_floating_point() else tensor for name, tensor in weights.items()}
+        (scratch / _WEIGHTS_FILE).write_bytes(save(weights))
+
+
+def load_network(folder: Path) -> tuple[SortieNetwork, dict[str, Any]]:
+    """The network, ready to describe, and its card."""
+    try:
+        settings = json.loads((folder / SETTINGS_FILE).read_text(encoding="utf-8"))
+        if settings["format"] != MODEL_FORMAT:
+            raise SortieError("model", f"{folder} is a model of format {settings['format']}. Upgrade Sortie to load it.")
+        backbone = backbone_class(settings["backbone"]).from_settings(settings["backbone_settings"], folder)
+        network = SortieNetwork(backbone, settings["width"], settings["symbols"])
+        network.load_state_dict(load_file(folder / _WEIGHTS_FILE))
+        return network.eval(), settings["card"]
+    except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
+        reason = str(error).splitlines()[0]
+        raise SortieError("model", f"The model in {folder} is damaged or incomplete: {reason}") from error

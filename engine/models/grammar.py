@@ -1,0 +1,153 @@
+"""Programmes as sequences of symbols, operator first, and the type mask over the next symbol."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from engine.language.checker import resolve
+from engine.language.choices import OPEN
+from engine.language.conditions import ORDERINGS
+from engine.language.kinds import KIND_NAMES, Cells, Condition
+from engine.language.operators import OPERATORS
+from engine.language.parser import parse
+from engine.language.registry import Operator, Parameter
+from engine.language.syntax import Call, ColumnRef, Constant, Node, SlotRef, is_choice
+from engine.models.scene import Scene
+from engine.tables.values import Value
+
+CHOICE = "?"
+_ROOT = Parameter((Value, bool))
+
+
+def _symbol(operator: Operator) -> str:
+    return operator.name if len(OPERATORS[operator.name]) == 1 else f"{operator.name}:{KIND_NAMES[operator.gives]}"
+
+
+_OPERATORS = {_symbol(operator): operator for overloads in OPERATORS.values() for operator in overloads}
+# A model folder lists its own symbols, so that new operators leave it working.
+DEFAULT_SYMBOLS = (*_OPERATORS, CHOICE, *map(str, (*range(11), 100)))
+
+
+class Need(NamedTuple):
+    """What may come next."""
+
+    parameter: Parameter
+    tests_text: bool = False
+    is_place: bool = False
+
+    @property
+    def operand_flags(self) -> tuple[bool, bool, bool]:
+        """Whether it takes a column, a single value, and text."""
+        return self.parameter.accepts(Cells), self.parameter.accepts(Value), not self.parameter.ordered
+
+    def allows(self, symbol: str) -> bool:
+        if symbol == CHOICE:
+            return self.is_place
+        if symbol not in _OPERATORS:
+            return self.parameter.accepts(Value) and not self.is_place and not (self.parameter.ordered and symbol[0] == '"')
+        return self.parameter.accepts(_OPERATORS[symbol].gives) and not (self.tests_text and symbol in ORDERINGS)
+
+
+class _Frame(NamedTuple):
+    operator: Operator
+    ordered: bool
+    arguments: tuple[Node, ...] = ()
+    first_is_text: bool = False
+
+
+@dataclass(frozen=True)
+class Partial:
+    """A programme in the making. `tree` is set once it is whole."""
+
+    frames: tuple[_Frame, ...] = ()
+    tree: Node | None = None
+
+    @property
+    def need(self) -> Need:
+        if not self.frames:
+            return Need(_ROOT)
+        operator, ordered, arguments, first_is_text = self.frames[-1]
+        parameter = operator.parameters[len(arguments)]
+        if not arguments and ordered and operator.keeps_type:
+            parameter = Parameter(parameter.kinds, ordered=True)
+        is_place = bool(arguments) and _symbol(operator) == "SELECT:value"
+        return Need(parameter, first_is_text and parameter.accepts(Condition), is_place)
+
+    def with_operator(self, operator: Operator) -> Partial:
+        return Partial((*self.frames, _Frame(operator, self.need.parameter.ordered)))
+
+    def with_operand(self, node: Node, is_text: bool) -> Partial:
+        frames = self.frames
+        while frames:
+            operator, ordered, arguments, first_is_text = frames[-1]
+            frame = _Frame(operator, ordered, (*arguments, node), first_is_text if arguments else is_text)
+            if len(frame.arguments) < len(operator.parameters):
+                return Partial((*frames[:-1], frame))
+            frames, node = frames[:-1], Call(operator.name, frame.arguments)
+            is_text = operator.keeps_type and frame.first_is_text
+        return Partial((), node)
+
+
+class Action(NamedTuple):
+    """One symbol: an index into the reserved symbols, the scene's operands, or its slots."""
+
+    source: int
+    at: int
+
+
+RESERVED, OPERAND, SLOT = range(3)
+
+
+class Grammar:
+    def __init__(self, symbols: Sequence[str]) -> None:
+        self.symbols = list(symbols)
+        self._index = {symbol: at for at, symbol in enumerate(symbols)}
+        self._masks: dict[Need, list[bool]] = {}
+
+    def mask(self, need: Need) -> list[bool]:
+        if need not in self._masks:
+            self._masks[need] = [need.allows(symbol) for symbol in self.symbols]
+        return self._masks[need]
+
+    def advance(self, partial: Partial, action: Action, scene: Scene) -> Partial:
+        if action.source == OPERAND:
+            operand = scene.operands[action.at]
+            return partial.with_operand(operand.node, operand.is_text)
+        if action.source == SLOT:
+            return partial.with_operand(SlotRef(scene.slots[action.at]), False)
+        symbol = self.symbols[action.at]
+        if symbol in _OPERATORS:
+            return partial.with_operator(_OPERATORS[symbol])
+        return partial.with_operand(OPEN if symbol == CHOICE else parse(symbol), symbol[0] == '"')
+
+    def actions(self, tree: Node, scene: Scene) -> list[tuple[Action, Need]]:
+        """The symbols that write `tree`, each with the need that it met."""
+        partial, steps = Partial(), []
+        for action in self._actions(tree, scene):
+            steps.append((action, partial.need))
+            partial = self.advance(partial, action, scene)
+        return steps
+
+    def is_writable(self, tree: Node, scene: Scene) -> bool:
+        try:
+            return bool(list(self._actions(tree, scene)))
+        except KeyError:
+            return False
+
+    def _actions(self, node: Node, scene: Scene) -> Iterator[Action]:
+        if isinstance(node, SlotRef):
+            yield Action(SLOT, scene.slots.index(node.name))
+        elif isinstance(node, Call):
+            yield Action(RESERVED, self._index[_symbol(resolve(node))])
+            for argument in node.arguments[: 1 if is_choice(node) else None]:
+                yield from self._actions(argument, scene)
+            if is_choice(node):
+                yield Action(RESERVED, self._index[CHOICE])
+        else:
+            yield self._operand(node, scene)
+
+    def _operand(self, node: ColumnRef | Constant, scene: Scene) -> Action:
+        at = scene.operand_index(node)
+        return Action(RESERVED, self._index[str(node)]) if at is None else Action(OPERAND, at)

@@ -1,0 +1,32 @@
+"""Small tensor helpers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+# Finite, so that a row with nothing allowed gives no NaN; small enough for half precision.
+BLOCKED = -1e4
+
+
+def padded(rows: Sequence[Sequence[int]], device: torch.device, fill: int = 0) -> Tensor:
+    array = np.full((len(rows), max(1, max(map(len, rows), default=0))), fill, np.int64)
+    for at, row in enumerate(rows):
+        array[at, : len(row)] = row
+    return torch.from_numpy(array).to(device)
+
+
+def length_mask(lengths: Sequence[int], device: torch.device) -> Tensor:
+    return torch.arange(max(1, *lengths), device=device) < torch.tensor(lengths, device=device)[:, None]
+
+
+def take(states: Tensor, places: Tensor) -> Tensor:
+    """`states` [batch, n, width] at `places` [batch, k]."""
+    return states.gather(1, places[..., None].expand(-1, -1, states.shape[-1]))
+
+
+def attend(queries: Tensor, memory: Tensor, mask: Tensor) -> Tensor:
+    """Scaled dot-product attention. `mask` broadcasts to [batch, queries, memory]."""
+    scores = queries @ memory.transpose(1, 2) * memory.shape[-1] ** -0.5
+    return scores.masked_fill(~mask, BLOCKED).softmax(-1) @ memory

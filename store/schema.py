@@ -1,0 +1,60 @@
+"""The store's tables as they are today. Every change here needs a migration."""
+
+from sqlalchemy import JSON, Boolean, Column, DateTime, ForeignKey, Integer, MetaData, String, Table, Text, UniqueConstraint
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_name)s",
+    }
+)
+
+# A table as it was read, under the hash of that content. Times are UTC.
+tables = Table(
+    "tables",
+    metadata,
+    Column("id", String(64), primary_key=True),
+    Column("title", Text, nullable=False),
+    Column("content", JSON, nullable=False),
+    Column("created_at", DateTime, nullable=False),
+)
+
+# One template on one table.
+items = Table(
+    "items",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("table_id", String(64), ForeignKey("tables.id"), nullable=False),
+    Column("template", Text, nullable=False),
+    UniqueConstraint("table_id", "template"),
+)
+
+# Only ever added to. An item's highest number is its current state.
+revisions = Table(
+    "revisions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("item_id", Integer, ForeignKey("items.id"), nullable=False),
+    Column("number", Integer, nullable=False),
+    Column("text", Text, nullable=False),
+    # Pairs of slot and programme, in the order of resolving.
+    Column("programmes", JSON, nullable=False),
+    # The model's own programmes that the person was shown, and which model that was.
+    Column("suggestion", JSON),
+    Column("model", Text),
+    Column("withdrawn", Boolean, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("created_at", DateTime, nullable=False),
+    UniqueConstraint("item_id", "number"),
+)
+
+# What a page was showing and what was typed in it, so that a reload loses nothing.
+drafts = Table(
+    "drafts",
+    metadata,
+    Column("id", String(64), primary_key=True),
+    Column("content", JSON, nullable=False),
+    Column("updated_at", DateTime, nullable=False),
+)

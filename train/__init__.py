@@ -1,0 +1,6 @@
+"""Training runs. The names below are the public interface; every submodule is private."""
+
+from train.recipe import Recipe, load_recipe
+from train.runs import Run
+
+__all__ = ["Recipe", "Run", "load_recipe"]

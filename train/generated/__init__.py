@@ -1,0 +1,1 @@
+"""Generated sentences, whose programmes and orders are exact."""

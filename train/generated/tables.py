@@ -1,0 +1,73 @@
+"""Invented tables like those that people keep at work. The public data is nearly all sport and politics."""
+
+from collections.abc import Callable
+from datetime import date, timedelta
+from random import Random
+
+from engine.tables.layout import table_from_rows
+from engine.tables.table import Table
+
+_LABELS = (
+    "name,product,employee,city,country,customer,supplier,branch,school,hospital,project,book,film,vehicle,model,plant,"
+    "river,mountain,hotel,restaurant,course,student,patient,campaign,warehouse,farm,museum,airline,app,fund,dish,trail,"
+    "title,item,company,store,office,clinic,library,park,lake,building,athlete,author,driver,machine,server,recipe"
+).split(",")
+_CATEGORIES = (
+    "category,department,country,state,type,status,colour,brand,owner,sector,genre,species,sex,grade,channel,priority,"
+    "manager,continent,material,cuisine,segment,district,language,division,shift,payment method,plan,origin,zone,group"
+).split(",")
+_MEASURES = (
+    "price,cost,fee,rent,salary,profit,sales,income,budget,turnover,height,weight,age,length,distance,speed,area,size,"
+    "capacity,population,depth,temperature,rainfall,rating,score,visitors,passengers,views,orders,employees,beds,pages,"
+    "calories,hours,units sold,quantity,stock,downloads,complaints,students,rooms,elevation,width,mass,volume,discount,"
+    "growth,share,duration,expenses,clicks,errors,yield,amount,balance,tax,members,tickets,unit price,net income,wage"
+).split(",")
+_UNITS = {"height": "cm", "weight": "kg", "length": "mm", "distance": "km", "mass": "g", "rainfall": "mm", "area": "ha"}
+_TIMES = "date,year,founded,hired,released,launched,joined,built,published,started,created,born,start date,due date,established,completed".split(",")
+_IDENTIFIERS = ("id", "no.", "code", "order id", "number", "#", "index")
+_SYLLABLES = "ka lo mi ra ten vu sor bel an dri fen gal hu jo nor pel qui ros tam wil".split()
+
+
+def invent_table(random: Random) -> Table:
+    rows = random.choice((4, 5, 6, 6, 7, 8, 10, 12, 15, 25, 60, 120))
+    columns: dict[str, list[str]] = {}
+
+    def add(name: str, cell: Callable[[], object]) -> None:
+        columns[name] = [str(cell()) for _ in range(rows)]
+
+    for name in random.sample(_CATEGORIES, random.choice((0, 1, 1, 2, 3))):
+        kinds = [_word(random) for _ in range(random.randint(2, max(2, min(8, rows // 2))))]
+        columns[name] = random.choices(kinds, [random.random() ** 2 + 0.1 for _ in kinds], k=rows)
+    for name in random.sample(_MEASURES, random.choice((1, 2, 2, 3, 4, 7))):
+        header = f"{name} ({_UNITS[name]})" if name in _UNITS and random.random() < 0.5 else name
+        add(header, _measure(name, random))
+    for name in random.sample(_TIMES, random.choice((0, 1, 1, 1, 2))):
+        in_years = name == "year" or ("date" not in name and random.random() < 0.4)
+        add(name, _time(in_years, random))
+    names = random.sample(list(columns), len(columns))
+    if random.random() < (0.9 if rows < 50 else 0.4):
+        names.insert(0 if random.random() < 0.85 else 1, label := random.choice([n for n in _LABELS if n not in columns]))
+        add(label, lambda: _word(random) + (f" {_word(random)}" if random.random() < 0.4 else ""))
+    if random.random() < 0.3:
+        names.insert(0, identifier := random.choice(_IDENTIFIERS))
+        first = random.choice((0, 1, 1, 100, 5001))
+        columns[identifier] = [str(first + row) for row in range(rows)]
+    spell = random.choice((str.capitalize, str.capitalize, str.title, lambda name: name.replace(" ", "_").replace("(", "").replace(")", "")))
+    title = f"{_word(random)} {random.choice(('report', 'survey', 'list', 'figures'))}" if random.random() < 0.4 else ""
+    return table_from_rows([spell(name) for name in names], list(zip(*(columns[name] for name in names), strict=True)), title)
+
+
+def _word(random: Random) -> str:
+    return "".join(random.choices(_SYLLABLES, k=random.randint(2, 3))).capitalize()
+
+
+def _measure(name: str, random: Random) -> Callable[[], str]:
+    top = random.choice((6, 15, 100, 900, 20_000, 3_000_000))
+    digits = 0 if name.endswith("s") else random.choice((0, 0, 1, 2))
+    money = "$" if name in _MEASURES[:10] and random.random() < 0.3 else ""
+    percent = "%" if name in ("discount", "growth", "share") else ""
+    return lambda: f"{money}{random.uniform(1, 100 if percent else top):.{digits}f}{percent}"
+
+
+def _time(in_years: bool, random: Random) -> Callable[[], object]:
+    return lambda: random.randint(1950, 2024) if in_years else date(2005, 1, 1) + timedelta(random.randrange(7000))

@@ -1,0 +1,122 @@
+"""The training loop."""
+
+import math
+import shutil
+import time
+from collections.abc import Iterator
+from dataclasses import asdict
+from itertools import islice
+from typing import Any
+
+import torch
+
+from engine.models.folder import save_network
+from engine.models.network import SortieNetwork
+from engine.models.scene import Scene
+from engine.training_data import Example
+from train.batches import batches
+from train.checkpoint import restore_checkpoint, save_checkpoint
+from train.corpus import GENERATED, source_of
+from train.evaluation import compare_on_corrections, predictions
+from train.objective import Losses, SuiteWeights, losses, parsed
+from train.recipe import Recipe
+from train.runs import Listener, Run
+from train.setup import Material, initial_network, load_material
+
+_POINTS_ON_A_CURVE = 60
+# A template's loss is per token, and the others are per example.
+_TEMPLATE_WEIGHT = 3.0
+
+
+def train(run: Run, listener: Listener | None) -> None:
+    """Goes on from the last checkpoint, if there is one, and leaves the model in `run.model`."""
+    last_written = 0.0
+
+    def report(stage: str, done: int, total: int) -> None:
+        nonlocal last_written
+        if listener:
+            listener(stage, done, total)
+        if time.monotonic() - last_written > 0.5 or done in (0, total):
+            last_written = time.monotonic()
+            run.report(stage=stage, done=done, total=total, error=None)
+
+    try:
+        _train(run, report)
+    except Exception as error:
+        run.report(error=str(error) or type(error).__name__)
+        raise
+
+
+def _train(run: Run, report: Listener) -> None:
+    recipe = run.recipe
+    report("Preparing", 0, 1)
+    material = load_material(run, lambda done, total: report("Labelling", done, total))
+    torch.manual_seed(recipe.seed)
+    network = initial_network(run, material).to("cuda" if torch.cuda.is_available() else "cpu")
+    before = predictions(network, material.corrections)
+    optimiser = torch.optim.AdamW(network.parameters(), betas=(0.9, 0.98), weight_decay=recipe.weight_decay, fused=True)
+    suites = SuiteWeights(material.examples, recipe)
+    checkpoint = run.folder / "checkpoint.safetensors"
+    done = restore_checkpoint(checkpoint, network, optimiser, suites) if checkpoint.exists() else 0
+
+    steps = recipe.steps + recipe.steps_per_correction * len(material.corrections.examples)
+    curve = [point for point in run.progress["losses"] if point["step"] <= done]
+    recent: list[list[float]] = []
+    network.train()
+    for step, indices in enumerate(islice(_batches(material, recipe), done, steps), done + 1):
+        batch = [(index, material.examples[index], material.scene(material.examples[index])) for index in indices]
+        if batch := [entry for entry in batch if _is_learnable(network, *entry[1:])]:
+            parts = losses(network, batch, suites, step)
+            optimiser.zero_grad()
+            (_TEMPLATE_WEIGHT * parts.template + parts.schedule + parts.programme).backward()  # type: ignore[no-untyped-call]
+            torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+            optimiser.param_groups[0]["lr"] = _learning_rate(recipe, step, steps)
+            optimiser.step()
+            recent.append([part.item() for part in parts])
+        if recent and (step % math.ceil(steps / _POINTS_ON_A_CURVE) == 0 or step == steps):
+            curve.append({"step": step, **dict(zip(Losses._fields, torch.tensor(recent).mean(0).tolist(), strict=True))})
+            run.report(losses=curve)
+            recent = []
+        if step % recipe.checkpoint_every == 0:
+            save_checkpoint(checkpoint, step, network, optimiser, suites)
+        report("Training", step, steps)
+
+    run.report(corrections=compare_on_corrections(material.corrections, before, predictions(network, material.corrections)))
+    save_network(network, run.model, _card(run, material, network, steps), half=network.backbone.kind == "compact")
+    checkpoint.unlink(missing_ok=True)
+    shutil.rmtree(run.folder / "labels")
+
+
+def _batches(material: Material, recipe: Recipe) -> Iterator[list[int]]:
+    """Corrections take a fixed share of every batch, however few they are."""
+    lengths = [example.template.count(" ") + len(material.tables[example.table_id].columns) for example in material.examples]
+    weak = [
+        index
+        for index, example in enumerate(material.corpus.examples)
+        for _ in range(1 if source_of(example) == GENERATED else recipe.real_repeats)
+    ]
+    gold = list(range(len(material.corpus.examples), len(material.examples)))
+    gold_size = 0 if not gold else math.ceil(recipe.batch_size * recipe.correction_share) if weak else recipe.batch_size
+    streams = batches(weak, lengths, recipe.batch_size - gold_size, f"weak {recipe.seed}"), batches(gold, lengths, gold_size, f"gold {recipe.seed}")
+    return (a + b for a, b in zip(*streams, strict=True))
+
+
+def _is_learnable(network: SortieNetwork, example: Example, scene: Scene) -> bool:
+    """False where a programme uses a column that the model's view of a very wide table leaves out."""
+    return all(network.grammar.is_writable(parsed(text), scene) for suite in example.suites for text in suite.values())
+
+
+def _learning_rate(recipe: Recipe, step: int, steps: int) -> float:
+    """Warms up, holds, and falls to nothing over the second half."""
+    return recipe.learning_rate * min(step / max(1, recipe.warmup_steps), 1, 2 * (steps + 1 - step) / steps)
+
+
+def _card(run: Run, material: Material, network: SortieNetwork, steps: int) -> dict[str, Any]:
+    return {
+        "recipe": asdict(run.recipe),
+        "steps": steps,
+        "parameters": sum(parameter.numel() for parameter in network.parameters()),
+        "examples": material.counts(),
+        "labels_sha256": material.corpus.digest,
+        "snapshot_sha256": material.corrections.digest or None,
+    }

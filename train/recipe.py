@@ -1,0 +1,75 @@
+"""Everything that decides what a run does."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from engine.errors import SortieError
+
+_BUILT_IN = Path(__file__).parent / "recipes"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    # A model to continue, or else the backbone and the width of a new one.
+    base: str = ""
+    backbone: dict[str, Any] = field(default_factory=dict)
+    width: int = 160
+
+    steps: int = 100
+    steps_per_correction: int = 0
+    batch_size: int = 32
+    learning_rate: float = 1e-3
+    warmup_steps: int = 0
+    weight_decay: float = 0.01
+    seed: int = 0
+    checkpoint_every: int = 250
+
+    # Self-adaptive training (Algorithm 1): the momentum α, the most suites β, and the step M0 at which weights move.
+    alpha: float = 0.9
+    beta: int = 5
+    m0: int = 500
+    # Above 0, the scheduler's choice passes gradient by straight-through Gumbel (Eq. 5).
+    gumbel_temperature: float = 0.0
+
+    datasets: list[str] = field(default_factory=list)
+    exclude_titles: list[str] = field(default_factory=list)
+    real_repeats: int = 1
+    generated_per_table: int = 0
+    invented_tables: int = 0
+    correction_share: float = 0.25
+
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, Any]) -> Recipe:
+        defaults = cls()
+        for name, setting in settings.items():
+            if name not in {known.name for known in fields(cls)}:
+                raise SortieError("recipe", f"A recipe has no setting “{name}”.")
+            wanted = type(getattr(defaults, name))
+            if not isinstance(setting, (int, float) if wanted is float else wanted):
+                raise SortieError("recipe", f"“{name}” must be of type {wanted.__name__}.")
+            least = 1 if name in ("steps", "batch_size", "checkpoint_every", "beta", "width") else 0
+            if isinstance(setting, (int, float)) and setting < least:
+                raise SortieError("recipe", f"“{name}” must be at least {least}.")
+        recipe = cls(**settings)
+        if not recipe.base and "kind" not in recipe.backbone:
+            raise SortieError("recipe", "A recipe needs a `base` model to continue, or a `backbone` with a `kind`.")
+        if recipe.alpha > 1 or not 0 < recipe.correction_share < 1:
+            raise SortieError("recipe", "“alpha” and “correction_share” lie between 0 and 1.")
+        return recipe
+
+
+def load_recipe(name: str | Path, **overrides: Any) -> Recipe:
+    """`name` is a built-in recipe or a TOML file. Overrides that are None are ignored."""
+    built_in = {path.stem: path for path in sorted(_BUILT_IN.glob("*.toml"))}
+    try:
+        settings = tomllib.loads(built_in.get(str(name), Path(name)).read_text(encoding="utf-8"))
+    except OSError as error:
+        raise SortieError("recipe", f"There is no recipe “{name}”. Give a TOML file, or {' or '.join(built_in)}.") from error
+    except ValueError as error:
+        raise SortieError("recipe", f"{name} is not valid TOML: {error}") from error
+    return Recipe.from_settings(settings | {key: value for key, value in overrides.items() if value is not None})

@@ -1,0 +1,90 @@
+"""What a run starts from: its examples and its network."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import islice
+from random import Random
+
+from engine.errors import SortieError
+from engine.language.syntax import Call, Constant, Node, is_choice
+from engine.models.backbone import Backbone
+from engine.models.compact.backbone import CompactBackbone
+from engine.models.compact.vocabulary import Vocabulary
+from engine.models.folder import load_network
+from engine.models.network import SortieNetwork
+from engine.models.scene import Scene
+from engine.tables.table import Table
+from engine.training_data import Example, Snapshot, read_snapshot, write_snapshot
+from train.corpus import build_corpus, source_of
+from train.objective import parsed
+from train.runs import Run
+
+_SCENES_FOR_VOCABULARY = 90_000
+
+
+@dataclass
+class Material:
+    corpus: Snapshot
+    corrections: Snapshot
+
+    def __post_init__(self) -> None:
+        self.tables: dict[str, Table] = {**self.corpus.tables, **self.corrections.tables}
+        self.examples: list[Example] = [*self.corpus.examples, *self.corrections.examples]
+
+    def scene(self, example: Example) -> Scene:
+        return Scene.of(self.tables[example.table_id], example.template)
+
+    def counts(self) -> dict[str, int]:
+        return {**Counter(map(source_of, self.corpus.examples)), "corrections": len(self.corrections.examples)}
+
+
+def load_material(run: Run, report: Callable[[int, int], None]) -> Material:
+    labels = run.folder / "labels"
+    kept = next(labels.glob("*/snapshot.json"), None)
+    folder = kept.parent if kept else write_snapshot(build_corpus(run.recipe, run.path("data"), report), labels)
+    snapshot = run.path("snapshot")
+    material = Material(read_snapshot(folder), read_snapshot(snapshot) if snapshot else Snapshot({}, []))
+    if not material.examples:
+        raise SortieError("data", "There is nothing to train on: the recipe has no data, and there are no corrections.")
+    return material
+
+
+def initial_network(run: Run, material: Material) -> SortieNetwork:
+    base = run.path("base")
+    network = load_network(base)[0] if base else SortieNetwork(_new_backbone(run, material), run.recipe.width)
+    network.add_symbols(_unreachable_constants(network, material))
+    return network
+
+
+def _new_backbone(run: Run, material: Material) -> Backbone:
+    settings = dict(run.recipe.backbone)
+    kind = settings.pop("kind")
+    try:
+        if kind == "seq2seq":
+            from engine.models.seq2seq import Seq2SeqBackbone  # transformers takes seconds to import
+
+            return Seq2SeqBackbone.pretrained(**settings)
+        if kind == CompactBackbone.kind:
+            examples = islice(Random(0).sample(material.examples, len(material.examples)), _SCENES_FOR_VOCABULARY)
+            scenes = ((material.scene(example), example.style is not None) for example in examples)
+            return CompactBackbone(Vocabulary.build(scenes, settings.pop("words"), settings.pop("outputs")), **settings)
+    except (KeyError, TypeError) as error:
+        raise SortieError("recipe", f"The settings of the {kind} backbone are incomplete or unknown: {error}") from error
+    raise SortieError("recipe", f"There is no backbone “{kind}”. Choose compact or seq2seq.")
+
+
+def _unreachable_constants(network: SortieNetwork, material: Material) -> list[str]:
+    """Constants in corrections that are in neither the template, the cells in view, nor the reserved symbols."""
+    missing: dict[str, None] = {}
+    for example in material.corrections.examples:
+        scene = material.scene(example)
+        for programme in example.suites[0].values():
+            missing |= {str(node): None for node in _constants(parsed(programme)) if scene.operand_index(node) is None}
+    return [constant for constant in missing if constant not in network.grammar.symbols]
+
+
+def _constants(node: Node) -> list[Constant]:
+    if isinstance(node, Call):
+        return [found for argument in node.arguments[: 1 if is_choice(node) else None] for found in _constants(argument)]
+    return [node] if isinstance(node, Constant) else []

@@ -1,0 +1,127 @@
+"""The commands that take a table: read, run, describe and label."""
+
+import csv
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import engine
+from engine import SortieError
+from engine.models.catalogue import DEFAULT_MODEL, find_model
+from engine.search.labelling import BETA
+from ui.cli import output
+from ui.cli.batch import Answer, Request, answer_batch
+
+TableFile = Annotated[str | None, typer.Argument(help="A CSV, TSV or xlsx file.", show_default=False)]
+Title = Annotated[str | None, typer.Option(help="What the table is about.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Batch = Annotated[Path | None, typer.Option(help="A JSONL file with the arguments of one call on each line.")]
+
+
+def read(table: TableFile = None, title: Title = None, as_json: AsJson = False, batch: Batch = None) -> None:
+    """Show how a file was understood."""
+
+    def answer(request: Request) -> Answer:
+        found = request.table
+        return {
+            "title": found.title,
+            "columns": [{"name": column.name, "type": column.type} for column in found.columns],
+            "rows": [found.row(at) for at in range(found.row_count)],
+            "summary_rows": list(found.summary_rows),
+            "notes": list(found.notes),
+        }
+
+    _respond({"table": table, "title": title}, answer, output.show_table, as_json, batch)
+
+
+def run(
+    table: TableFile = None,
+    programme: Annotated[str | None, typer.Argument(help='Such as "MAX(<price>)".', show_default=False)] = None,
+    syntax: Annotated[str, typer.Option(help="sortie or logic2text.")] = "sortie",
+    title: Title = None,
+    as_json: AsJson = False,
+    batch: Batch = None,
+) -> None:
+    """Execute a programme, with its trace."""
+
+    def answer(request: Request) -> Answer:
+        return engine.run(request.table, request.need("programme"), syntax=request.need("syntax")).to_json()
+
+    try:
+        _respond({"table": table, "title": title, "programme": programme, "syntax": syntax}, answer, output.show_outcome, as_json, batch)
+    except SortieError as error:
+        raise output.with_pointer(error, programme or "") from None
+
+
+def describe(
+    table: TableFile = None,
+    n: Annotated[int, typer.Option("-n", "--number", help="How many descriptions.")] = 5,
+    title: Title = None,
+    columns: Annotated[str | None, typer.Option(help="Speak of these columns only: A,B.")] = None,
+    template: Annotated[str | None, typer.Option(help='Fill this one: "[ENT] has the highest price."')] = None,
+    model: Annotated[str, typer.Option(help="sortie, a run's name, or a model folder.")] = DEFAULT_MODEL,
+    seed: Annotated[int, typer.Option(help="Another seed gives other descriptions.")] = 0,
+    as_json: AsJson = False,
+    batch: Batch = None,
+) -> None:
+    """Describe a table, or fill a template."""
+
+    def answer(request: Request) -> Answer:
+        count = request.get("n", int)
+        found = engine.describe(
+            request.table,
+            n if count is None else count,
+            template=request.get("template", str),
+            columns=_column_names(request),
+            model=request.need("model"),
+            seed=request.get("seed", int) or 0,
+        )
+        return {"descriptions": [description.to_json() for description in found]}
+
+    find_model(model)  # one message, not one for each line of a batch
+    arguments = {"table": table, "title": title, "columns": columns, "template": template, "model": model, "seed": seed}
+    _respond(arguments, answer, output.show_descriptions, as_json, batch)
+
+
+def label(
+    table: TableFile = None,
+    sentence: Annotated[str | None, typer.Argument(help="A sentence about the table.", show_default=False)] = None,
+    title: Title = None,
+    beta: Annotated[int, typer.Option(min=1, help="The most suites to give.")] = BETA,
+    printed: Annotated[bool, typer.Option("--printed", help="Search only the paper's heuristic set.")] = False,
+    spacy: Annotated[str | None, typer.Option(help="A trained spaCy pipeline, such as en_core_web_sm.")] = None,
+    as_json: AsJson = False,
+    batch: Batch = None,
+) -> None:
+    """Find the template and the programmes behind a sentence."""
+
+    def answer(request: Request) -> Answer:
+        found, text = request.table, request.need("sentence")
+        return engine.label(found, text, beta=beta, heuristics="printed" if printed else "extended", pipeline=spacy).to_json()
+
+    _respond({"table": table, "title": title, "sentence": sentence}, answer, output.show_labels, as_json, batch)
+
+
+def _respond(
+    arguments: Mapping[str, Any], answer: Callable[[Request], Answer], show: Callable[[Answer], None], as_json: bool, batch: Path | None
+) -> None:
+    if (batch is None) == (arguments["table"] is None):
+        raise SortieError("usage", "Give either a table or --batch FILE.jsonl.")
+    if batch:
+        answer_batch(batch, arguments, answer)
+    elif as_json:
+        print(json.dumps(answer(Request(arguments))))
+    else:
+        show(answer(Request(arguments)))
+
+
+def _column_names(request: Request) -> list[str] | None:
+    """A list in a batch line, or else comma-separated, with quotation marks around a name that holds a comma."""
+    listed = request.arguments.get("columns")
+    if isinstance(listed, list):
+        return [str(name) for name in listed]
+    text = request.get("columns", str)
+    return [name for name in next(csv.reader([" ".join(text.split())], skipinitialspace=True)) if name] if text else None
