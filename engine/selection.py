@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.description import Description
+from engine.language.checker import source_column
 from engine.language.syntax import Call, ColumnRef, is_choice, walk
 from engine.tables.roles import roles, subject
 from engine.tables.table import Table
 from engine.tables.values import fold
+from engine.text.linking import link
 
 # How much a reader learns from each kind of fact, by the first of these operators that a sentence uses.
 _KINDS = (
@@ -23,6 +25,9 @@ _KINDS = (
     ("variety", ("UNIQUE",), 1.0),
     ("count", ("FILTER",), 1.6),
     ("look-up", ("ARGWHERE",), 0.6),
+)
+_FITTING_ROLES = dict.fromkeys(("TOTAL", "AVG", "SUM", "DIFF", "DIV"), ("measure",)) | dict.fromkeys(
+    ("MAX", "MIN", "ARGMAX", "ARGMIN"), ("measure", "time", "rank")
 )
 _REPEATED_KIND, _REPEATED_COLUMN, _REPEATED_FACT, _REPEATED_SUBJECT = 1.8, 0.6, 3.0, 0.5
 
@@ -44,15 +49,15 @@ class _Profile(NamedTuple):
 
 def select(proposals: Sequence[Proposal], table: Table, count: int) -> list[Description]:
     """The most telling, spread over kinds of fact and over columns."""
-    profiles = {}
+    profiles: dict[str, _Profile] = {}
     for proposal in proposals:
-        if _is_presentable(proposal):
+        if _is_presentable(proposal) and _is_grounded(proposal.description, table):
             profiles.setdefault(fold(proposal.description.text), _profile(proposal, table))
     remaining, chosen = list(profiles.values()), list[_Profile]()
     while remaining and len(chosen) < count:
         best = max(remaining, key=lambda profile: profile.merit - sum(_overlap(profile, other) for other in chosen))
         chosen.append(best)
-        remaining = [profile for profile in remaining if profile.facts != best.facts]
+        remaining = [profile for profile in remaining if not _says_the_same(profile, best)]
     return [profile.description for profile in chosen]
 
 
@@ -69,6 +74,24 @@ def _is_presentable(proposal: Proposal) -> bool:
     )
 
 
+def _is_grounded(description: Description, table: Table) -> bool:
+    """The words and the programmes speak of the same columns, and nothing is computed from ids or codes."""
+    named = [set(m.columns) for m in link(description.template, table).mentions if m.kind == "header"]
+    # The subject's column needs no naming, nor does one that only serves to count the rows.
+    implied, used = {subject(table)}, set()
+    for outcome in (slot.outcome for slot in description.slots if slot.outcome):
+        for node in walk(outcome.tree):
+            if isinstance(node, ColumnRef):
+                used.add(table.position(node.name))
+            elif isinstance(node, Call) and node.operator == "COUNT" and isinstance(node.arguments[0], ColumnRef):
+                implied.add(table.position(node.arguments[0].name))
+            elif isinstance(node, Call) and (fitting := _FITTING_ROLES.get(node.operator.removeprefix("NTH_"))):
+                source = source_column(node.arguments[0])
+                if source is not None and roles(table)[table.position(source)] not in fitting:
+                    return False
+    return all(columns & (used | implied) for columns in named) and used <= implied.union(*named)
+
+
 def _profile(proposal: Proposal, table: Table) -> _Profile:
     description = proposal.description
     outcomes = [slot.outcome for slot in description.slots if slot.outcome]
@@ -80,12 +103,17 @@ def _profile(proposal: Proposal, table: Table) -> _Profile:
     merit -= sum(roles(table)[position] in ("note", "constant", "code") for position in positions)
     merit += 2 * sum(math.log(max(slot.probability or 1, 1e-9)) for slot in description.slots)
     merit += 0.5 * min(0, proposal.lowest_log_probability + 3.5)
+    merit += 0.4 * (len(outcomes) > 1) + 0.3 * any(slot.depends_on for slot in description.slots)
     merit -= max(0, len(description.text) - 110) / 40
 
     texts = {slot.name: slot.outcome.text for slot in description.slots if slot.outcome}
     facts = [re.sub(r"\[(ENT\d+)\]", lambda slot: texts.get(slot[1], ""), o.programme) for o in outcomes if not is_choice(o.tree)]
     columns = frozenset(table.columns[position].name for position in positions if position != subject(table))
     return _Profile(description, merit, kind, columns, frozenset(facts), frozenset(t for t in texts.values() if t[:1].isalpha()))
+
+
+def _says_the_same(a: _Profile, b: _Profile) -> bool:
+    return a.facts == b.facts or a.description.template == b.description.template
 
 
 def _overlap(a: _Profile, b: _Profile) -> float:

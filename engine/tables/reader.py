@@ -14,7 +14,7 @@ MAX_BYTES = 50 * 2**20
 MAX_CELLS = 5_000_000
 _OTHER_FORMATS = {
     "JSON": re.compile(r'\s*(?:\[\s*[\[{]|\{\s*")'),
-    "HTML or XML": re.compile(r"\s*<(?:!doctype|\?xml|html|table|body)", re.IGNORECASE),
+    "HTML or XML": re.compile(r"\s*<(?:!doctype|\?xml|html|head|meta|table|body|div)", re.IGNORECASE),
     "LaTeX": re.compile(r"\s*\\(?:begin|documentclass)"),
     "Markdown": re.compile(r".{0,2000}?^\|? *:?-{3,}:? *\|[-:| ]*\r?$", re.DOTALL | re.MULTILINE),
 }

@@ -24,7 +24,7 @@ _STOCK = re.compile(
     r"|silver|bronze|won|lost|drawn|played|enrol+ment|capacity|area|gross|turnover|spend|staff|stock|output|volume)\b"
 )
 _NAMES = ("name", "title", "designation")
-_ATTRIBUTE = re.compile(r"\b(venue|location|site|type|result|score|nat|nationality|opponents?|record|format|status|fate|by)\b")
+_ATTRIBUTE = re.compile(r"\b(venue|location|site|type|result|score|nat|nationality|opponents?|record|format|status|fate|by|gold|silver|bronze)\b")
 _SAMPLE = 200
 
 
@@ -96,6 +96,8 @@ def _text_role(column: Column, name: str) -> Role:
         return "note"
     if distinct_share(column) < 0.75:
         return "category"
+    if re.search(r"\b(id|sku|code|key)$", name):
+        return "identifier"
     joined = "".join(sample)
     if sum(map(str.isdigit, joined)) * 2 > sum(map(str.isalpha, joined)) and name not in (*_NAMES, "season", "year"):
         return "code"

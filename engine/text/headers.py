@@ -13,7 +13,7 @@ HEADER_FORMS: tuple[HeaderForm, ...] = get_args(HeaderForm)
 
 _NOT_NOUNS = frozenset(
     "won lost drawn born built held laid sold made paid spent left against away home high low overall other "
-    "first last best men women male female active current previous next long new old english notes".split()
+    "first last best men women male female active current previous next long new old english notes till until via former".split()
 )
 _SHORT_NOUNS = frozenset("age day fee tax tip job sex car map era gas fat pay law bus set cup lap leg rim".split())
 _IRREGULAR = {"person": "people", "man": "men", "woman": "women", "child": "children", "half": "halves"}
@@ -36,8 +36,8 @@ def speak(name: str) -> Header:
     form = _form(core, spoken)
     if form != "noun":
         return Header(spoken, spoken, form)
-    head, of, rest = core.partition(" of ")
-    return Header(spoken, _plural(head) + of + rest + spoken[len(core) :], form)
+    head = _head(core)
+    return Header(spoken, _plural(head) + spoken[len(head) :], form)
 
 
 def names_rows(column: Column) -> bool:
@@ -56,13 +56,21 @@ def _lowered(word: str, shouted: bool) -> str:
     return word.lower() if shouted or (word.istitle() and len(word) > 1) else word
 
 
+def _head(core: str) -> str:
+    """The phrase up to its main noun: "place" in "place of birth", and "year" in "year built"."""
+    found = re.match(r"(?:year|date)(?= (?:\w+ed|built|won|born|held|sold)$)|\w.*?(?= (?:of|in|per|at|on) \w)", core)
+    return found[0] if found else core
+
+
 def _form(core: str, spoken: str) -> HeaderForm:
     words = words_of(core)
     if not words or len(words) > 6 or all(word in STOP_WORDS for word in words) or re.fullmatch(r"column \d+", core):
         return "unspeakable"
     if not spoken.startswith(core) or not re.fullmatch(r"[^\W_]+(?:[ '’-]+[^\W_]+)*", core):
         return "other"
-    head = words[words.index("of") - 1] if "of" in words[1:] else words[-1]
+    if words[0] in ("took", "left", "moving"):
+        return "other"
+    head = words_of(_head(core))[-1]
     if head in _SAME_IN_PLURAL:
         return "noun"
     verbal = head in _NOT_NOUNS or head in STOP_WORDS or (head.endswith("ed") and not head.endswith("eed"))

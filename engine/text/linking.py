@@ -104,8 +104,14 @@ def link(text: str, table: Table, numbers: Sequence[tuple[int, int]] = ()) -> Li
         if taken.isdisjoint(range(mention.start, mention.end)):
             taken.update(range(mention.start, mention.end))
             mentions.append(mention)
-    similar = [sorted(index.header_stems.get(stem(token.text), ())) for token in tokens]
+    similar = [_similar_headers(token.text, index) for token in tokens]
     return Links(text, tokens, sorted(mentions, key=lambda mention: mention.start), similar)
+
+
+def _similar_headers(word: str, index: _Index) -> list[int]:
+    """By stem, or else by a header that abbreviates the word, as "temp" does."""
+    keys = (stem(word), *((word[:4], word[:3]) if len(word) > 5 else ()))
+    return next((sorted(index.header_stems[key]) for key in keys if key in index.header_stems), [])
 
 
 def _length(mention: Mention, tokens: Sequence[Token]) -> int:

@@ -64,7 +64,7 @@ def singular(word: str) -> str:
 def stem(word: str) -> str:
     """Looser than `singular`: "scored" and "scorer" find "score"."""
     word = singular(word)
-    return re.sub(r"(?<=\w{3})(?:ing|ed|er|or|e)$", "", word)[:6] if word.isalpha() else word
+    return re.sub(r"(?<=\w{3})(?:ing|ed|er|or|e)$", "", word)[:5] if word.isalpha() else word
 
 
 def match_key(text: str) -> tuple[str, ...]:

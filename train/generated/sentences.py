@@ -146,6 +146,9 @@ class _Sentence:
         # People shorten a long header.
         if not self.written and detail != "s" and self.random.random() < 0.3 and (short := self._shortened(header.spoken)):
             return short
+        synonyms = [other for word in words_of(header.spoken) for other in wordings()["synonyms"].get(word, "").split(",") if other]
+        if synonyms and not self.written and detail not in ("s", "v") and self.random.random() < 0.25:
+            return self.random.choice(synonyms)
         return header.plural if detail == "s" else header.spoken
 
     def _shortened(self, spoken: str) -> str | None:
@@ -206,7 +209,7 @@ class _Sentence:
             return None
         renamed = {name: f"ENT{n}" for n, name in enumerate(names, 1)}
         text = _SLOT.sub(lambda slot: literals[slot[2]][0] if slot[2] in literals else f"[{renamed[slot[2]]}]", wording)
-        text = re.sub(r"\ba (?=(\w+))", lambda found: with_article(found[1]) + " ", " ".join(text.split()))
+        text = re.sub(r"\ba (?=(\w+))", lambda found: with_article(found[1]) + " ", " ".join(text.split())).strip()
         text = text.replace("<", "(").replace(">", ")") if "<[" in wording else text
 
         def rename(node: Node) -> Node:

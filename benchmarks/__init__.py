@@ -1,0 +1,1 @@
+"""Measurements for docs/results.md. Each module is a command."""

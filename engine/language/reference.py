@@ -1,0 +1,16 @@
+"""The operators as a Markdown table, for the app and the manual."""
+
+from engine.language.kinds import KIND_NAMES
+from engine.language.operators import OPERATORS
+
+
+def operator_table() -> str:
+    lines = ["| Operator | Gives | Meaning |", "|---|---|---|"]
+    for operator in (operator for overloads in OPERATORS.values() for operator in overloads):
+        kinds = (" or ".join(KIND_NAMES[kind] for kind in parameter.kinds) for parameter in operator.parameters)
+        named = [
+            name if kind in ("value", "truth") and name != "value" else kind
+            for name, kind in zip(operator.function.__code__.co_varnames, kinds, strict=False)
+        ]
+        lines.append(f"| `{operator.name}({', '.join(named)})` | {KIND_NAMES[operator.gives]} | {operator.meaning} |")
+    return "\n".join(lines)

@@ -1,0 +1,50 @@
+"""Everything that was saved."""
+
+import streamlit as st
+
+from store import Correction
+from ui import workspace
+from ui.navigation import DESCRIBE, TRAIN
+
+PAGE_SIZE = 20
+
+
+def reopen(correction: Correction) -> None:
+    work.open_table(store.table(correction.table_id))
+    work.template, work.selected = "", correction.template
+    st.switch_page(DESCRIBE)
+
+
+work, store = workspace.current(), workspace.open_store()
+workspace.keep()
+corrections = store.corrections()
+
+st.subheader("Corrections", anchor=False)
+if not corrections:
+    st.write("Nothing is saved yet. Open a description, check or edit its programmes, and save it.")
+    st.page_link(DESCRIBE, label="Describe a table", icon=":material/table_eye:")
+    st.stop()
+
+st.page_link(TRAIN, label=f"Train on {'it' if len(corrections) == 1 else f'these {len(corrections)}'}", icon=":material/model_training:")
+pages = -(-len(corrections) // PAGE_SIZE)
+page = st.number_input(f"Page, of {pages}", 1, pages, width=160) if pages > 1 else 1
+for correction in corrections[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:
+    with st.container(border=True, gap="small"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            with st.container(key=f"sentence-{correction.id}"):
+                st.text(correction.text)
+            if st.button("Open", key=f"open-{correction.id}", icon=":material/edit:"):
+                reopen(correction)
+            st.button(
+                "Withdraw",
+                key=f"withdraw-{correction.id}",
+                icon=":material/delete:",
+                help="Leave it out of training. Its history stays in the store.",
+                on_click=store.withdraw,
+                args=(correction.id,),
+            )
+        lines = [correction.template, *(f"[{name}] = {text}" for name, text in correction.programmes.items())]
+        st.code("\n".join(lines), language=None, wrap_lines=True)
+        with st.container(key=f"quiet-{correction.id}"):
+            when = f"{correction.saved_at:%d %b %Y, %H:%M} UTC"
+            st.text(f"{correction.table_title or 'Untitled table'} · revision {correction.revision} · {when}")

@@ -1,0 +1,89 @@
+"""What one browser tab is working on. It is kept in the store under a key in the address, so a reload loses nothing."""
+
+from __future__ import annotations
+
+import secrets
+from dataclasses import asdict, dataclass, field, fields
+
+import streamlit as st
+
+from engine import Table
+from engine.files import home
+from engine.models.catalogue import DEFAULT_MODEL
+from store import Store
+from store.drafts import keep_draft, load_draft
+from ui.examples import examples
+
+_ADDRESS_KEY = "w"
+
+
+@dataclass
+class Workspace:
+    # Which tab of the sidebar is open. Looking at another leaves the table as it is.
+    source: str = "Example"
+    pasted: str = ""
+    # An example's title, or else a stored table's id.
+    example: str | None = field(default_factory=lambda: next(iter(examples())))
+    table_id: str | None = None
+    title: str = field(default_factory=lambda: next(iter(examples())))
+    columns: list[str] = field(default_factory=list)
+    template: str = ""
+    model: str = DEFAULT_MODEL
+    seed: int = 0
+    # The template of the open description.
+    selected: str | None = None
+    # Unsaved programme texts, by description and slot.
+    edits: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    @property
+    def table(self) -> Table:
+        return _titled(self.example, self.table_id, self.title)
+
+    def open_example(self, title: str) -> None:
+        self._open(examples()[title], example=title)
+
+    def open_table(self, table: Table) -> None:
+        self._open(table, table_id=open_store().add_table(table))
+
+    def _open(self, table: Table, example: str | None = None, table_id: str | None = None) -> None:
+        self.example, self.table_id, self.title = example, table_id, table.title
+        self.columns, self.seed, self.selected = [], 0, None
+
+
+def open_store() -> Store:
+    return _store(str(home()))
+
+
+@st.cache_resource(show_spinner=False)
+def _store(folder: str) -> Store:
+    return Store()  # `folder` only keys the cache
+
+
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _titled(example: str | None, table_id: str | None, title: str) -> Table:
+    table = open_store().table(table_id) if table_id else examples().get(example or "", next(iter(examples().values())))
+    return table.with_title(title)
+
+
+def current() -> Workspace:
+    """This tab's workspace. Every page calls this and `keep`."""
+    state = st.session_state
+    if "workspace" not in state:
+        key = st.query_params.get(_ADDRESS_KEY, "")[:64]
+        draft = load_draft(open_store(), key) if key else None
+        known = {known.name for known in fields(Workspace)}
+        state.workspace = Workspace(**{name: value for name, value in (draft or {}).items() if name in known})
+        state.workspace_key = key if draft else None
+        state.workspace_kept = asdict(state.workspace)
+    workspace: Workspace = state.workspace
+    return workspace
+
+
+def keep() -> None:
+    state, content = st.session_state, asdict(current())
+    if content != state.workspace_kept:
+        state.workspace_key = state.workspace_key or secrets.token_urlsafe(9)
+        keep_draft(open_store(), state.workspace_key, content)
+        state.workspace_kept = content
+    if state.workspace_key and st.query_params.get(_ADDRESS_KEY) != state.workspace_key:
+        st.query_params[_ADDRESS_KEY] = state.workspace_key
