@@ -30,7 +30,9 @@ def main() -> None:
             sentences[name] = [{"text": d.text, "programmes": d.programmes} for d in found]
             sound = {d.text for d in found if d.status == "computed" and not all(slot.is_choice for slot in d.slots)}
             complete += len(sound) == WANTED
-    print(f"{complete} of {len(sentences)} tables ({complete / len(sentences):.1%}) get {WANTED} different descriptions,")
+    print(
+        f"{complete} of {len(sentences)} tables ({complete / len(sentences):.1%}) get {WANTED} different descriptions,"
+    )
     print("each with every slot filled and at least one that is more than a free choice.")
     print(f"Median seconds a table: {statistics.median(seconds):.2f}")
     if options.out:

@@ -17,7 +17,7 @@ from train.datasets import Entry, load
 
 def compare_searches(entries: Sequence[Entry]) -> None:
     """Both sides start from a fresh table, and both share their work among its sentences."""
-    seconds: Counter[str] = Counter()
+    seconds = {"index": 0.0, "enumeration": 0.0}
     candidates = 0
     for entry in entries:
         table = entry.table()
@@ -28,7 +28,8 @@ def compare_searches(entries: Sequence[Entry]) -> None:
         indexed = [printed.find_candidates(fresh, target) for target in wanted]
         middle = time.perf_counter()
         by_result = printed.enumerate_candidates(table)
-        seconds.update({"index": middle - start, "enumeration": time.perf_counter() - middle})  # type: ignore[dict-item]
+        seconds["enumeration"] += time.perf_counter() - middle
+        seconds["index"] += middle - start
         for target, found in zip(wanted, indexed, strict=True):
             if set(found) != set(by_result[target]):
                 raise SystemExit(f"The searches differ on {entry.table_id} for {target}.")
@@ -52,7 +53,9 @@ def report_coverage(name: str, entries: Sequence[Entry], heuristics: Heuristics)
             for programme in labels.suites[0].programmes.values() if labels.suites else ():
                 counts["free choice" if is_choice(programme) else "computed"] += 1
     rate = sum(len(entry.sentences) for entry in entries) / (time.perf_counter() - start)
-    shares = ", ".join(f"{kind} {counts[kind] / counts.total():.1%}" for kind in ("computed", "free choice", "no programme"))
+    shares = ", ".join(
+        f"{kind} {counts[kind] / counts.total():.1%}" for kind in ("computed", "free choice", "no programme")
+    )
     print(f"{name}, {heuristics} set: {counts.total():,} entities; {shares}; {rate:.0f} sentences a second")
 
 

@@ -73,7 +73,9 @@ class Description:
     def on(self, table: Table) -> Description:
         """The same programmes, run on a table that has the same columns and more."""
         fresh = fill(table, self.template, self.programmes, self.order)
-        slots = [replace(old, outcome=new.outcome, error=new.error) for old, new in zip(self.slots, fresh.slots, strict=True)]
+        slots = [
+            replace(old, outcome=new.outcome, error=new.error) for old, new in zip(self.slots, fresh.slots, strict=True)
+        ]
         return replace(self, slots=slots)
 
     def edited(self, table: Table, programmes: Mapping[str, str]) -> Description:

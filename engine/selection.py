@@ -97,7 +97,9 @@ def _profile(proposal: Proposal, table: Table) -> _Profile:
     outcomes = [slot.outcome for slot in description.slots if slot.outcome]
     nodes = [node for outcome in outcomes for node in walk(outcome.tree)]
     operators = {node.operator for node in nodes if isinstance(node, Call)}
-    kind, merit = next(((kind, merit) for kind, names, merit in _KINDS if operators.intersection(names)), ("size", -0.5))
+    kind, merit = next(
+        ((kind, merit) for kind, names, merit in _KINDS if operators.intersection(names)), ("size", -0.5)
+    )
 
     positions = Counter(table.position(node.name) for node in nodes if isinstance(node, ColumnRef))
     merit -= sum(roles(table)[position] in ("note", "constant", "code") for position in positions)
@@ -107,9 +109,15 @@ def _profile(proposal: Proposal, table: Table) -> _Profile:
     merit -= max(0, len(description.text) - 110) / 40
 
     texts = {slot.name: slot.outcome.text for slot in description.slots if slot.outcome}
-    facts = [re.sub(r"\[(ENT\d+)\]", lambda slot: texts.get(slot[1], ""), o.programme) for o in outcomes if not is_choice(o.tree)]
+    facts = [
+        re.sub(r"\[(ENT\d+)\]", lambda slot: texts.get(slot[1], ""), o.programme)
+        for o in outcomes
+        if not is_choice(o.tree)
+    ]
     columns = frozenset(table.columns[position].name for position in positions if position != subject(table))
-    return _Profile(description, merit, kind, columns, frozenset(facts), frozenset(t for t in texts.values() if t[:1].isalpha()))
+    return _Profile(
+        description, merit, kind, columns, frozenset(facts), frozenset(t for t in texts.values() if t[:1].isalpha())
+    )
 
 
 def _says_the_same(a: _Profile, b: _Profile) -> bool:

@@ -63,7 +63,9 @@ def read_snapshot(folder: Path) -> Snapshot:
     try:
         manifest = json.loads((folder / _MANIFEST).read_bytes())
         if manifest["format"] != SNAPSHOT_FORMAT:
-            raise SortieError("data", f"{folder} is a snapshot of format {manifest['format']}. Upgrade Sortie to read it.")
+            raise SortieError(
+                "data", f"{folder} is a snapshot of format {manifest['format']}. Upgrade Sortie to read it."
+            )
         contents = [(folder / name).read_bytes() for name in _FILES]
         if _digest(contents) != manifest["sha256"]:
             raise SortieError("data", f"The snapshot in {folder} was changed after it was made.")

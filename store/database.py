@@ -34,7 +34,9 @@ class Database:
             with FileLock(lock), self.writing() as connection:
                 _migrate(connection)
         except CommandError as error:
-            raise SortieError("store", f"The store {self.name} was written by a newer Sortie. Upgrade to open it.") from error
+            raise SortieError(
+                "store", f"The store {self.name} was written by a newer Sortie. Upgrade to open it."
+            ) from error
         except (ArgumentError, ImportError, OSError) as error:
             raise SortieError("store", f"The store cannot be opened: {error}") from error
 

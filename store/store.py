@@ -100,13 +100,18 @@ class Store:
         """Of one table or of all, the most recently saved first."""
         query = _latest().where(~revisions.c.withdrawn).order_by(revisions.c.id.desc())
         with self._database.reading() as connection:
-            return [_correction(row) for row in connection.execute(query.where(tables.c.id == table_id) if table_id else query)]
+            return [
+                _correction(row)
+                for row in connection.execute(query.where(tables.c.id == table_id) if table_id else query)
+            ]
 
     def snapshot(self, parent: Path | None = None) -> Path:
         """Writes the corrections and their tables to a new folder in `parent`, for a training run."""
         corrections = self.corrections()
         if not corrections:
-            raise SortieError("data", "There are no corrections to train on. Save one on the app's Describe page first.")
+            raise SortieError(
+                "data", "There are no corrections to train on. Save one on the app's Describe page first."
+            )
         used = {table_id: self.table(table_id) for table_id in dict.fromkeys(c.table_id for c in corrections)}
         examples = [_example(correction, used[correction.table_id]) for correction in corrections]
         return write_snapshot(Snapshot(used, examples), parent or home() / "snapshots")
@@ -114,13 +119,19 @@ class Store:
 
 def _add_table(connection: Connection, table: Table) -> str:
     if connection.scalar(select(tables.c.id).where(tables.c.id == table.digest)) is None:
-        connection.execute(insert(tables).values(id=table.digest, title=table.title, content=table.to_json(), created_at=now()))
+        connection.execute(
+            insert(tables).values(id=table.digest, title=table.title, content=table.to_json(), created_at=now())
+        )
     return table.digest
 
 
-def _add_revision(connection: Connection, item_id: int, last: Row[Any] | None, values: Mapping[str, Any], author: str) -> None:
+def _add_revision(
+    connection: Connection, item_id: int, last: Row[Any] | None, values: Mapping[str, Any], author: str
+) -> None:
     place = {"item_id": item_id, "number": last.number + 1 if last else 1}
-    connection.execute(insert(revisions).values({"withdrawn": False, **values, **place, "author": author, "created_at": now()}))
+    connection.execute(
+        insert(revisions).values({"withdrawn": False, **values, **place, "author": author, "created_at": now()})
+    )
 
 
 def _latest() -> Select[Any]:

@@ -10,7 +10,9 @@ from engine.files import write_atomically
 from train.objective import SuiteWeights
 
 
-def save_checkpoint(path: Path, step: int, network: nn.Module, optimiser: torch.optim.Optimizer, suites: SuiteWeights) -> None:
+def save_checkpoint(
+    path: Path, step: int, network: nn.Module, optimiser: torch.optim.Optimizer, suites: SuiteWeights
+) -> None:
     tensors = {"step": torch.tensor(step), "random": torch.get_rng_state(), "suites": suites.weights}
     tensors |= {f"network/{name}": tensor for name, tensor in network.state_dict().items()}
     for index, state in optimiser.state_dict()["state"].items():

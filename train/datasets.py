@@ -53,7 +53,10 @@ def load_logic2text(folder: Path, split: Split) -> Iterator[Entry]:
     return iter(entries.values())
 
 
-LOADERS: dict[str, Callable[[Path, Split], Iterator[Entry]]] = {"logicnlg": load_logicnlg, "logic2text": load_logic2text}
+LOADERS: dict[str, Callable[[Path, Split], Iterator[Entry]]] = {
+    "logicnlg": load_logicnlg,
+    "logic2text": load_logic2text,
+}
 
 
 def load(name: str, data: Path, split: Split) -> list[Entry]:

@@ -18,14 +18,18 @@ def predictions(network: SortieNetwork, snapshot: Snapshot, most: int | None = _
     """For the first `most` examples."""
     network.eval()
     return [
-        fill_templates(network, snapshot.tables[example.table_id], [example.template], Random(0), 4, "sortie")[0].description
+        fill_templates(network, snapshot.tables[example.table_id], [example.template], Random(0), 4, "sortie")[
+            0
+        ].description
         for example in snapshot.examples[:most]
     ]
 
 
 def same_programmes(predicted: Description, gold: Mapping[str, str]) -> bool:
     """Which row a free choice falls on is chance, so it does not count."""
-    return all(slot.programme and opened(parse(slot.programme)) == opened(parse(gold[slot.name])) for slot in predicted.slots)
+    return all(
+        slot.programme and opened(parse(slot.programme)) == opened(parse(gold[slot.name])) for slot in predicted.slots
+    )
 
 
 def compare_on_corrections(
@@ -36,7 +40,11 @@ def compare_on_corrections(
             "template": example.template,
             "gold": dict(example.suites[0]),
             **{
-                moment: {"text": found.text, "programmes": found.programmes, "agrees": same_programmes(found, example.suites[0])}
+                moment: {
+                    "text": found.text,
+                    "programmes": found.programmes,
+                    "agrees": same_programmes(found, example.suites[0]),
+                }
                 for moment, found in (("before", old), ("after", new))
             },
         }

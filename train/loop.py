@@ -74,14 +74,18 @@ def _train(run: Run, report: Listener) -> None:
             optimiser.step()
             recent.append([part.item() for part in parts])
         if recent and (step % math.ceil(steps / _POINTS_ON_A_CURVE) == 0 or step == steps):
-            curve.append({"step": step, **dict(zip(Losses._fields, torch.tensor(recent).mean(0).tolist(), strict=True))})
+            curve.append(
+                {"step": step, **dict(zip(Losses._fields, torch.tensor(recent).mean(0).tolist(), strict=True))}
+            )
             run.report(losses=curve)
             recent = []
         if step % recipe.checkpoint_every == 0:
             save_checkpoint(checkpoint, step, network, optimiser, suites)
         report("Training", step, steps)
 
-    run.report(corrections=compare_on_corrections(material.corrections, before, predictions(network, material.corrections)))
+    run.report(
+        corrections=compare_on_corrections(material.corrections, before, predictions(network, material.corrections))
+    )
     save_network(network, run.model, _card(run, material, network, steps), half=network.backbone.kind == "compact")
     checkpoint.unlink(missing_ok=True)
     shutil.rmtree(run.folder / "labels")
@@ -89,7 +93,9 @@ def _train(run: Run, report: Listener) -> None:
 
 def _batches(material: Material, recipe: Recipe) -> Iterator[list[int]]:
     """Corrections take a fixed share of every batch, however few they are."""
-    lengths = [example.template.count(" ") + len(material.tables[example.table_id].columns) for example in material.examples]
+    lengths = [
+        example.template.count(" ") + len(material.tables[example.table_id].columns) for example in material.examples
+    ]
     weak = [
         index
         for index, example in enumerate(material.corpus.examples)
@@ -97,7 +103,10 @@ def _batches(material: Material, recipe: Recipe) -> Iterator[list[int]]:
     ]
     gold = list(range(len(material.corpus.examples), len(material.examples)))
     gold_size = 0 if not gold else math.ceil(recipe.batch_size * recipe.correction_share) if weak else recipe.batch_size
-    streams = batches(weak, lengths, recipe.batch_size - gold_size, f"weak {recipe.seed}"), batches(gold, lengths, gold_size, f"gold {recipe.seed}")
+    streams = (
+        batches(weak, lengths, recipe.batch_size - gold_size, f"weak {recipe.seed}"),
+        batches(gold, lengths, gold_size, f"gold {recipe.seed}"),
+    )
     return (a + b for a, b in zip(*streams, strict=True))
 
 

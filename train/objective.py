@@ -33,7 +33,7 @@ class SuiteWeights:
     def update(self, examples: Tensor, suites: Tensor, log_likelihoods: Tensor, step: int) -> Tensor:
         """The weight of each (example, suite) pair, after this step's move."""
         if step >= self.recipe.m0:
-            rows, inverse = examples.unique(return_inverse=True)
+            rows, inverse = torch.unique(examples, return_inverse=True)
             scores = torch.full((len(rows), self.recipe.beta), -torch.inf)
             scores[inverse, suites] = log_likelihoods.detach().float().cpu()
             # Eq. 15 as a softmax. As printed it would favour the least likely suite.
@@ -43,7 +43,10 @@ class SuiteWeights:
 
 def trajectories(example: Example, scene: Scene, at: int, most: int) -> list[Trajectory]:
     return [
-        Trajectory(at, [Resolved(scene.slots.index(name), parsed(text), example.entities[name]) for name, text in suite.items()])
+        Trajectory(
+            at,
+            [Resolved(scene.slots.index(name), parsed(text), example.entities[name]) for name, text in suite.items()],
+        )
         for suite in example.suites[:most]
     ]
 
@@ -63,7 +66,9 @@ def losses(
     indices, ranks = torch.tensor([path[:2] for path in paths]).unbind(1)
     weight = weights.update(indices, ranks, schedule + programme, step) / len(batch)  # Eq. 12
 
-    written = [(scene, example.style) for _, example, scene in batch if example.style and network.backbone.can_write(scene)]
+    written = [
+        (scene, example.style) for _, example, scene in batch if example.style and network.backbone.can_write(scene)
+    ]
     template = torch.zeros((), device=network.device)
     if written:
         template = network.backbone.template_loss([scene for scene, _ in written], [style for _, style in written])

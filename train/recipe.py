@@ -69,7 +69,9 @@ def load_recipe(name: str | Path, **overrides: Any) -> Recipe:
     try:
         settings = tomllib.loads(built_in.get(str(name), Path(name)).read_text(encoding="utf-8"))
     except OSError as error:
-        raise SortieError("recipe", f"There is no recipe “{name}”. Give a TOML file, or {' or '.join(built_in)}.") from error
+        raise SortieError(
+            "recipe", f"There is no recipe “{name}”. Give a TOML file, or {' or '.join(built_in)}."
+        ) from error
     except ValueError as error:
         raise SortieError("recipe", f"{name} is not valid TOML: {error}") from error
     return Recipe.from_settings(settings | {key: value for key, value in overrides.items() if value is not None})

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
@@ -47,7 +47,9 @@ class Run:
             read_snapshot(snapshot)
         name = name or _unused_name()
         if not re.fullmatch(r"\w[\w.-]{0,79}", name) or name == DEFAULT_MODEL:
-            raise SortieError("run", f"“{name}” cannot name a run. Use letters, digits and hyphens, and not “{DEFAULT_MODEL}”.")
+            raise SortieError(
+                "run", f"“{name}” cannot name a run. Use letters, digits and hyphens, and not “{DEFAULT_MODEL}”."
+            )
         if (runs_folder() / name).exists():
             raise SortieError("run", f"There is a run “{name}” already. Choose another name, or resume that one.")
         paths = {"snapshot": snapshot, "data": data, "base": find_model(recipe.base) if recipe.base else None}
@@ -88,7 +90,9 @@ class Run:
     def _settings(self) -> dict[str, Any]:
         settings: dict[str, Any] = json.loads((self.folder / "run.json").read_bytes())
         if settings["format"] != RUN_FORMAT:
-            raise SortieError("run", f"{self.folder} is a run of format {settings['format']}. Upgrade Sortie to read it.")
+            raise SortieError(
+                "run", f"{self.folder} is a run of format {settings['format']}. Upgrade Sortie to read it."
+            )
         return settings
 
     def lock(self, timeout: float = 0) -> FileLock:
@@ -144,6 +148,11 @@ class Run:
                 start_new_session=True,
             )
         threading.Thread(target=process.wait, daemon=True).start()
+
+
+def agreement(compared: Sequence[Mapping[str, Any]]) -> tuple[int, int]:
+    """How many of a run's `corrections` the model wrote as saved, before the run and after it."""
+    return sum(entry["before"]["agrees"] for entry in compared), sum(entry["after"]["agrees"] for entry in compared)
 
 
 def _unused_name() -> str:

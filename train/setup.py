@@ -70,7 +70,9 @@ def _new_backbone(run: Run, material: Material) -> Backbone:
             scenes = ((material.scene(example), example.style is not None) for example in examples)
             return CompactBackbone(Vocabulary.build(scenes, settings.pop("words"), settings.pop("outputs")), **settings)
     except (KeyError, TypeError) as error:
-        raise SortieError("recipe", f"The settings of the {kind} backbone are incomplete or unknown: {error}") from error
+        raise SortieError(
+            "recipe", f"The settings of the {kind} backbone are incomplete or unknown: {error}"
+        ) from error
     raise SortieError("recipe", f"There is no backbone “{kind}”. Choose compact or seq2seq.")
 
 
@@ -86,5 +88,7 @@ def _unreachable_constants(network: SortieNetwork, material: Material) -> list[s
 
 def _constants(node: Node) -> list[Constant]:
     if isinstance(node, Call):
-        return [found for argument in node.arguments[: 1 if is_choice(node) else None] for found in _constants(argument)]
+        return [
+            found for argument in node.arguments[: 1 if is_choice(node) else None] for found in _constants(argument)
+        ]
     return [node] if isinstance(node, Constant) else []

@@ -16,7 +16,9 @@ from engine.training_data import Example
 _MOST_COST = 4.5
 _MOST_COST_TO_WRITE = 3.2
 # No slot's programme checks these words, so a model that wrote them would be guessing.
-_UNCHECKED = re.compile(r"\b(majority|most of|all|every|each|both|never|not|no|same|except|also|only|than|after|before)\b")
+_UNCHECKED = re.compile(
+    r"\b(majority|most of|all|every|each|both|never|not|no|same|except|also|only|than|after|before)\b"
+)
 _LONGEST = 45
 
 
@@ -33,12 +35,16 @@ def weak_examples(
     labels = label_entities(table, links, entities, beta)
     if not labels.suites:
         return
-    chosen = [e for e, tree in zip(labels.entities, labels.suites[0].programmes.values(), strict=True) if is_choice(tree)]
+    chosen = [
+        e for e, tree in zip(labels.entities, labels.suites[0].programmes.values(), strict=True) if is_choice(tree)
+    ]
     if hide_subjects or not chosen:
         yield from _trusted(table_id, labels, style)
     if chosen:
         shown = [entity for entity in chosen if not hide_subjects or random.random() < 0.8] or chosen
-        for example in _trusted(table_id, label_entities(table, links, [e for e in labels.entities if e not in shown], beta), None):
+        for example in _trusted(
+            table_id, label_entities(table, links, [e for e in labels.entities if e not in shown], beta), None
+        ):
             if hide_subjects or not any(re.fullmatch(r"SELECT\(<.*>, \d+\)", p) for p in example.suites[0].values()):
                 yield example
 
@@ -47,8 +53,12 @@ def _trusted(table_id: str, labels: Labels, style: str | None) -> Iterator[Examp
     suites = [suite for suite in labels.suites if not suite.loose_ends and suite.worst_cost <= _MOST_COST]
     if suites and suites[0] is labels.suites[0]:
         entities = {f"ENT{n}": labels.links.words(entity) for n, entity in enumerate(labels.entities, 1)}
-        programmes = [{name: str(rewrite(suite.programmes[name], _unrounded)) for name in suite.order} for suite in suites]
-        yield Example(table_id, labels.template, entities, programmes, style if _worth_writing(labels, suites[0]) else None)
+        programmes = [
+            {name: str(rewrite(suite.programmes[name], _unrounded)) for name in suite.order} for suite in suites
+        ]
+        yield Example(
+            table_id, labels.template, entities, programmes, style if _worth_writing(labels, suites[0]) else None
+        )
 
 
 def _worth_writing(labels: Labels, suite: Suite) -> bool:

@@ -40,7 +40,10 @@ def draw_choices(
 
 def opened(tree: Node) -> Node:
     """The programme with its free choices not yet made."""
-    return rewrite(tree, lambda node: call("SELECT", node.arguments[0], OPEN) if isinstance(node, Call) and is_choice(node) else node)
+    return rewrite(
+        tree,
+        lambda node: call("SELECT", node.arguments[0], OPEN) if isinstance(node, Call) and is_choice(node) else node,
+    )
 
 
 def _is_open(node: Node) -> bool:

@@ -49,7 +49,7 @@ def passes(value: Value, condition: Condition) -> bool:
         read = read_as(value.type, operand.text, Style())
     key = _comparable(read, condition, value.type, f"“{value.text}”")
     if comparison in ORDERINGS:
-        return bool(ORDERINGS[comparison](value.key, key))  # type: ignore[arg-type]
+        return bool(ORDERINGS[comparison](value.key, key))
     return (value.key == key) == (comparison == "EQ")
 
 

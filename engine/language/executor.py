@@ -116,6 +116,8 @@ def _fit(parent: Call, parameter: Parameter, node: Node, given: Result) -> Resul
         except SortieError as error:
             raise SortieError(error.kind, error.message, node.span) from None
     # A slot's kind is known only now.
-    if not isinstance(given, parameter.kinds) or (parameter.ordered and isinstance(given, Value) and given.type == "text"):
+    if not isinstance(given, parameter.kinds) or (
+        parameter.ordered and isinstance(given, Value) and given.type == "text"
+    ):
         raise SortieError("type", f"{parent.operator} cannot compute with “{result_text(given)}”.", node.span)
     return given

@@ -28,7 +28,9 @@ class Cells:
     def single_value(self) -> Value:
         if not self.require_some().is_single():
             distinct = self.column.distinct(self.rows)
-            shown = ", ".join(f"“{self.column.texts[row]}”" for row in distinct[:3]) + (", …" if len(distinct) > 3 else "")
+            shown = ", ".join(f"“{self.column.texts[row]}”" for row in distinct[:3]) + (
+                ", …" if len(distinct) > 3 else ""
+            )
             raise SortieError("ambiguous", f"One value is needed, but there are {len(distinct)}: {shown}.")
         return self.column.value(int(self.rows[0]))
 

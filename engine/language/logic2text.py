@@ -52,7 +52,9 @@ def translate(source: str, table: Table) -> Node:
         raise SortieError("syntax", "A logical form is written name { argument ; argument }.", (0, len(source)))
     claim = _Translator(table).value(form)
     claim = call("NOT", claim) if source[len(body) :].strip().lower().endswith("false") else claim
-    return rewrite(claim, lambda node: Call(node.operator, node.arguments, span=form.span) if isinstance(node, Call) else node)
+    return rewrite(
+        claim, lambda node: Call(node.operator, node.arguments, span=form.span) if isinstance(node, Call) else node
+    )
 
 
 def _parse(source: str, start: int, depth: int) -> tuple[_Form, int]:
@@ -143,7 +145,9 @@ class _Translator:
     def _as_amounts(self, cells: Node, column: Column) -> tuple[Node, Column]:
         if column.type != "text":
             return cells, column
-        with_month = sum(bool(re.search("[a-z]{3}", word) and (embedded_date(word) or (0, 0, 0))[2]) for word in column.words)
+        with_month = sum(
+            bool(re.search("[a-z]{3}", word) and (embedded_date(word) or (0, 0, 0))[2]) for word in column.words
+        )
         if with_month * 2 > len(column.words):
             return call("DATES", cells), dates_in(column)
         return call("NUMBERS", cells), numbers_in(column)

@@ -68,7 +68,9 @@ def total(cells: Amounts) -> Value:
         raise SortieError("type", f"Column “{column.name}” holds dates, which cannot be added up.")
     codes, counts = np.unique(column.codes[_ordered(cells).rows], return_counts=True)
     with localcontext(ARITHMETIC):
-        amount = sum((column.amounts[code] * n for code, n in zip(codes.tolist(), counts.tolist(), strict=True)), Decimal(0))
+        amount = sum(
+            (column.amounts[code] * n for code, n in zip(codes.tolist(), counts.tolist(), strict=True)), Decimal(0)
+        )
     return computed(column.type, amount, column.style.unit)
 
 
@@ -268,12 +270,11 @@ def negation(a: bool) -> bool:
 
 
 # What each pair of types gives. Pairs that are not listed make no sense.
+_WITH_DURATIONS: dict[str, CellType] = {"duration number": "duration", "number duration": "duration"}
 _COMBINED: dict[str, dict[str, CellType]] = {
-    "SUM": {"date number": "date", "number date": "date"}
-    | dict.fromkeys(("duration duration", "duration number", "number duration"), "duration"),
-    "DIFF": {"date date": "number", "date number": "date"}
-    | dict.fromkeys(("duration duration", "duration number", "number duration"), "duration"),
-    "MUL": {"duration number": "duration", "number duration": "duration"},
+    "SUM": {**_WITH_DURATIONS, "duration duration": "duration", "date number": "date", "number date": "date"},
+    "DIFF": {**_WITH_DURATIONS, "duration duration": "duration", "date number": "date", "date date": "number"},
+    "MUL": _WITH_DURATIONS,
     "DIV": {"duration number": "duration", "duration duration": "number"},
 }
 
@@ -310,7 +311,9 @@ def _place(n: Value) -> int:
 
 def _check_place(cells: Cells, place: int) -> None:
     if place > len(cells.rows):
-        raise SortieError("range", f"That place is past the end: “{cells.column.name}” has {len(cells.rows)} cells here.")
+        raise SortieError(
+            "range", f"That place is past the end: “{cells.column.name}” has {len(cells.rows)} cells here."
+        )
 
 
 def _ordered(cells: Cells) -> Cells:

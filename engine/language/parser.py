@@ -37,7 +37,9 @@ class _Token(NamedTuple):
 
 def check_length(source: str) -> None:
     if len(source) > MAX_LENGTH:
-        raise SortieError("limit", f"The programme is longer than {MAX_LENGTH:,} characters.", (MAX_LENGTH, len(source)))
+        raise SortieError(
+            "limit", f"The programme is longer than {MAX_LENGTH:,} characters.", (MAX_LENGTH, len(source))
+        )
 
 
 def parse(source: str) -> Node:

@@ -34,7 +34,9 @@ def _phrase(node: Node) -> str:
         _phrase(argument) if Cells in parameter.kinds else _operand(node, argument)
         for parameter, argument in zip(operator.parameters, node.arguments, strict=True)
     ]
-    whole = isinstance(last, Constant) and isinstance(last.value, Decimal) and str(last).isdigit() and len(str(last)) < 20
+    whole = (
+        isinstance(last, Constant) and isinstance(last.value, Decimal) and str(last).isdigit() and len(str(last)) < 20
+    )
     return operator.reading.format(*parts, nth=ordinal(int(str(last))) if whole else f"({parts[-1]})-th")
 
 

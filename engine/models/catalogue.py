@@ -34,5 +34,6 @@ def find_model(name: str | Path) -> Path:
         except OSError:
             break
     raise SortieError(
-        "model", f"There is no model “{name}”. Give a folder with a {SETTINGS_FILE}, or one of: {', '.join(model_names())}."
+        "model",
+        f"There is no model “{name}”. Give a folder with a {SETTINGS_FILE}, or one of: {', '.join(model_names())}.",
     )

@@ -92,7 +92,9 @@ def fill_templates(
         for at, pick, row, hypotheses in zip(list(live), picks.tolist(), shares.tolist(), found, strict=True):
             job = jobs[at]
             name = job.scene.slots[pick]
-            job.schedules[name] = {s: share for s, share in zip(job.scene.slots, row, strict=False) if s not in job.programmes}
+            job.schedules[name] = {
+                s: share for s, share in zip(job.scene.slots, row, strict=False) if s not in job.programmes
+            }
             if hypotheses:
                 job.resolve(name, hypotheses, random)
             else:
@@ -123,7 +125,9 @@ def _write_programmes(
         rows = torch.tensor([hypothesis.job for hypothesis in live], device=device)
         written = torch.tensor([hypothesis.written for hypothesis in live], dtype=torch.long, device=device)
         allowed = network.allowed(encoded, scenes[rows], resolved[rows], [[h.partial.need] for h in live])
-        scores, symbols = network.programmer(context.rows(rows), written.view(len(live), length), allowed)[:, -1].topk(beams)
+        scores, symbols = network.programmer(context.rows(rows), written.view(len(live), length), allowed)[:, -1].topk(
+            beams
+        )
         options: list[list[tuple[float, int, _Hypothesis]]] = [[] for _ in scene_of]
         for hypothesis, its_scores, its_symbols in zip(live, scores.tolist(), symbols.tolist(), strict=True):
             options[hypothesis.job] += [
@@ -138,6 +142,10 @@ def _write_programmes(
             for total, symbol, parent in ranked[:beams]:
                 if total >= floor:
                     source = sum(symbol >= offset for offset in offsets) - 1
-                    partial = network.grammar.advance(parent.partial, Action(source, symbol - offsets[source]), scene_of[job])
-                    (done[job] if partial.tree else live).append(_Hypothesis(job, total, partial, (*parent.written, symbol)))
+                    partial = network.grammar.advance(
+                        parent.partial, Action(source, symbol - offsets[source]), scene_of[job]
+                    )
+                    (done[job] if partial.tree else live).append(
+                        _Hypothesis(job, total, partial, (*parent.written, symbol))
+                    )
     return [sorted(hypotheses, key=lambda hypothesis: -hypothesis.log_probability) for hypotheses in done]

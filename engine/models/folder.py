@@ -43,7 +43,9 @@ def save_network(network: SortieNetwork, folder: Path, card: dict[str, Any], hal
         # Copies, because tied weights share memory and safetensors refuses that.
         weights = {name: tensor.detach().cpu().clone() for name, tensor in network.state_dict().items()}
         if half:
-            weights = {name: tensor.half() if tensor.is_floating_point() else tensor for name, tensor in weights.items()}
+            weights = {
+                name: tensor.half() if tensor.is_floating_point() else tensor for name, tensor in weights.items()
+            }
         (scratch / _WEIGHTS_FILE).write_bytes(save(weights))
 
 
@@ -52,7 +54,9 @@ def load_network(folder: Path) -> tuple[SortieNetwork, dict[str, Any]]:
     try:
         settings = json.loads((folder / SETTINGS_FILE).read_text(encoding="utf-8"))
         if settings["format"] != MODEL_FORMAT:
-            raise SortieError("model", f"{folder} is a model of format {settings['format']}. Upgrade Sortie to load it.")
+            raise SortieError(
+                "model", f"{folder} is a model of format {settings['format']}. Upgrade Sortie to load it."
+            )
         backbone = backbone_class(settings["backbone"]).from_settings(settings["backbone_settings"], folder)
         network = SortieNetwork(backbone, settings["width"], settings["symbols"])
         network.load_state_dict(load_file(folder / _WEIGHTS_FILE))

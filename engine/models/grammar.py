@@ -46,7 +46,11 @@ class Need(NamedTuple):
         if symbol == CHOICE:
             return self.is_place
         if symbol not in _OPERATORS:
-            return self.parameter.accepts(Value) and not self.is_place and not (self.parameter.ordered and symbol[0] == '"')
+            return (
+                self.parameter.accepts(Value)
+                and not self.is_place
+                and not (self.parameter.ordered and symbol[0] == '"')
+            )
         return self.parameter.accepts(_OPERATORS[symbol].gives) and not (self.tests_text and symbol in ORDERINGS)
 
 

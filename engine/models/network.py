@@ -76,7 +76,10 @@ class SortieNetwork(nn.Module):
     def encode(self, scenes: Sequence[Scene]) -> Encoded:
         states, mask, slots, operands = self.backbone.encode(scenes)
         encoding = Encoding(self.project(states), mask, self.project(slots), self.project(operands))
-        is_column = padded([[1] * len(scene.columns) + [0] * (len(scene.operands) - len(scene.columns)) for scene in scenes], self.device)
+        is_column = padded(
+            [[1] * len(scene.columns) + [0] * (len(scene.operands) - len(scene.columns)) for scene in scenes],
+            self.device,
+        )
         present = length_mask([len(scene.operands) for scene in scenes], self.device)
         is_text = padded([[operand.is_text for operand in scene.operands] for scene in scenes], self.device)
         return Encoded(scenes, encoding, is_column.bool(), present & ~is_column.bool(), is_text.bool())
@@ -89,12 +92,20 @@ class SortieNetwork(nn.Module):
         taken = length_mask([len(steps) for _, steps in trajectories], device)
         picks = nn.functional.one_hot(order, slots.shape[1]) * taken[..., None]  # [trajectories, steps, slots]
 
-        texts = {text: at for at, text in enumerate(dict.fromkeys(["", *(s.text for t in trajectories for s in t.steps)]))}
+        texts = {
+            text: at for at, text in enumerate(dict.fromkeys(["", *(s.text for t in trajectories for s in t.steps)]))
+        }
         words = self.project(self.backbone.embed_entities(list(texts)))
-        entities = nn.functional.embedding(padded([[texts[step.text] for step in steps] for _, steps in trajectories], device), words)
+        entities = nn.functional.embedding(
+            padded([[texts[step.text] for step in steps] for _, steps in trajectories], device), words
+        )
         # An entity is also known by the column that it came from.
-        sources = padded([[_source(step, encoded.scenes[at]) for step in steps] for at, steps in trajectories], device, -1)
-        columns = encoding.operands.flatten(0, 1).index_select(0, (scenes[:, None] * encoding.operands.shape[1] + sources.clamp(min=0)).flatten())
+        sources = padded(
+            [[_source(step, encoded.scenes[at]) for step in steps] for at, steps in trajectories], device, -1
+        )
+        columns = encoding.operands.flatten(0, 1).index_select(
+            0, (scenes[:, None] * encoding.operands.shape[1] + sources.clamp(min=0)).flatten()
+        )
         entities = entities + columns.view_as(entities) * (sources >= 0)[..., None]
 
         states = self.scheduler.states(take(slots, order), entities)
@@ -103,7 +114,9 @@ class SortieNetwork(nn.Module):
         next_slot = self.scheduler.log_probabilities(states, slots, exists[:, None] & ~resolved)
         # Eq. 7, from the state after the entity was read.
         after = picks.transpose(1, 2).to(states.dtype) @ states[:, 1:]
-        return Rollout(scenes, states, slots, self.programmer.entity(torch.cat([after, slots], -1)), resolved, next_slot)
+        return Rollout(
+            scenes, states, slots, self.programmer.entity(torch.cat([after, slots], -1)), resolved, next_slot
+        )
 
     def context(self, encoded: Encoded, rollout: Rollout, rows: Tensor, steps: Tensor, picks: Tensor) -> Context:
         """For the slots `picks` (one-hot) that trajectories `rows` take at `steps`."""
@@ -119,8 +132,12 @@ class SortieNetwork(nn.Module):
         distinct = {need: at for at, need in enumerate(dict.fromkeys(need for row in needs for need in row))}
         index = padded([[distinct[need] for need in row] for row in needs], self.device)
         reserved = torch.tensor([self.grammar.mask(need) for need in distinct], device=self.device)[index]
-        columns, values, text = torch.tensor([need.operand_flags for need in distinct], device=self.device)[index].split(1, -1)
-        is_column, is_value, is_text = (flags[scenes, None] for flags in (encoded.is_column, encoded.is_value, encoded.is_text))
+        columns, values, text = torch.tensor([need.operand_flags for need in distinct], device=self.device)[
+            index
+        ].chunk(3, -1)
+        is_column, is_value, is_text = (
+            flags[scenes, None] for flags in (encoded.is_column, encoded.is_value, encoded.is_text)
+        )
         operands = ((columns & is_column) | (values & is_value)) & (text | ~is_text)
         return torch.cat([reserved, operands, values & resolved[:, None]], -1)
 
@@ -150,16 +167,29 @@ class SortieNetwork(nn.Module):
                     soft = nn.functional.gumbel_softmax(choices, gumbel_temperature)
                     picks = picks + soft - soft.detach()
                 context = self.context(encoded, rollout, rows, steps, picks)
-                scores = self._score(encoded, context, rollout.scenes[rows], rollout.resolved[rows, steps], [entry[3] for entry in bucket])
+                scores = self._score(
+                    encoded,
+                    context,
+                    rollout.scenes[rows],
+                    rollout.resolved[rows, steps],
+                    [entry[3] for entry in bucket],
+                )
                 schedule = schedule.index_add(0, rows, choices.gather(1, slots[:, None])[:, 0])
                 programmes = programmes.index_add(0, rows, scores)
         return schedule, programmes
 
     def _score(
-        self, encoded: Encoded, context: Context, scenes: Tensor, resolved: Tensor, programmes: Sequence[Sequence[tuple[Action, Need]]]
+        self,
+        encoded: Encoded,
+        context: Context,
+        scenes: Tensor,
+        resolved: Tensor,
+        programmes: Sequence[Sequence[tuple[Action, Need]]],
     ) -> Tensor:
         offsets = self.offsets(encoded)
-        targets = padded([[offsets[action.source] + action.at for action, _ in steps] for steps in programmes], self.device)
+        targets = padded(
+            [[offsets[action.source] + action.at for action, _ in steps] for steps in programmes], self.device
+        )
         allowed = self.allowed(encoded, scenes, resolved, [[need for _, need in steps] for steps in programmes])
         log_probabilities: Tensor = self.programmer(context, targets[:, :-1], allowed)
         present = length_mask([len(steps) for steps in programmes], self.device)

@@ -47,7 +47,7 @@ class Programmer(nn.Module):
         from_text = attend(text_query, context.states, context.mask[:, None])  # Eq. 11
         mixed = self.mix(torch.cat([from_programme, from_text, hidden], -1))  # Eq. 9
         scores = torch.cat([mixed @ self.reserved.T, mixed @ context.pointers.transpose(1, 2)], -1)
-        return (scores * mixed.shape[-1] ** -0.5).masked_fill(~allowed, BLOCKED).log_softmax(-1)
+        return scores.div(mixed.shape[-1] ** 0.5).masked_fill(~allowed, BLOCKED).log_softmax(-1)
 
     def add_symbols(self, count: int) -> None:
         extra = torch.randn(count, self.reserved.shape[1], device=self.reserved.device) * 0.1

@@ -46,7 +46,9 @@ class Scene:
         columns = _columns_in_view(table, links)
         operands = [Operand(ColumnRef(table.columns[at].name), table.columns[at].type == "text", at) for at in columns]
         written = {mention.literal: mention for mention in reversed(links.operands) if mention.literal}
-        operands += [Operand(node, not isinstance(node.value, Decimal), mention=m) for node, m in reversed(written.items())]
+        operands += [
+            Operand(node, not isinstance(node.value, Decimal), mention=m) for node, m in reversed(written.items())
+        ]
         operands += [cell for cell in _frequent_cells(table) if cell.position in columns and cell.node not in written]
         return cls(table, links, Template(template).slots, columns, operands)
 

@@ -70,7 +70,9 @@ class Seq2SeqBackbone(Backbone):
     def embed_entities(self, texts: Sequence[str]) -> Tensor:
         batch = self._tokenised([text[:100] or "-" for text in texts], add_special_tokens=False)
         mask = batch["attention_mask"][..., None]
-        embedded: Tensor = (self.model.get_input_embeddings()(batch["input_ids"]) * mask).sum(1) / mask.sum(1).clamp(min=1)
+        embedded: Tensor = (self.model.get_input_embeddings()(batch["input_ids"]) * mask).sum(1) / mask.sum(1).clamp(
+            min=1
+        )
         return embedded
 
     def template_loss(self, scenes: Sequence[Scene], styles: Sequence[str]) -> Tensor:
@@ -93,10 +95,14 @@ class Seq2SeqBackbone(Backbone):
         return [Written(text.strip()) for text in self.tokenizer.batch_decode(outputs, skip_special_tokens=True)]
 
     def _prompts(self, scenes: Sequence[Scene], styles: Sequence[str]) -> dict[str, Tensor]:
-        return self._tokenised([_linearise(s, f"Describe, {style}: ").text for s, style in zip(scenes, styles, strict=True)])
+        return self._tokenised(
+            [_linearise(s, f"Describe, {style}: ").text for s, style in zip(scenes, styles, strict=True)]
+        )
 
     def _tokenised(self, texts: Sequence[str], **options: Any) -> dict[str, Tensor]:
-        batch = self.tokenizer(list(texts), padding=True, truncation=True, max_length=self.context, return_tensors="pt", **options)
+        batch = self.tokenizer(
+            list(texts), padding=True, truncation=True, max_length=self.context, return_tensors="pt", **options
+        )
         return {name: tensor.to(self.model.device) for name, tensor in batch.items() if name != "token_type_ids"}
 
 
@@ -109,7 +115,10 @@ def _linearise(scene: Scene, opening: str) -> _Linearised:
         text += f" in row {row + 1},"
         for position in scene.columns:
             column = table.columns[position]
-            for key, words in (((position, None), f" the {column.name}"), ((position, row), f" is {column.texts[row][:100]},")):
+            for key, words in (
+                ((position, None), f" the {column.name}"),
+                ((position, row), f" is {column.texts[row][:100]},"),
+            ):
                 spans.setdefault(key, (len(text) + words.index(" ", 1), len(text) + len(words.rstrip(","))))
                 text += words
     operands = [
@@ -123,6 +132,8 @@ def _linearise(scene: Scene, opening: str) -> _Linearised:
 
 def _pool(states: Tensor, offsets: Tensor, spans: Sequence[Sequence[Span]]) -> Tensor:
     """The mean state over each range of characters; zeros for one that was cut off."""
-    starts, ends = (padded([[span[side] for span in row] for row in spans], states.device)[..., None] for side in (0, 1))
+    starts, ends = (
+        padded([[span[side] for span in row] for row in spans], states.device)[..., None] for side in (0, 1)
+    )
     inside = ((offsets[:, None, :, 1] > starts) & (offsets[:, None, :, 0] < ends)).to(states.dtype)
     return inside / inside.sum(-1, keepdim=True).clamp(min=1) @ states

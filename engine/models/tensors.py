@@ -28,5 +28,5 @@ def take(states: Tensor, places: Tensor) -> Tensor:
 
 def attend(queries: Tensor, memory: Tensor, mask: Tensor) -> Tensor:
     """Scaled dot-product attention. `mask` broadcasts to [batch, queries, memory]."""
-    scores = queries @ memory.transpose(1, 2) * memory.shape[-1] ** -0.5
+    scores: Tensor = queries @ memory.transpose(1, 2) * memory.shape[-1] ** -0.5
     return scores.masked_fill(~mask, BLOCKED).softmax(-1) @ memory

@@ -76,7 +76,9 @@ class _Search:
         self.table, self.links = table, links
         self.slots = {entity: SlotRef(f"ENT{n}") for n, entity in enumerate(entities, 1)}
         self.cues = sentence_cues(links)
-        self.named = {position for mention in links.mentions if mention.kind == "header" for position in mention.columns}
+        self.named = {
+            position for mention in links.mentions if mention.kind == "header" for position in mention.columns
+        }
         self.hinted = {position for positions in links.similar_headers for position in positions}
         self.shown = sorted({position for entity in entities for position in entity.columns})
         self.ordered = [position for position, column in enumerate(table.columns) if column.type != "text"]
@@ -85,7 +87,9 @@ class _Search:
         self.by_cell: dict[tuple[int, int], list[Candidate]] = defaultdict(list)
         self.amounts: list[tuple[Value, Candidate]] = []
 
-        tests = sorted((test for m in links.operands for test in self._tests(m)), key=lambda test: test.cost)[:_MOST_TESTS]
+        tests = sorted((test for m in links.operands for test in self._tests(m)), key=lambda test: test.cost)[
+            :_MOST_TESTS
+        ]
         for scope in self._scopes(tests):
             self._look_ups(scope)
             self._counts(scope)
@@ -151,7 +155,8 @@ class _Search:
     def _scopes(self, tests: Sequence[_Test]) -> Iterator[_Scope]:
         yield _Scope((), None, None)
         single = [
-            _Scope((test,), call("ARGWHERE", self._reference(test.position), test.condition), test.rows) for test in tests
+            _Scope((test,), call("ARGWHERE", self._reference(test.position), test.condition), test.rows)
+            for test in tests
         ]
         yield from single
         for a, b in combinations(sorted(single, key=lambda scope: scope.tests[0].mention.start), 2):
@@ -228,7 +233,9 @@ class _Search:
         for position in self.ordered if self.wants_amounts else ():
             node, cells = self._cells(position, scope)
             for name, cue, function in (("TOTAL", "total", operators.total), ("AVG", "average", operators.average)):
-                cost = 1.5 + scope.cost + self._column_cost(position) + self._cue_cost(cue) / (2 if cue == "total" else 1)
+                cost = (
+                    1.5 + scope.cost + self._column_cost(position) + self._cue_cost(cue) / (2 if cue == "total" else 1)
+                )
                 with suppress(SortieError):
                     if cost <= 7:
                         self.amounts.append((function(cells), Candidate(call(name, node), cost, scope.uses, cue)))
@@ -244,7 +251,9 @@ class _Search:
                 if left_cells.is_single() and right_cells.is_single():
                     values = left_cells.single_value(), right_cells.single_value()
                     cost = 1 + a.cost + b.cost + self._column_cost(position)
-                    self._combine(left, right, values, cost, a.uses | b.uses, a.tests[0].mention.start < b.tests[0].mention.start)
+                    self._combine(
+                        left, right, values, cost, a.uses | b.uses, a.tests[0].mention.start < b.tests[0].mention.start
+                    )
 
     def _arithmetic(self) -> None:
         """On two other numbers of the sentence."""
@@ -260,12 +269,20 @@ class _Search:
                 self.amounts.append((operators.divide(left, right), Candidate(call("DIV", *operands), 7.5, uses)))
 
     def _combine(
-        self, left: Node, right: Node, values: tuple[Value, Value], cost: float, uses: frozenset[Mention], in_order: bool
+        self,
+        left: Node,
+        right: Node,
+        values: tuple[Value, Value],
+        cost: float,
+        uses: frozenset[Mention],
+        in_order: bool,
     ) -> None:
         options = [("DIFF", "difference", operators.subtract), ("SUM", "total", operators.add)]
         for name, cue, function in options[: 1 + in_order] if values[0].type == values[1].type != "text" else ():
             with suppress(SortieError):
-                self.amounts.append((function(*values), Candidate(call(name, left, right), cost + self._cue_cost(cue), uses, cue)))
+                self.amounts.append(
+                    (function(*values), Candidate(call(name, left, right), cost + self._cue_cost(cue), uses, cue))
+                )
 
 
 def _fitted(value: Value, candidate: Candidate, stated: Decimal) -> Candidate | None:

@@ -18,7 +18,9 @@ _WORDS = {
     "common": "most majority mostly common frequent frequently often",
 }
 _CUES = {cue: frozenset(words.split()) for cue, words in _WORDS.items()}
-_SUPERLATIVE = re.compile(r"(?!\w*(?:[twr]|qu|gu|v|f)est$)\w{3,}est|(?:hot|wet|short|great|near|poor|dear|low|slow)t?est")
+_SUPERLATIVE = re.compile(
+    r"(?!\w*(?:[twr]|qu|gu|v|f)est$)\w{3,}est|(?:hot|wet|short|great|near|poor|dear|low|slow)t?est"
+)
 _BEFORE = {
     "GEQ": ("at least", "no less than", "no fewer than", "since", "minimum of"),
     "LEQ": ("at most", "no more than", "up to", "maximum of"),

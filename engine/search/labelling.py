@@ -79,7 +79,9 @@ def label_entities(
 
 def _should_be_used(mention: Mention, links: Links, entities: Sequence[Mention]) -> bool:
     word = links.tokens[mention.end - 1].text
-    return mention in entities or mention.kind in ("cell", "part") or (is_ordinal(word) and word not in ("first", "1st"))
+    return (
+        mention in entities or mention.kind in ("cell", "part") or (is_ordinal(word) and word not in ("first", "1st"))
+    )
 
 
 def targets(entity: Mention, table: Table) -> list[printed.Target]:
@@ -95,16 +97,22 @@ def _printed_candidates(table: Table, links: Links, entities: Sequence[Mention])
     """As in C.2, a programme depends on another entity when that entity is one of its values."""
     found = []
     for entity in entities:
-        others = {other.literal: (other, f"ENT{n}") for n, other in enumerate(entities, 1) if other.literal != entity.literal}
+        others = {
+            other.literal: (other, f"ENT{n}") for n, other in enumerate(entities, 1) if other.literal != entity.literal
+        }
         candidates = []
         for programme in (p for target in targets(entity, table) for p in printed.find_candidates(table, target)):
             constants = [node for node in walk(programme) if isinstance(node, Constant)]
             uses = frozenset(others[constant][0] for constant in constants if constant in others)
             cost = sum(1 for _ in walk(programme)) / 2 + 3 * (len(constants) - len(uses))
-            candidates.append(Candidate(_with_slots(programme, {k: name for k, (_, name) in others.items()}), cost, uses))
+            candidates.append(
+                Candidate(_with_slots(programme, {k: name for k, (_, name) in others.items()}), cost, uses)
+            )
         found.append(sorted(candidates, key=lambda candidate: candidate.cost))
     return found
 
 
 def _with_slots(programme: Node, names: dict[Constant | None, str]) -> Node:
-    return rewrite(programme, lambda node: SlotRef(names[node]) if isinstance(node, Constant) and node in names else node)
+    return rewrite(
+        programme, lambda node: SlotRef(names[node]) if isinstance(node, Constant) and node in names else node
+    )

@@ -34,7 +34,12 @@ def every_programme(table: Table) -> Iterator[Node]:
     columns = [ColumnRef(column.name) for column in table.columns]
     conditions = [call(name, literal) for name in ("EQ", *_ORDERINGS) for literal in _literals(table)]
     for column in columns:
-        yield from (call("MAX", column), call("MIN", column), call("COUNT", column), call("COUNT", call("UNIQUE", column)))
+        yield from (
+            call("MAX", column),
+            call("MIN", column),
+            call("COUNT", column),
+            call("COUNT", call("UNIQUE", column)),
+        )
         yield from (call("COUNT", call("FILTER", column, condition)) for condition in conditions)
     for shown, tested in product(columns, repeat=2):
         yield from (call("SELECT", shown, call(name, tested)) for name in ("ARGMAX", "ARGMIN"))
@@ -66,7 +71,9 @@ class _ColumnIndex:
         amounts: list[tuple[Decimal, Constant]] = []
         for literal in _literals(table):
             written = literal.value
-            key = column.read(text_value(written) if isinstance(written, str) else Value("number", written, plain(written)))
+            key = column.read(
+                text_value(written) if isinstance(written, str) else Value("number", written, plain(written))
+            )
             if key is not None:
                 code = column.code_of(key)
                 self.by_code[ABSENT if code is None else code].append(literal)
@@ -136,7 +143,9 @@ def _lists_of(index: _ColumnIndex, size: int) -> Iterator[Node]:
     conditions: list[Node] = [call("EQ", literal) for level in levels for literal in index.by_code[level]]
     for downwards, cells in ((True, index.sorted_cells), (False, index.sorted_cells[::-1])):
         if size <= len(cells):
-            conditions += index.conditions(downwards, cells[size - 1] if size else None, cells[size] if size < len(cells) else None)
+            conditions += index.conditions(
+                downwards, cells[size - 1] if size else None, cells[size] if size < len(cells) else None
+            )
     yield from (call("FILTER", index.reference, condition) for condition in conditions)
 
 

@@ -15,7 +15,22 @@ from engine.tables.values import NO_UNIT, CellType, Key, Unit, fold
 
 _MISSING = re.compile(r"[-–—−‒―\s]*|n ?/ ?a|#n/a", re.IGNORECASE)
 # These are names and codes in a text column, and gaps in any other.
-_MISSING_AMONG_AMOUNTS = {"na", "n.a.", "nan", "none", "null", "nil", "?", ".", "..", "...", "…", "tba", "tbd", "unknown"}
+_MISSING_AMONG_AMOUNTS = {
+    "na",
+    "n.a.",
+    "nan",
+    "none",
+    "null",
+    "nil",
+    "?",
+    ".",
+    "..",
+    "...",
+    "…",
+    "tba",
+    "tbd",
+    "unknown",
+}
 _DIGIT = re.compile(r"\d")
 _SHARE_OF_AMOUNTS = 0.7
 _ONE_LETTER_UNITS = set("mgshlLWVKNt%‰€£$¥°xk")

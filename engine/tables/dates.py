@@ -21,7 +21,9 @@ _WORDED = [
     re.compile(rf"{_MONTH}[ ,-]+(?P<year>\d{{4}})"),
     re.compile(r"(?P<year>\d{4}) ?(?P<mark>[-/.]) ?(?P<month>\d{1,2}) ?(?P=mark) ?(?P<day>\d{1,2})"),
 ]
-_NUMERIC = re.compile(r"(\d{1,2}) ?([-/.]) ?(\d{1,2}) ?\2 ?(\d{4})|(\d{1,2})(/)(\d{1,2})/(\d\d)|(\d\d)(\.)(\d\d)\.(\d\d)")
+_NUMERIC = re.compile(
+    r"(\d{1,2}) ?([-/.]) ?(\d{1,2}) ?\2 ?(\d{4})|(\d{1,2})(/)(\d{1,2})/(\d\d)|(\d\d)(\.)(\d\d)\.(\d\d)"
+)
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]\d(?:[.,]\d{1,9})?)", re.ASCII)
 _SECONDS = re.compile(r"\d{1,2}[.,]\d{1,9}", re.ASCII)
 _MONTH_FIGURES = re.compile(r"(\d{4})-(\d\d)")

@@ -26,6 +26,7 @@ csv.field_size_limit(2**26)
 
 def decode(data: bytes, name: str) -> str:
     marked = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None)
+    text: str | None
     try:
         text = data.decode(marked or _unmarked_wide(data) or "utf-8")
     except UnicodeDecodeError:
@@ -94,6 +95,8 @@ def _regular_rows(rows: Grid) -> int:
 def _fit(sample: str, separator: str) -> tuple[float, int]:
     rows = [row for row in _split(sample, separator, 200) if any(row)]
     width, count = _usual_width(rows)
+    if not rows:
+        return 1, 0  # nothing but separators
     if not count:
         # A single column: any separator that does not occur leaves it whole.
         return 0.3, 0

@@ -15,7 +15,9 @@ _SUMMARY = re.compile(
     r"(?:(?:grand|career|overall) )?(?:sub[- ]?)?totals?(?: ?\(.*\))? ?[:.]?|totale|totaal|gesamt|summe"
 )
 _MAY_BE_SUMMARY = re.compile(r"tota|gesamt|summe", re.IGNORECASE)
-_FOOTER = re.compile(r"(?:sources?|notes?|key)\b ?:|[*†#]|(?:generated|exported|printed) |\(?\d+ rows?\b", re.IGNORECASE)
+_FOOTER = re.compile(
+    r"(?:sources?|notes?|key)\b ?:|[*†#]|(?:generated|exported|printed) |\(?\d+ rows?\b", re.IGNORECASE
+)
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
 
 
@@ -37,7 +39,9 @@ def table_from_grid(grid: Sequence[Sequence[str]], title: str | None = None, nam
     return table_from_rows(header, body, title if title is not None else "".join(captions[:1]), notes)
 
 
-def table_from_rows(header: Sequence[str], body: Sequence[Sequence[str]], title: str, notes: Sequence[str] = ()) -> Table:
+def table_from_rows(
+    header: Sequence[str], body: Sequence[Sequence[str]], title: str, notes: Sequence[str] = ()
+) -> Table:
     """Types a table whose header is known and whose rows are as wide as it."""
     cells = [list(texts) for texts in zip(*body, strict=True)]
     summary_rows = _summary_rows(body)
@@ -69,7 +73,12 @@ def _take_captions(rows: Grid) -> list[str]:
         corner = len(filled) == usual - 1 and not rows[0][0] and rows[1][0]
         if corner or (len(set(filled)) > 1 and len(filled) * 2 > usual) or len(filled) >= usual > len(set(filled)) == 2:
             break
-        if len(set(filled)) > 1 and len(rows[0]) == len(rows[-1]) and len(_filled(rows[1])) > 0 and _has_figures(rows[1]):
+        if (
+            len(set(filled)) > 1
+            and len(rows[0]) == len(rows[-1])
+            and len(_filled(rows[1])) > 0
+            and _has_figures(rows[1])
+        ):
             break  # a header with several unnamed columns
         captions.append(" ".join(dict.fromkeys(filled)))
         del rows[0]

@@ -14,7 +14,9 @@ ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 
 
 def _grammar(group: str, point: str) -> re.Pattern[str]:
-    whole = rf"[1-9]\d{{0,2}}(?:[{group} '’\u00a0\u202f\u2009]\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}}|0|[1-9]\d*"
+    whole = (
+        rf"[1-9]\d{{0,2}}(?:[{group} '’\u00a0\u202f\u2009]\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}}|0|[1-9]\d*"
+    )
     return re.compile(
         rf"(?P<sign>{_SIGN})?\s?(?P<prefix>{_CURRENCY}[ \u00a0]?)?(?P<late_sign>{_SIGN})?"
         rf"(?:(?P<whole>{whole})(?:{point}(?P<fraction>\d+)|\.)?|{point}(?P<bare_fraction>\d+))"

@@ -11,20 +11,25 @@ ROLES: tuple[Role, ...] = get_args(Role)
 
 _RANK = re.compile(r"\b(rank(ing)?|rk|pos(ition)?|place|placing|pl|finish|grid|seed|standing|peak|chart)\b")
 _IDENTIFIER = re.compile(
-    r"(^|\b)(id|no|nr|num|number|code|zip|postcode|index|key|sku|isbn|phone|pick)$|^(no|№) (?!of)|#(?! ?of)|№|^column \d+$"
+    r"(^|\b)(id|no|nr|num|number|code|zip|postcode|index|key"
+    r"|sku|isbn|phone|pick)$|^(no|№) (?!of)|#(?! ?of)|№|^column \d+$"
     r"|^(game|week|round|rd|rnd|match|episode|ep|lane|heat|draw|order|track|stage|leg|race|district|series|season|tie"
     r"|month|day|quarter|hour|class|level|tier|division|channel|car|type|group|grade|version|model|route|line"
     r"|lat|latitude|lon|lng|longitude)$"
 )
 _TIME = re.compile(r"\b(years?|yr|season|date|since|from|to|until|start|end|born|built|birth|death|office|\w+ed)\b")
 _NOTE = re.compile(r"^(notes?|comments?|remarks?|refs?|references?|description|details|source|link|url|image|photo)\b")
-_RATE = re.compile(r"\b(per|av(g|erage)?|mean|median|rate|ratio|share|density|high(est)?|max|min|best|diff\w*|years?)\b|/")
+_RATE = re.compile(
+    r"\b(per|av(g|erage)?|mean|median|rate|ratio|share|density|high(est)?|max|min|best|diff\w*|years?)\b|/"
+)
 _STOCK = re.compile(
     r"\w\w[^su\W]s\b|\b(attendance|crowd|population|revenue|profit|income|cost|budget|amount|quantity|count|total|gold"
     r"|silver|bronze|won|lost|drawn|played|enrol+ment|capacity|area|gross|turnover|spend|staff|stock|output|volume)\b"
 )
 _NAMES = ("name", "title", "designation")
-_ATTRIBUTE = re.compile(r"\b(venue|location|site|type|result|score|nat|nationality|opponents?|record|format|status|fate|by|gold|silver|bronze)\b")
+_ATTRIBUTE = re.compile(
+    r"\b(venue|location|site|type|result|score|nat|nationality|opponents?|record|format|status|fate|by|gold|silver|bronze)\b"
+)
 _SAMPLE = 200
 
 
@@ -79,12 +84,16 @@ def _role(column: Column) -> Role:
     amounts = column.amounts[:: max(1, len(column.amounts) // _SAMPLE)]
     whole = all(amount == amount.to_integral_value() for amount in amounts)
     sample = [column.texts[row] for row in column.rows[:_SAMPLE]]
-    if whole and not any(column.style.unit) and 1000 <= amounts[0] and column.amounts[-1] <= 2100:
+    if whole and not any(column.style.unit) and amounts[0] >= 1000 and column.amounts[-1] <= 2100:
         if not any("," in text for text in sample) and (_TIME.search(name) or amounts[0] >= 1800):
             return "time"
     if whole and (_RANK.search(name) or all(text.endswith(("st", "nd", "rd", "th")) for text in sample[:3])):
         return "rank"
-    counts_up = whole and len(column.amounts) == len(column.rows) > 3 and (column.codes[column.rows[1:]] > column.codes[column.rows[:-1]]).all()
+    counts_up = (
+        whole
+        and len(column.amounts) == len(column.rows) > 3
+        and (column.codes[column.rows[1:]] > column.codes[column.rows[:-1]]).all()
+    )
     if _IDENTIFIER.search(name) or (counts_up and column.amounts[-1] - column.amounts[0] == len(column.amounts) - 1):
         return "identifier"
     return "measure"

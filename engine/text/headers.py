@@ -13,7 +13,8 @@ HEADER_FORMS: tuple[HeaderForm, ...] = get_args(HeaderForm)
 
 _NOT_NOUNS = frozenset(
     "won lost drawn born built held laid sold made paid spent left against away home high low overall other "
-    "first last best men women male female active current previous next long new old english notes till until via former".split()
+    "first last best men women male female active current previous next "
+    "long new old english notes till until via former".split()
 )
 _SHORT_NOUNS = frozenset("age day fee tax tip job sex car map era gas fat pay law bus set cup lap leg rim".split())
 _IRREGULAR = {"person": "people", "man": "men", "woman": "women", "child": "children", "half": "halves"}

@@ -193,7 +193,9 @@ def _spelt_amount(words: Sequence[str]) -> Decimal | None:
     return amount
 
 
-def _amount_mention(kind: MentionKind, start: int, end: int, value: Value, table: Table, ordinal: bool = False) -> Mention:
+def _amount_mention(
+    kind: MentionKind, start: int, end: int, value: Value, table: Table, ordinal: bool = False
+) -> Mention:
     holders = {}
     for position, column in enumerate(table.columns):
         fits = column.type in (("number", "text") if kind == "number" else ("date", "duration"))

@@ -35,7 +35,14 @@ _ROLES = {
     "X": ("label", "category", "measure", "time", "rank", "code"),
     "K": ("label", "category", "time", "identifier", "code"),
 }
-_OPPOSITES = {"MAX": "MIN", "ARGMAX": "ARGMIN", "NTH_MAX": "NTH_MIN", "NTH_ARGMAX": "NTH_ARGMIN", "GT": "LT", "GEQ": "LEQ"}
+_OPPOSITES = {
+    "MAX": "MIN",
+    "ARGMAX": "ARGMIN",
+    "NTH_MAX": "NTH_MIN",
+    "NTH_ARGMAX": "NTH_ARGMIN",
+    "GT": "LT",
+    "GEQ": "LEQ",
+}
 _OPPOSITES |= {low: high for high, low in _OPPOSITES.items()}
 _ORDINALS = {2: ("second", "2nd"), 3: ("third", "3rd"), 4: ("fourth", "4th"), 5: ("fifth", "5th")}
 _WRITTEN_SHARE = 0.45
@@ -51,7 +58,9 @@ def generate(table_id: str, table: Table, count: int, random: Random) -> Iterato
     families = list(wordings()["families"].values())
     seen: set[str] = set()
     for family in random.choices(families, [family["weight"] for family in families], k=count * 8):
-        example = _Sentence(table, random, written="write" in family and random.random() < _WRITTEN_SHARE).make(table_id, family)
+        example = Attempt(table, random, written="write" in family and random.random() < _WRITTEN_SHARE).make(
+            table_id, family
+        )
         if example and example.template not in seen:
             seen.add(example.template)
             yield example
@@ -60,8 +69,8 @@ def generate(table_id: str, table: Table, count: int, random: Random) -> Iterato
 
 
 @dataclass
-class _Sentence:
-    """One attempt. A `written` one is fit for the model to imitate; the others only teach it to read."""
+class Attempt:
+    """One try at a sentence. A `written` one is fit for the model to imitate; the others only teach it to read."""
 
     table: Table
     random: Random
@@ -140,13 +149,33 @@ class _Sentence:
             return "" if set(words_of(header.spoken)) & set(detail.split(",")) else None
         if mark == "@":
             return "" if set(detail.split(",")) & self._traits(variable, column) else None
-        forms = {None: "noun plural other", "n": "noun", "p": "plural", "o": "other", "w": "noun plural", "s": "noun plural", "v": "other"}
-        if header.form not in forms[detail] or (detail == "v" and not re.fullmatch(r"\w+ed|won|lost|built|sold|born", header.spoken)):
+        forms = {
+            None: "noun plural other",
+            "n": "noun",
+            "p": "plural",
+            "o": "other",
+            "w": "noun plural",
+            "s": "noun plural",
+            "v": "other",
+        }
+        if header.form not in forms[detail] or (
+            detail == "v" and not re.fullmatch(r"\w+ed|won|lost|built|sold|born", header.spoken)
+        ):
             return None
         # People shorten a long header.
-        if not self.written and detail != "s" and self.random.random() < 0.3 and (short := self._shortened(header.spoken)):
+        if (
+            not self.written
+            and detail != "s"
+            and self.random.random() < 0.3
+            and (short := self._shortened(header.spoken))
+        ):
             return short
-        synonyms = [other for word in words_of(header.spoken) for other in wordings()["synonyms"].get(word, "").split(",") if other]
+        synonyms: list[str] = [
+            other
+            for word in words_of(header.spoken)
+            for other in wordings()["synonyms"].get(word, "").split(",")
+            if other
+        ]
         if synonyms and not self.written and detail not in ("s", "v") and self.random.random() < 0.25:
             return self.random.choice(synonyms)
         return header.plural if detail == "s" else header.spoken
@@ -159,7 +188,7 @@ class _Sentence:
 
     def _traits(self, variable: str, column: Column) -> set[str]:
         role = roles(self.table)[self.columns[variable]]
-        traits = {role, column.type, speak(column.name).form}
+        traits: set[str] = {role, column.type, speak(column.name).form}
         traits |= {"additive" if adds_up(column) else "intensive"}
         traits |= {"absolute"} if "%" not in column.style.unit[1] + column.name else set()
         return traits | ({"sole"} if roles(self.table).count(role) == 1 else set())
@@ -181,7 +210,9 @@ class _Sentence:
             if isinstance(node, ColumnRef):
                 # Rows are counted by the column that names them, or else by the fullest.
                 column = self._column("L" if node.name == "ALL" else node.name)
-                if node.name == "ALL" and (column is None or len(column.rows) < self.table.row_count - len(self.table.summary_rows)):
+                if node.name == "ALL" and (
+                    column is None or len(column.rows) < self.table.row_count - len(self.table.summary_rows)
+                ):
                     column = max(self.table.columns, key=lambda other: len(other.rows))
                 missing |= column is None
                 return ColumnRef(column.name) if column else node
@@ -191,13 +222,22 @@ class _Sentence:
                 name = node.name.lower()
                 return SlotRef(name) if name in shown else rewrite(_parsed(slots[name]), bind)
             if isinstance(node, Call) and low:
-                return Call(_OPPOSITES.get(node.operator, node.operator), node.arguments[:: -1 if node.operator == "DIFF" and flips else 1])
+                return Call(
+                    _OPPOSITES.get(node.operator, node.operator),
+                    node.arguments[:: -1 if node.operator == "DIFF" and flips else 1],
+                )
             return node
 
         trees = {name: rewrite(_parsed(slots[name]), bind) for name in shown}
-        return None if missing else {name: trees[name] for name in topological_order({n: slots_used(t) for n, t in trees.items()})}
+        return (
+            None
+            if missing
+            else {name: trees[name] for name in topological_order({n: slots_used(t) for n, t in trees.items()})}
+        )
 
-    def _example(self, table_id: str, wording: str, programmes: Mapping[str, Node], values: Mapping[str, Value]) -> Example | None:
+    def _example(
+        self, table_id: str, wording: str, programmes: Mapping[str, Node], values: Mapping[str, Value]
+    ) -> Example | None:
         forced = {name for _, name, bang in _SLOT.findall(wording) if bang}
         literals = {
             name: self._literal(values[name], name)
@@ -221,14 +261,18 @@ class _Sentence:
         text += "." if self.written or self.random.random() < 0.8 else ""
         # A literal that the linker does not find again could not be pointed at.
         linked = {str(mention.literal).casefold() for mention in link(text, self.table).operands} if literals else set()
-        if Template(text).slots != list(trees) or any(str(node).casefold() not in linked for _, node in literals.values()):
+        if Template(text).slots != list(trees) or any(
+            str(node).casefold() not in linked for _, node in literals.values()
+        ):
             return None
         order = topological_order({name: slots_used(tree) for name, tree in trees.items()})
         draw = draw_choices(self.table, {name: trees[name] for name in order}, self.random)
         entities = {name: result.text for name, result in draw.results.items() if isinstance(result, Value)}
         if len(entities) < len(order):
             return None
-        return Example(table_id, text, entities, [{name: str(trees[name]) for name in order}], "plain" if self.written else None)
+        return Example(
+            table_id, text, entities, [{name: str(trees[name]) for name in order}], "plain" if self.written else None
+        )
 
     def _literal(self, value: Value, name: str) -> tuple[str, Constant]:
         """The words and the operand for an entity that stays in the template."""

@@ -23,7 +23,10 @@ _MEASURES = (
     "growth,share,duration,expenses,clicks,errors,yield,amount,balance,tax,members,tickets,unit price,net income,wage"
 ).split(",")
 _UNITS = {"height": "cm", "weight": "kg", "length": "mm", "distance": "km", "mass": "g", "rainfall": "mm", "area": "ha"}
-_TIMES = "date,year,founded,hired,released,launched,joined,built,published,started,created,born,start date,due date,established,completed".split(",")
+_TIMES = (
+    "date,year,founded,hired,released,launched,joined,built,published,started,created,born,"
+    "start date,due date,established,completed"
+).split(",")
 _IDENTIFIERS = ("id", "no.", "code", "order id", "number", "#", "index")
 _SYLLABLES = "ka lo mi ra ten vu sor bel an dri fen gal hu jo nor pel qui ros tam wil".split()
 
@@ -46,15 +49,26 @@ def invent_table(random: Random) -> Table:
         add(name, _time(in_years, random))
     names = random.sample(list(columns), len(columns))
     if random.random() < (0.9 if rows < 50 else 0.4):
-        names.insert(0 if random.random() < 0.85 else 1, label := random.choice([n for n in _LABELS if n not in columns]))
+        names.insert(
+            0 if random.random() < 0.85 else 1, label := random.choice([n for n in _LABELS if n not in columns])
+        )
         add(label, lambda: _word(random) + (f" {_word(random)}" if random.random() < 0.4 else ""))
     if random.random() < 0.3:
         names.insert(0, identifier := random.choice(_IDENTIFIERS))
         first = random.choice((0, 1, 1, 100, 5001))
         columns[identifier] = [str(first + row) for row in range(rows)]
-    spell = random.choice((str.capitalize, str.capitalize, str.title, lambda name: name.replace(" ", "_").replace("(", "").replace(")", "")))
+    spell = random.choice(
+        (
+            str.capitalize,
+            str.capitalize,
+            str.title,
+            lambda name: name.replace(" ", "_").replace("(", "").replace(")", ""),
+        )
+    )
     title = f"{_word(random)} {random.choice(('report', 'survey', 'list', 'figures'))}" if random.random() < 0.4 else ""
-    return table_from_rows([spell(name) for name in names], list(zip(*(columns[name] for name in names), strict=True)), title)
+    return table_from_rows(
+        [spell(name) for name in names], list(zip(*(columns[name] for name in names), strict=True)), title
+    )
 
 
 def _word(random: Random) -> str:

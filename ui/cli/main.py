@@ -17,7 +17,9 @@ for command in (launcher.app, tables.read, tables.run, tables.describe, tables.l
 
 
 @cli.callback(invoke_without_command=True)
-def default(context: typer.Context, show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+def default(
+    context: typer.Context, show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
     """Sentences about a table, with every name and number computed. With no command, starts the app."""
     if show_version:
         print(version("sortie-studio"))

@@ -39,7 +39,9 @@ def with_pointer(error: SortieError, programme: str) -> SortieError:
     if error.span is None or len(programme) > 200 or "\n" in programme:
         return error
     start, end = error.span
-    return SortieError(error.kind, f"{error.message}\n  {programme}\n  {' ' * start}{'^' * max(1, end - start)}", error.span)
+    return SortieError(
+        error.kind, f"{error.message}\n  {programme}\n  {' ' * start}{'^' * max(1, end - start)}", error.span
+    )
 
 
 def show_table(answer: Answer) -> None:
@@ -50,7 +52,10 @@ def show_table(answer: Answer) -> None:
     for at, row in enumerate(answer["rows"][:_ROWS_SHOWN]):
         grid.add_row(*(Text(_inert(cell)) for cell in row), style="dim" if at in answer["summary_rows"] else None)
     Console().print(grid)
-    say(f"{len(answer['rows']):,} rows" + (f", of which {_ROWS_SHOWN} are shown" if len(answer["rows"]) > _ROWS_SHOWN else ""))
+    say(
+        f"{len(answer['rows']):,} rows"
+        + (f", of which {_ROWS_SHOWN} are shown" if len(answer["rows"]) > _ROWS_SHOWN else "")
+    )
     for line in answer["notes"]:
         note(line)
 
@@ -85,5 +90,9 @@ def show_labels(answer: Answer) -> None:
 
 def _show_slots(order: Sequence[str], slots: Sequence[Mapping[str, Any]]) -> None:
     for slot in sorted(slots, key=lambda slot: order.index(slot["name"])):
-        result = f"failed: {slot['error']['message']}" if slot["error"] else slot["text"] + " (a free choice)" * slot["choice"]
+        result = (
+            f"failed: {slot['error']['message']}"
+            if slot["error"]
+            else slot["text"] + " (a free choice)" * slot["choice"]
+        )
         say(f"   [{slot['name']}] = {slot['programme']} → {result}", "dim")

@@ -51,7 +51,13 @@ def run(
         return engine.run(request.table, request.need("programme"), syntax=request.need("syntax")).to_json()
 
     try:
-        _respond({"table": table, "title": title, "programme": programme, "syntax": syntax}, answer, output.show_outcome, as_json, batch)
+        _respond(
+            {"table": table, "title": title, "programme": programme, "syntax": syntax},
+            answer,
+            output.show_outcome,
+            as_json,
+            batch,
+        )
     except SortieError as error:
         raise output.with_pointer(error, programme or "") from None
 
@@ -100,13 +106,19 @@ def label(
 
     def answer(request: Request) -> Answer:
         found, text = request.table, request.need("sentence")
-        return engine.label(found, text, beta=beta, heuristics="printed" if printed else "extended", pipeline=spacy).to_json()
+        return engine.label(
+            found, text, beta=beta, heuristics="printed" if printed else "extended", pipeline=spacy
+        ).to_json()
 
     _respond({"table": table, "title": title, "sentence": sentence}, answer, output.show_labels, as_json, batch)
 
 
 def _respond(
-    arguments: Mapping[str, Any], answer: Callable[[Request], Answer], show: Callable[[Answer], None], as_json: bool, batch: Path | None
+    arguments: Mapping[str, Any],
+    answer: Callable[[Request], Answer],
+    show: Callable[[Answer], None],
+    as_json: bool,
+    batch: Path | None,
 ) -> None:
     if (batch is None) == (arguments["table"] is None):
         raise SortieError("usage", "Give either a table or --batch FILE.jsonl.")
@@ -124,4 +136,6 @@ def _column_names(request: Request) -> list[str] | None:
     if isinstance(listed, list):
         return [str(name) for name in listed]
     text = request.get("columns", str)
-    return [name for name in next(csv.reader([" ".join(text.split())], skipinitialspace=True)) if name] if text else None
+    return (
+        [name for name in next(csv.reader([" ".join(text.split())], skipinitialspace=True)) if name] if text else None
+    )

@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 
 from train import Run, load_recipe
+from train.runs import agreement
 from ui.cli.output import note, say
 from ui.cli.tables import AsJson
 
@@ -28,7 +29,9 @@ def train(
     if resume:
         run = Run.open(resume)
     else:
-        settings = load_recipe(recipe, base=base, steps=steps, steps_per_correction=None if steps is None else 0, seed=seed)
+        settings = load_recipe(
+            recipe, base=base, steps=steps, steps_per_correction=None if steps is None else 0, seed=seed
+        )
         if snapshot is None and settings.base and not settings.datasets:
             from store import Store  # SQLAlchemy is slow to import, and the other commands do without it
 
@@ -38,12 +41,12 @@ def train(
     _train_with_progress(run)
 
     compared = run.progress.get("corrections", [])
-    agreeing = {moment: sum(entry[moment]["agrees"] for entry in compared) for moment in ("before", "after")}
+    before, after = agreement(compared)
     if as_json:
         print(json.dumps({"run": run.name, "model": str(run.model), "corrections": compared}))
         return
     if compared:
-        say(f"The model writes {agreeing['after']} of {len(compared)} corrections as saved. Before, it wrote {agreeing['before']}.")
+        say(f"The model writes {after} of {len(compared)} corrections as saved. Before, it wrote {before}.")
     say(f"Choose {run.name} in the app, or: sortie describe TABLE --model {run.name}")
 
 

@@ -25,7 +25,11 @@ if not corrections:
     st.page_link(DESCRIBE, label="Describe a table", icon=":material/table_eye:")
     st.stop()
 
-st.page_link(TRAIN, label=f"Train on {'it' if len(corrections) == 1 else f'these {len(corrections)}'}", icon=":material/model_training:")
+st.page_link(
+    TRAIN,
+    label=f"Train on {'it' if len(corrections) == 1 else f'these {len(corrections)}'}",
+    icon=":material/model_training:",
+)
 pages = -(-len(corrections) // PAGE_SIZE)
 page = st.number_input(f"Page, of {pages}", 1, pages, width=160) if pages > 1 else 1
 for correction in corrections[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:

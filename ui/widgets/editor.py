@@ -37,10 +37,18 @@ def _show_slot(slot: Slot, colour: str, entry: Entry, work: Workspace) -> None:
 
     name, field, result = st.columns([1, 11, 3], vertical_alignment="center")
     name.markdown(f":{colour}-badge[{slot.name}]")
-    field.text_input(f"Programme for {slot.name}", key=key, on_change=changed, live="600ms", label_visibility="collapsed", autocomplete="off")
+    field.text_input(
+        f"Programme for {slot.name}",
+        key=key,
+        on_change=changed,
+        live="600ms",
+        label_visibility="collapsed",
+        autocomplete="off",
+    )
     if slot.outcome and not entry.cycle:
         result.text(f"= {slot.outcome.text[:200]}")
-    elif slot.error and not entry.cycle:
+    elif slot.error and not entry.cycle and (slot.error.span or not slot.depends_on):
+        # A slot that only waits for a broken one has nothing to add.
         show_error(_located(slot.error, typed), slot.name)
 
 

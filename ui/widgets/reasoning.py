@@ -38,7 +38,9 @@ def show_sentences(listed: Sequence[Entry], chosen: Entry, work: Workspace) -> N
         }
         for entry in listed
     ]
-    mount = component("sortie_sentences", css=_source("shared.css", "sentences.css"), js=_source("shared.js", "sentences.js"))
+    mount = component(
+        "sortie_sentences", css=_source("shared.css", "sentences.css"), js=_source("shared.js", "sentences.js")
+    )
     mount(key="sentences", data=rows, on_picked_change=picked)
 
 
@@ -81,7 +83,9 @@ def table_window(table: Table, slots: Sequence[dict[str, Any]]) -> dict[str, Any
     columns = [table.columns[position] for position in positions]
     summary_rows = set(table.summary_rows)
     return {
-        "columns": [{"position": at, "name": _cut(c.name), "type": c.type} for at, c in zip(positions, columns, strict=True)],
+        "columns": [
+            {"position": at, "name": _cut(c.name), "type": c.type} for at, c in zip(positions, columns, strict=True)
+        ],
         "rows": [
             {
                 "index": row,

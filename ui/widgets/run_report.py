@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from train import Run
+from train.runs import agreement
 from ui.widgets.notices import show_error
 
 _BADGES = {"running": "blue", "finished": "green", "failed": "red", "stopped": "gray"}
@@ -23,7 +24,9 @@ def show_run(run: Run, in_full: bool) -> bool:
                 st.text(run.name)
             st.markdown(f":{_BADGES[state]}-badge[{state}]", width="stretch")
             if state == "finished":
-                use = st.button("Describe with this model", key=f"use-{run.name}", type="primary" if in_full else "secondary")
+                use = st.button(
+                    "Describe with this model", key=f"use-{run.name}", type="primary" if in_full else "secondary"
+                )
             elif state != "running" and st.button("Resume", key=f"resume-{run.name}"):
                 run.launch()
                 st.rerun()
@@ -33,8 +36,11 @@ def show_run(run: Run, in_full: bool) -> bool:
         elif state == "failed":
             show_error(progress["error"], run.name)
         if compared := progress.get("corrections"):
-            before, after = (sum(entry[moment]["agrees"] for entry in compared) for moment in ("before", "after"))
-            st.write(f"The model writes **{after} of {len(compared)}** corrections as saved. Before this run it wrote {before}.")
+            before, after = agreement(compared)
+            st.write(
+                f"The model writes **{after} of {len(compared)}** corrections as saved. "
+                f"Before this run it wrote {before}."
+            )
             if in_full:
                 st.dataframe(_comparison(compared), hide_index=True)
         if in_full and progress["losses"]:

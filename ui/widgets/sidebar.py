@@ -17,7 +17,9 @@ def show_sidebar(work: Workspace) -> None:
     models = model_names()
     work.model = work.model if work.model in models else DEFAULT_MODEL
     with st.sidebar:
-        st.segmented_control("Table", ("Example", "Upload", "Paste"), required=True, width="stretch", **_bound(work, "source"))
+        st.segmented_control(
+            "Table", ("Example", "Upload", "Paste"), required=True, width="stretch", **_bound(work, "source")
+        )
         _show_source(work)
         st.text_input("Title", placeholder="What the table is about", **_bound(work, "title"))
         # Option labels are plain text, unlike other labels.
@@ -26,13 +28,15 @@ def show_sidebar(work: Workspace) -> None:
         st.text_area(
             "Your own template",
             placeholder="[ENT] has the highest …",
-            help="Write [ENT] wherever a name or a number should be computed. Leave it empty and the model writes its own.",
+            help="Write [ENT] wherever a name or a number belongs. Without a template, the model writes its own.",
             height=90,
             **_bound(work, "template", then=lambda: setattr(work, "selected", None)),
         )
         with st.container(horizontal=True):
             st.button("Fill it in", width="stretch")  # leaving the text box is what sends it
-            st.button("Clear", width="stretch", disabled=not work.template, on_click=setattr, args=(work, "template", ""))
+            st.button(
+                "Clear", width="stretch", disabled=not work.template, on_click=setattr, args=(work, "template", "")
+            )
         st.selectbox("Model", models, help="The shipped model, or one of your training runs.", **_bound(work, "model"))
 
 
@@ -53,13 +57,22 @@ def _show_source(work: Workspace) -> None:
     hidden: dict[str, Any] = {"label_visibility": "collapsed"}
     if work.source == "Example":
         chosen = _bound(work, "example", then=lambda: work.open_example(work.example) if work.example else None)
-        st.selectbox("Example", list(examples()), index=None if work.example is None else 0, placeholder="Choose an example", **hidden, **chosen)
+        st.selectbox(
+            "Example",
+            list(examples()),
+            index=None if work.example is None else 0,
+            placeholder="Choose an example",
+            **hidden,
+            **chosen,
+        )
         return
     if work.source == "Upload":
         st.file_uploader("A CSV, TSV or xlsx file", key="upload", on_change=_read_upload, args=(work,))
     else:
         pasted = _bound(work, "pasted", then=lambda: _read_pasted(work))
-        st.text_area("Pasted table", placeholder="Cells from a spreadsheet, or CSV text", height=150, **hidden, **pasted)
+        st.text_area(
+            "Pasted table", placeholder="Cells from a spreadsheet, or CSV text", height=150, **hidden, **pasted
+        )
         st.button("Read the table", width="stretch", on_click=_read_pasted, args=(work,))
     if message := st.session_state.get("reading_errors", {}).get(work.source):
         show_error(message, "reading")

@@ -52,12 +52,16 @@ class CompactBackbone(Backbone):
 
     def search_templates(self, table: Table, beams: int, style: str) -> list[Written]:
         scene = Scene.of(table, "")
-        drafts = self.writer.search(self.encoder.read_table([scene]), self._styles([style]), self._allowed(scene), beams)
+        drafts = self.writer.search(
+            self.encoder.read_table([scene]), self._styles([style]), self._allowed(scene), beams
+        )
         return [self._written(draft, scene) for draft in drafts]
 
     def sample_templates(self, table: Table, styles: Sequence[str], generator: torch.Generator) -> list[Written]:
         scene = Scene.of(table, "")
-        drafts = self.writer.sample(self.encoder.read_table([scene]), self._styles(styles), self._allowed(scene), generator)
+        drafts = self.writer.sample(
+            self.encoder.read_table([scene]), self._styles(styles), self._allowed(scene), generator
+        )
         return [self._written(draft, scene) for draft in drafts]
 
     def save_settings(self, folder: Path) -> dict[str, Any]:

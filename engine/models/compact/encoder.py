@@ -117,7 +117,9 @@ class Encoder(nn.Module):
         counts = linked.sum(-1, keepdim=True)
         named = ((linked / counts.clamp(min=1)).flatten(1, 2) @ columns).view(*mask.shape, -1)
         tokens = 2 * words + self.mention(kind) + self.linked(named) + self.link_kind(counts[..., 0].clamp(max=1))
-        packed = nn.utils.rnn.pack_padded_sequence(tokens, torch.tensor(lengths), batch_first=True, enforce_sorted=False)
+        packed = nn.utils.rnn.pack_padded_sequence(
+            tokens, torch.tensor(lengths), batch_first=True, enforce_sorted=False
+        )
         nearby = nn.utils.rnn.pad_packed_sequence(self.neighbours(packed)[0], batch_first=True)[0]
         places = torch.arange(mask.shape[1], device=self.device).clamp(max=_POSITIONS - 1)
         return tokens + 2 * nearby + self.position(places), mask
@@ -126,13 +128,22 @@ class Encoder(nn.Module):
         """A column or a mention is its state. A cell is its column's state and its own words."""
         places = [
             [
-                first_token + operand.mention.start if operand.mention else 1 + scene.columns.index(operand.position or 0)
+                first_token + operand.mention.start
+                if operand.mention
+                else 1 + scene.columns.index(operand.position or 0)
                 for operand in scene.operands
             ]
             for scene in scenes
         ]
-        is_cell = padded([[operand.row is not None for operand in scene.operands] for scene in scenes], self.device).bool()
-        cells = [cell_words(scene.table.columns[o.position or 0].texts[o.row]) for scene in scenes for o in scene.operands if o.row is not None]
+        is_cell = padded(
+            [[operand.row is not None for operand in scene.operands] for scene in scenes], self.device
+        ).bool()
+        cells = [
+            cell_words(scene.table.columns[o.position or 0].texts[o.row])
+            for scene in scenes
+            for o in scene.operands
+            if o.row is not None
+        ]
         operands = take(states, padded(places, self.device))
         return operands + _spread(self.pool(cells) + self.cell, is_cell) if cells else operands
 

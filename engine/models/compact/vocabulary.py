@@ -41,12 +41,16 @@ class Vocabulary:
         written: set[tuple[str, int]] = set()
         for scene, is_written in scenes:
             texts = [token.text for token in scene.links.tokens]
-            texts += [word for column in scene.table.columns for word in words_of(f"{column.name} {column.texts[0][:40]}")]
+            texts += [
+                word for column in scene.table.columns for word in words_of(f"{column.name} {column.texts[0][:40]}")
+            ]
             seen.update((_shape(text), id(scene.table)) for text in texts)
             if is_written:
                 written.update((token, id(scene.table)) for token in template_tokens(scene) if isinstance(token, str))
         special = [END, SLOT, TITLE]
-        return cls(_commonest(seen, words), special + [word for word in _commonest(written, outputs) if word not in special])
+        return cls(
+            _commonest(seen, words), special + [word for word in _commonest(written, outputs) if word not in special]
+        )
 
     @property
     def size(self) -> int:
@@ -115,6 +119,8 @@ def render(tokens: Sequence[TemplateToken], table: Table, columns: Sequence[int]
     for at, (token, word) in enumerate(zip(tokens, words, strict=True)):
         if token == "a" and at + 1 < len(words):
             word = with_article(words[at + 1])
-        joined = token in (",", ".", ";", ":", ")", "%", "'s", "-", "”") or (at and tokens[at - 1] in ("(", "-", "$", "“"))
+        joined = token in (",", ".", ";", ":", ")", "%", "'s", "-", "”") or (
+            at and tokens[at - 1] in ("(", "-", "$", "“")
+        )
         text += word if joined or not text else f" {word}"
     return text[:1].upper() + text[1:] + ("" if tokens[-1:] == ["."] else ".")

@@ -37,7 +37,9 @@ class Writer(nn.Module):
         self.begin = nn.Linear(width, hidden)
         self.gru = nn.GRU(width, hidden, batch_first=True)
         self.query = nn.Linear(hidden, width)
-        self.mix = nn.Sequential(nn.Linear(hidden + width, hidden), nn.GELU(), nn.LayerNorm(hidden), nn.Linear(hidden, width + 1))
+        self.mix = nn.Sequential(
+            nn.Linear(hidden + width, hidden), nn.GELU(), nn.LayerNorm(hidden), nn.Linear(hidden, width + 1)
+        )
 
     def loss(self, table: Columns, styles: Tensor, targets: Tensor, present: Tensor) -> Tensor:
         pointers, state = self._start(table, styles)
@@ -80,9 +82,15 @@ class Writer(nn.Module):
             parents, tokens = best // log_probabilities.shape[1], best % log_probabilities.shape[1]
             longer = [
                 Draft([*drafts[parent].tokens, token], min(drafts[parent].lowest_log_probability, score))
-                for parent, token, score in zip(parents.tolist(), tokens.tolist(), log_probabilities.flatten()[best].tolist(), strict=True)
+                for parent, token, score in zip(
+                    parents.tolist(), tokens.tolist(), log_probabilities.flatten()[best].tolist(), strict=True
+                )
             ]
-            finished += [(total / len(d.tokens), d) for total, d in zip(totals.tolist(), longer, strict=True) if d.tokens[-1] == _END]
+            finished += [
+                (total / len(d.tokens), d)
+                for total, d in zip(totals.tolist(), longer, strict=True)
+                if d.tokens[-1] == _END
+            ]
             going = tokens != _END
             drafts, totals = [draft for draft in longer if draft.tokens[-1] != _END], totals[going]
             state = self._advance(state, parents[going], tokens[going], pointers, style)
@@ -103,7 +111,9 @@ class Writer(nn.Module):
 
     def _advance(self, state: _State, parents: Tensor, tokens: Tensor, pointers: Tensor, styles: Tensor) -> _State:
         inputs = self._embed(tokens[None], pointers)[0] + self.style(styles)
-        return _State(state.hidden[parents], state.used[parents] + self._named(tokens, state.used.shape[1]), inputs[:, None])
+        return _State(
+            state.hidden[parents], state.used[parents] + self._named(tokens, state.used.shape[1]), inputs[:, None]
+        )
 
     def _embed(self, tokens: Tensor, pointers: Tensor) -> Tensor:
         count = len(self.words)

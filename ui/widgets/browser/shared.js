@@ -1,6 +1,6 @@
 // Every string reaches the page as a text node, never as markup.
 function el(tag, attributes = {}, ...children) {
-  const isSvg = ["svg", "g", "path", "rect", "text", "title"].includes(tag);
+  const isSvg = ["svg", "g", "path", "rect", "text"].includes(tag);
   const node = isSvg ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) node[name] = value;

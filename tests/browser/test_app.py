@@ -1,0 +1,155 @@
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from store import Store
+
+TEMPLATE = "[ENT] orchards share the highest number of trees, [ENT]."
+
+
+@pytest.fixture(scope="module")
+def app_home(tmp_path_factory):
+    return tmp_path_factory.mktemp("app")
+
+
+@pytest.fixture(scope="module")
+def address(browser, serve, app_home):
+    arguments = [
+        sys.executable,
+        "-m",
+        "streamlit",
+        "run",
+        "streamlit_app.py",
+        "--server.headless=true",
+        "--server.port",
+    ]
+    with serve(arguments, app_home, Path(__file__).parents[2]) as address:
+        yield address
+
+
+@pytest.fixture
+def app(page, address):
+    page.goto(address)
+    expect(page.locator(".sentences button")).to_have_count(5)
+    return page
+
+
+def upload(page, name, content):
+    page.get_by_role("radio", name="Upload").click()
+    page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/csv", "buffer": content})
+
+
+def type_template(page, template):
+    page.get_by_label("Your own template", exact=True).fill(template)
+    page.get_by_role("button", name="Fill it in").click()
+
+
+def set_programme(page, slot, programme):
+    page.get_by_label(f"Programme for {slot}").fill(programme)
+    page.get_by_label(f"Programme for {slot}").press("Enter")
+
+
+def chosen(page):
+    return page.locator(".sentences [aria-pressed=true] .words")
+
+
+def test_upload_step_correct_and_reload(app, app_home, orchards_file):
+    upload(app, "orchards.csv", orchards_file.read_bytes())
+    expect(app.locator(".stepper tr.summary")).to_contain_text("Total")
+    expect(app.locator(".sentences button")).to_have_count(5)
+    type_template(app, TEMPLATE)
+    expect(chosen(app)).to_have_text("2 orchards share the highest number of trees, 300.")
+    expect(app.locator(".graph .edge")).to_have_count(2)
+
+    app.get_by_role("button", name="Step through").click()
+    expect(app.locator(".template .active")).to_have_text("[ENT2]")
+    expect(app.locator(".bar")).to_have_count(2)
+    expect(app.locator(".stepper code")).to_have_text("MAX(<Trees>)")
+    app.keyboard.press("ArrowRight")
+    expect(app.locator(".stepper td.kept")).to_have_text(["300", "300"])
+    expect(app.locator(".stepper td.read")).to_have_text(["120", "45", "80"])
+    expect(app.locator(".template")).to_have_text("[ENT1] orchards share the highest number of trees, 300.")
+    app.keyboard.press("ArrowLeft")
+    expect(app.locator(".position")).to_have_text("Step 1 of 6")
+
+    set_programme(app, "ENT2", "MIN(<Trees>)")
+    expect(chosen(app)).to_have_text("1 orchards share the highest number of trees, 45.")
+    app.get_by_role("button", name="Save").click()
+    expect(app.locator(".sentences .saved")).to_be_visible()
+
+    app.reload()
+    expect(chosen(app)).to_have_text("1 orchards share the highest number of trees, 45.")
+    expect(app.get_by_label("Programme for ENT2")).to_have_value("MIN(<Trees>)")
+    expect(app.locator(".sentences .saved")).to_be_visible()
+    assert Store(app_home / "sortie.db").corrections()[0].suggestion["ENT2"] == "MAX(<Trees>)"
+
+    # A new visit, with nothing in the address, finds it too.
+    app.goto(app.url.partition("?")[0] + "corrections")
+    app.get_by_role("button", name="Open").first.click()
+    expect(chosen(app)).to_have_text("1 orchards share the highest number of trees, 45.")
+    app.get_by_role("link", name="Corrections").click()
+    app.get_by_role("button", name="Withdraw").first.click()
+    expect(app.get_by_text("Nothing is saved yet.")).to_be_visible()
+
+
+def test_bad_input_gets_one_message_and_nothing_typed_is_lost(app):
+    errors = app.locator("[class*=st-key-error-]")
+    upload(app, "empty.csv", b"Name,Age\n")
+    expect(errors).to_have_text(["empty.csv has a header but no rows."])
+    expect(app.locator(".stepper table")).to_contain_text("Storm Petrel")
+    app.get_by_role("radio", name="Example").click()
+
+    type_template(app, "No slot here")
+    expect(errors).to_contain_text(["A template needs a slot"])
+    type_template(app, "The most common fuel is [ENT], which appears [ENT] times.")
+    expect(chosen(app)).to_have_text("The most common fuel is diesel, which appears 4 times.")
+    set_programme(app, "ENT1", "[ENT2]")
+    expect(errors).to_have_text(["Slots depend on each other: ENT1 → ENT2 → ENT1."])
+    set_programme(app, "ENT1", "MODE(<Fuel")
+    expect(errors).to_contain_text(["no closing >"])
+    expect(errors).to_have_count(1)
+
+    app.reload()
+    expect(app.get_by_label("Programme for ENT1")).to_have_value("MODE(<Fuel")
+    app.get_by_role("button", name="Discard edits").click()
+    expect(app.get_by_label("Programme for ENT1")).to_have_value("MODE(<Fuel>)")
+
+
+def test_choosing_an_example_columns_and_a_sentence(app):
+    app.get_by_role("combobox", name="Example").click()
+    app.get_by_role("option", name="One week at a bakery").click()
+    expect(app.locator(".stepper table")).to_contain_text("Croissant")
+    app.get_by_role("combobox", name="Columns to speak of").click()
+    app.get_by_role("option", name="Orders").click()
+    app.keyboard.press("Escape")
+    expect(app.locator(".sentences .words").filter(has_not_text="orders")).to_have_count(0)
+    app.locator(".sentences button").nth(1).click()
+    expect(app.locator(".sentences button").nth(1)).to_have_attribute("aria-pressed", "true")
+
+
+def test_pasted_markup_stays_text_on_every_page(app):
+    markup = "![a](/planted.png) <img src=/planted> $x$ **b**"
+    app.get_by_role("radio", name="Paste").click()
+    app.get_by_label("Pasted table").fill(f"{markup}\tScore\n{markup} one\t5\ntwo\t3\n")
+    app.get_by_role("button", name="Read the table").click()
+    expect(app.locator(".stepper th").nth(1)).to_contain_text(markup)
+    app.get_by_label("Title").fill(markup)
+    type_template(app, f"[ENT] has the highest score {markup}")
+    expect(app.locator(".st-key-heading")).to_have_text(markup)
+    expect(app.locator(".sentences button")).to_have_count(1)
+    app.get_by_role("combobox", name="Columns to speak of").click()
+    expect(app.get_by_role("option", name=markup)).to_be_visible()
+    app.keyboard.press("Escape")
+    set_programme(app, "ENT1", "<nope>")
+    expect(app.locator("[class*=st-key-error-]")).to_contain_text("There is no column “nope”")
+    column = markup.replace(">", "\\>")
+    set_programme(app, "ENT1", f"SELECT(<{column}>, ARGMAX(<Score>))")
+    expect(chosen(app)).to_have_text(f"{markup} one has the highest score {markup}")
+    app.get_by_role("button", name="Save").click()
+    expect(app.locator(".sentences .saved")).to_be_visible()
+    app.get_by_role("link", name="Corrections").click()
+    expect(app.get_by_text(f"{markup} one has the highest score {markup}")).to_be_visible()
+    app.get_by_role("button", name="Withdraw").first.click()
+    expect(app.get_by_text("Nothing is saved yet.")).to_be_visible()

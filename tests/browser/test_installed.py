@@ -1,0 +1,37 @@
+"""The installed command, away from the checkout. CI runs this on the built wheel and on an install from git."""
+
+import json
+import subprocess
+
+from playwright.sync_api import expect
+
+
+def test_the_app_and_training_work_beside_a_users_own_train_py(command, serve, page, home, tmp_path):
+    for name in ("train", "engine", "store", "ui"):
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('the user’s own script ran')", encoding="utf-8")
+    (tmp_path / "pets.csv").write_text("Pet,Age\nRex,3\nTom,9\nPip,5\n")
+    done = subprocess.run(
+        [command, "describe", "pets.csv", "-n", "2", "--json"], cwd=tmp_path, capture_output=True, check=True
+    )
+    assert len(json.loads(done.stdout)["descriptions"]) == 2
+
+    with serve([command, "app", "--no-browser", "--port"], home, tmp_path) as address:
+        page.goto(address)
+        expect(page.locator(".sentences button")).to_have_count(5)
+        expect(page.locator(".stepper td.kept").first).to_be_visible()
+
+        page.get_by_label("Your own template", exact=True).fill("The harbour's favourite is [ENT].")
+        page.get_by_role("button", name="Fill it in").click()
+        expect(page.locator(".sentences button")).to_have_count(1)
+        page.get_by_label("Programme for ENT1").fill("SELECT(<Ferry>, NTH_ARGMIN(<Built>, 3))")
+        page.get_by_role("button", name="Save").click()
+        expect(page.locator(".sentences .saved")).to_be_visible()
+
+        page.get_by_role("link", name="Train").click()
+        page.get_by_role("button", name="Train on 1 correction").click()
+        expect(
+            page.get_by_text("The model writes 1 of 1 corrections as saved. Before this run it wrote 0.")
+        ).to_be_visible(timeout=400_000)
+        page.get_by_role("button", name="Describe with this model").click()
+        expect(page.get_by_text("Saved. This model writes the same programmes.")).to_be_visible()
+        expect(page.locator(".sentences .words")).to_have_text("The harbour's favourite is Sanderling.")

@@ -1,0 +1,36 @@
+import pytest
+from hypothesis import settings
+
+from engine import parse_table
+
+settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
+settings.load_profile("repeatable")
+
+ORCHARDS = """Orchard,Valley,Trees,Yield,Planted,Picking time
+Ash Farm,East,120,"1,250.5",2004-03-15,1:05:00
+Brook End,West,300,980,1998-11-02,2:10:30
+Cold Comfort,East,300,2100,2011-04-20,0:45:00
+Dove Cote,North,45,n/a,2019-03-01,0:30:15
+Elm Rise,East,80,410.25,2001-10-09,1:05:00
+Total,,845,"4,740.75",,
+"""
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test touches the user's own store."""
+    monkeypatch.setenv("SORTIE_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("SORTIE_DB", raising=False)
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def orchards():
+    return parse_table(ORCHARDS, "Orchard survey")
+
+
+@pytest.fixture
+def orchards_file(tmp_path):
+    path = tmp_path / "orchards.csv"
+    path.write_text(ORCHARDS)
+    return path

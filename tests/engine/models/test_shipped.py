@@ -1,0 +1,90 @@
+import pytest
+import torch
+
+from engine import SortieError, describe, load_model, parse_table, run
+from engine.models.catalogue import SHIPPED
+from ui.examples import examples
+
+
+@pytest.mark.parametrize("title", examples())
+def test_each_example_gets_five_computed_descriptions(title):
+    found = describe(examples()[title])
+    assert len({description.text for description in found}) == 5
+    for description in found:
+        assert (description.status, description.system) == ("computed", "sortie")
+        assert not all(slot.is_choice for slot in description.slots)
+
+
+@pytest.mark.parametrize(
+    ("template", "values", "order"),
+    [
+        ("[ENT] has the lowest yield.", ["Elm Rise"], ["ENT1"]),
+        ("[ENT] orchards share the highest number of trees, [ENT].", [2, 300], ["ENT2", "ENT1"]),
+        ("Dove Cote has [ENT] fewer trees than Ash Farm.", [75], ["ENT1"]),
+        ("The valley of Elm Rise is [ENT], which appears [ENT] times.", ["East", 3], ["ENT1", "ENT2"]),
+        ("[ENT] orchards have more than 100 trees.", [3], ["ENT1"]),
+    ],
+)
+def test_typed_templates(orchards, template, values, order):
+    (description,) = describe(orchards, template=template)
+    assert ([slot.outcome.value for slot in description.slots], description.order) == (values, order)
+
+
+def test_the_seed_decides_the_output(orchards):
+    def texts(seed):
+        return [description.text for description in describe(orchards, seed=seed)]
+
+    assert texts(1) == texts(1) != texts(2)
+
+
+def test_chosen_columns_limit_what_is_said_and_traces_point_into_the_whole_table(orchards):
+    found = describe(orchards, columns=["yield", "Orchard"])
+    read = {
+        (cells["column"], cells["position"])
+        for d in found
+        for slot in d.slots
+        for step in slot.outcome.trace
+        for cells in step["read"]
+    }
+    assert read == {("Orchard", 0), ("Yield", 3)}
+
+
+def test_beam_search_and_sampling_both_write_templates(orchards):
+    backbone = load_model().network.backbone
+    with torch.inference_mode():
+        searched = backbone.search_templates(orchards, 5, "plain")
+        sampled = backbone.sample_templates(orchards, ["plain"] * 20, torch.Generator().manual_seed(0))
+    assert len({written.template for written in searched if "[ENT]" in written.template}) == 5
+    assert len({written.template for written in sampled}) > 10
+
+
+@pytest.mark.parametrize(
+    "text", ["a\nb\n", "x,y\n1,2\n", "[ENT1],<b>\n[ENT2],1\n$x$,2\n", "名前,点\n太郎,3\n花子,5\n", "a,b\n-,-\n-,-\n"]
+)
+def test_odd_tables_give_only_what_runs(text):
+    table = parse_table(text)
+    for description in describe(table):
+        assert description.status == "computed"
+        assert all(
+            slot.depends_on or run(table, slot.programme).text == slot.outcome.text for slot in description.slots
+        )
+    assert len(describe(table, template="The highest is [ENT].")) == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "kind"),
+    [
+        ({"model": "nowhere"}, "model"),
+        ({"n": 0}, "limit"),
+        ({"columns": ["Pears"]}, "name"),
+        ({"template": ""}, "template"),
+    ],
+)
+def test_bad_requests(orchards, options, kind):
+    with pytest.raises(SortieError) as raised:
+        describe(orchards, **options)
+    assert raised.value.kind == kind
+
+
+def test_the_weights_fit_their_budget():
+    assert 0 < sum(path.stat().st_size for path in SHIPPED.iterdir()) <= 20 * 10**6

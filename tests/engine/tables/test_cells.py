@@ -1,0 +1,133 @@
+import json
+
+import pytest
+
+from engine import SortieError, Table, run
+from engine.tables.layout import table_from_rows
+from engine.tables.roles import adds_up, roles, subject
+
+
+def column_of(*cells, name="x"):
+    return table_from_rows(["row", name], [[f"r{n}", cell] for n, cell in enumerate(cells)], "")
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1,204.50", "-3", "+7"], [1204.5, -3, 7]),
+        (["1.204,50", "3,5"], [1204.5, 3.5]),
+        (["1 204.5", "1\u202f000", "−2"], [1204.5, 1000, -2]),
+        (["$5", "($310)", "-$2.50"], [5, -310, -2.5]),
+        (["45%", "9.5 %"], [45, 9.5]),
+        (["12 kg", "7.5 kg"], [12, 7.5]),
+        (["74.5 ± 0.7", "8 ± 1"], [74.5, 8]),
+        (["10[3]", "20*", "30†"], [10, 20, 30]),
+        (["1st", "22nd"], [1, 22]),
+        (["1,23,456", "1e3"], [123456, 1000]),
+        (["1,800 m (5,900 ft)", "20 m"], [1800, 20]),
+        (["1", "", "—", "N/A", "NA", "none", "2"], [1, 2]),
+    ],
+)
+def test_numbers(cells, values):
+    table = column_of(*cells)
+    assert table.columns[1].type == "number"
+    assert run(table, "<x>").value == values
+    assert table.columns[1].texts == cells
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["007", "120"],
+        ["2-5", "10-1"],
+        ["5 kg", "300 g"],
+        ["$5", "€6"],
+        ["1.2 million", "800,000"],
+        ["12A", "14A"],
+        ["(1997)", "(2001)"],
+        ["10", "20", "30", "40", "12-15"],
+        ["2011-12", "2012-13"],
+        ["May 2", "3 June 2020"],
+    ],
+)
+def test_doubtful_cells_make_the_column_text(cells):
+    assert column_of(*cells).columns[1].type == "text"
+
+
+def test_na_and_none_are_text_in_a_text_column():
+    assert run(column_of("NA", "None", "n/a", "-", "NO"), "<x>").value == ["NA", "None", "NO"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "days"),
+    [
+        (["3 March 2020", "Dec 1, 2019", "2020-01-15"], 93),
+        (["13/01/2021", "01/02/2021"], 19),
+        (["01/13/2021", "01/02/2021"], 11),
+        (["October 28", "December 30", "January 2"], 66),
+        (["2021-03-01 06:00", "2021-03-02T18:00:00"], 1.5),
+        (["June 3, 1979 (age 33)", "Monday, 4 June 1979"], 1),
+    ],
+)
+def test_dates(cells, days):
+    assert run(column_of(*cells), "DIFF(MAX(<x>), MIN(<x>))").value == days
+
+
+def test_a_guess_between_day_and_month_is_stated():
+    assert "ambiguous" in column_of("03/04/2021", "05/06/2021").notes[0]
+    assert not column_of("13/04/2021", "05/06/2021").notes
+
+
+def test_bare_seconds_among_times():
+    table = column_of("59.80", "1:01.20", "1:00.05")
+    assert run(table, "MIN(<x>)").value == "59.80"
+    assert run(table, "TOTAL(<x>)").value == "3:01.05"
+
+
+def test_a_stray_word_among_numbers_is_counted_but_has_no_order():
+    table = column_of("10", "30", "postponed", "20")
+    assert run(table, "COUNT(<x>)").value == 4
+    assert run(table, 'COUNT(FILTER(<x>, EQ("Postponed")))').value == 1
+    assert run(table, "COUNT(FILTER(<x>, GT(15)))").value == 2
+    assert run(table, "AVG(<x>)").value == 20
+    assert "with words" in run(table, "MAX(<x>)").trace[0]["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("label", "is_summary"),
+    [("Total", True), ("Grand total", True), ("SUBTOTAL", True), ("Totals:", True), ("Total (3 nations)", True),
+     ("Total Recall", False), ("Totally", False)],
+)  # fmt: skip
+def test_summary_rows(label, is_summary):
+    table = table_from_rows(["name", "n"], [["a", "1"], ["b", "2"], [label, "3"]], "")
+    assert run(table, "TOTAL(<n>)").value == (3 if is_summary else 6)
+
+
+def test_total_as_a_kind_of_thing_is_no_summary():
+    table = table_from_rows(["place", "eclipse"], [["Lima", "Total"], ["Oslo", "Partial"], ["Pune", "Annular"]], "")
+    assert not table.summary_rows
+
+
+def test_roles_keep_ids_and_years_from_being_measures():
+    header = ["Id", "Rank", "Club", "League", "Founded", "Goals", "Height"]
+    rows = [
+        [str(7 * n + 100), str(n + 1), f"Club {'abcde'[n]}", "AB"[n % 2], str(1900 + 9 * n), str(n * n), f"1.{n}"]
+        for n in range(5)
+    ]
+    table = table_from_rows(header, rows, "")
+    assert roles(table) == ["identifier", "rank", "label", "category", "time", "measure", "measure"]
+    assert subject(table) == 2
+    assert [adds_up(table.column(name)) for name in ("Goals", "Height")] == [True, False]
+
+
+def test_a_stored_table_keeps_its_values_when_the_reader_changes(orchards):
+    stored = json.loads(json.dumps(orchards.to_json()))
+    assert Table.from_json(stored).digest == orchards.digest
+    # As if an older reader had made something of a text that today's reader would not.
+    stored["columns"][2]["texts"][0] = "ten dozen"
+    assert run(Table.from_json(stored), "TOTAL(<Trees>)").value == 845
+
+
+def test_a_table_from_the_future_is_refused(orchards):
+    with pytest.raises(SortieError, match="Upgrade"):
+        Table.from_json({**orchards.to_json(), "format": 99})

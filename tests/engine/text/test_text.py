@@ -1,0 +1,67 @@
+import pytest
+
+from engine import SortieError, parse_table
+from engine.text.entities import mask, recognise
+from engine.text.headers import speak
+from engine.text.template import Template
+
+
+@pytest.mark.parametrize(
+    ("typed", "text"),
+    [
+        ("[ENT] beat  [ent].", "[ENT1] beat [ENT2]."),
+        ("[ENT7] beat [ENT2], and [ENT7] won [ENT].", "[ENT1] beat [ENT2], and [ENT1] won [ENT3]."),
+    ],
+)
+def test_slots_are_numbered_from_the_left(typed, text):
+    assert Template.parse(typed).text == text
+
+
+@pytest.mark.parametrize(
+    ("typed", "kind"), [("No slot.", "template"), ("[ENT] " * 13, "limit"), ("[ENT]" + "a" * 600, "limit")]
+)
+def test_bad_templates(typed, kind):
+    with pytest.raises(SortieError) as raised:
+        Template.parse(typed)
+    assert raised.value.kind == kind
+
+
+def test_a_value_that_looks_like_a_slot_stays_text():
+    assert Template("[ENT1] and [ENT2]").filled({"ENT1": "[ENT2] \\1", "ENT2": "b"}) == "[ENT2] \\1 and b"
+
+
+@pytest.mark.parametrize(
+    ("name", "spoken", "plural", "form"),
+    [
+        ("Home Team", "home team", "home teams", "noun"),
+        ("body_mass", "body mass", "body masses", "noun"),
+        ("Place of birth", "place of birth", "places of birth", "noun"),
+        ("Country", "country", "countries", "noun"),
+        ("Games played", "games played", "games played", "plural"),
+        ("GF", "GF", "GF", "other"),
+        ("#", "#", "#", "unspeakable"),
+    ],
+)
+def test_headers_in_a_sentence(name, spoken, plural, form):
+    assert speak(name) == (spoken, plural, form)
+
+
+MEDALS = parse_table("Nation,Gold,Day\nUnited States,2,May 2\nStates,5,May 9\nPeru,11,May 12\n", "1988 Winter Games")
+
+
+@pytest.mark.parametrize(
+    ("sentence", "template"),
+    [
+        ("the united state won 2 gold in the 1988 game", "the [ENT1] won [ENT2] gold in the 1988 game"),
+        ("Peru won eleven of twenty five medals on 12 May.", "[ENT1] won [ENT2] of [ENT3] medals on [ENT4]."),
+        ("States had the 2nd highest gold, 1,200.5 times over.", "[ENT1] had the 2nd highest gold, [ENT2] times over."),
+        ("Peru is one of the [ENT1] winners.", "[ENT1] is one of the (ENT1) winners."),
+    ],
+)
+def test_entities_are_cells_and_amounts_outside_the_title(sentence, template):
+    assert mask(*recognise(sentence, MEDALS)).text == template
+
+
+def test_a_missing_spacy_pipeline_is_named():
+    with pytest.raises(SortieError, match="no_such_pipeline"):
+        recognise("Peru won.", MEDALS, "no_such_pipeline")

@@ -1,0 +1,143 @@
+import json
+import socket
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from engine import fill
+from store import Store
+from ui.cli.main import main
+from ui.settings import STREAMLIT_OPTIONS
+
+
+@pytest.fixture
+def sortie(monkeypatch, capsys):
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["sortie", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit:
+            main()
+        return exit.value.code, *capsys.readouterr()
+
+    return call
+
+
+def test_read(sortie, orchards_file):
+    answer = json.loads(sortie("read", orchards_file, "--json", "--title", "T")[1])
+    assert (answer["title"], answer["columns"][3], answer["rows"][0][3]) == (
+        "T",
+        {"name": "Yield", "type": "number"},
+        "1,250.5",
+    )
+    code, shown, notes = sortie("read", orchards_file)
+    assert (code, "Ash Farm" in shown, "row 6" in notes) == (0, True, True)
+
+
+def test_run(sortie, orchards_file):
+    answer = json.loads(sortie("run", orchards_file, "div(1,3)", "--json")[1])
+    assert (answer["programme"], answer["value"], answer["text"], len(answer["trace"])) == (
+        "DIV(1, 3)",
+        1 / 3,
+        "0.333",
+        1,
+    )
+    assert sortie("run", orchards_file, "count { all_rows }", "--syntax", "logic2text")[1].startswith("5\n")
+
+
+def test_describe(sortie, orchards_file):
+    found = json.loads(sortie("describe", orchards_file, "-n", 2, "--json")[1])["descriptions"]
+    assert len(found) == 2
+    assert set(found[0]) == {"text", "template", "order", "slots", "claim", "status", "system"}
+    assert set(found[0]["slots"][0]) >= {"name", "programme", "value", "text", "depends_on", "trace"}
+    shown = sortie("describe", orchards_file, "--template", "The highest is [ENT].", "--columns", "Yield")[1]
+    assert "The highest is 2100." in shown and "[ENT1] = MAX(<Yield>)" in shown
+
+
+def test_label(sortie, orchards_file):
+    answer = json.loads(sortie("label", orchards_file, "2 orchards have 300 trees, the most.", "--json")[1])
+    assert answer["template"] == "[ENT1] orchards have [ENT2] trees, the most."
+    assert (answer["suites"][0]["order"], [slot["value"] for slot in answer["suites"][0]["slots"]]) == (
+        ["ENT2", "ENT1"],
+        [2, 300],
+    )
+
+
+def test_train_uses_the_store_and_leaves_a_model(sortie, orchards, orchards_file):
+    Store().save(orchards, fill(orchards, "Lowest: [ENT1].", {"ENT1": "MIN(<Trees>)"}))
+    code, shown, progress = sortie("train", "--steps", 2, "--name", "mine")
+    assert (code, "of 1 corrections" in shown, "Training" in progress and "2/2" in progress) == (0, True, True)
+    assert (
+        json.loads(sortie("describe", orchards_file, "--model", "mine", "--json")[1])["descriptions"][0]["system"]
+        == "sortie:mine"
+    )
+
+
+def test_a_batch_answers_every_line_in_order(sortie, orchards_file):
+    lines = [
+        {"table": "orchards.csv", "programme": "MAX(<Trees>)"},
+        {"table": "none.csv", "programme": "1"},
+        {"table": str(orchards_file), "programme": "MAX(<Valley>)"},
+        {"table": "orchards.csv"},
+        {"table": 3, "programme": "1"},
+        [],
+        {"table": "orchards.csv", "programme": "only { all_rows }", "syntax": "logic2text"},
+    ]
+    (batch := orchards_file.parent / "batch.jsonl").write_text("\n".join([*map(json.dumps, lines), "{oops"]))
+    code, shown, _ = sortie("run", "--batch", batch)
+    answers = [
+        answer["error"]["kind"] if "error" in answer else answer["value"]
+        for answer in map(json.loads, shown.splitlines())
+    ]
+    assert (code, answers) == (0, [300, "table", "type", "usage", "usage", "usage", False, "usage"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["read", "none.csv"], "Cannot read none.csv"),
+        (["read"], "either a table or --batch"),
+        (["run", "TABLE", "MAX(<Tree>)"], "    ^^^^^^"),
+        (["run", "TABLE", "1", "--syntax", "sql"], "no syntax"),
+        (["describe", "TABLE", "--model", "gone"], "no model “gone”"),
+        (["describe", "TABLE", "--template", "Nothing"], "needs a slot"),
+        (["label", "TABLE", " "], "empty"),
+        (["train"], "no corrections"),
+        (["train", "--recipe", "compact"], "needs --data"),
+        (["train", "--resume", "gone"], "no run “gone”"),
+    ],
+)
+def test_bad_input_exits_2_with_one_message(sortie, orchards_file, arguments, cause):
+    code, shown, message = sortie(*(orchards_file if argument == "TABLE" else argument for argument in arguments))
+    assert (code, shown, message.count("Error")) == (2, "", 1)
+    assert cause in message
+
+
+def test_a_busy_port_is_named(sortie):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        code, _, message = sortie("app", "--port", taken.getsockname()[1])
+    assert (code, "cannot listen" in message) == (2, True)
+
+
+def test_cells_cannot_drive_the_terminal(sortie, tmp_path):
+    (tmp_path / "t.csv").write_text("Name,N\n\x1b[2J[bold]x,1\nb,2\n")
+    assert sortie("run", tmp_path / "t.csv", "SELECT(<Name>, 1)")[1].startswith("\ufffd[2J[bold]x\n")
+
+
+def test_run_starts_without_the_heavy_packages(orchards_file):
+    script = (
+        "import sys\nfrom ui.cli.main import main\ntry: main()\n"
+        "finally: print({'torch', 'spacy', 'streamlit', 'sqlalchemy'} & set(sys.modules))"
+    )
+    done = subprocess.run([sys.executable, "-c", script, "run", orchards_file, "1"], capture_output=True, text=True)
+    assert done.stdout.split() == ["1", "set()"]
+
+
+def test_streamlit_run_gets_the_launchers_options():
+    def flat(settings, prefix=""):
+        for name, value in settings.items():
+            yield from flat(value, f"{prefix}{name}.") if isinstance(value, dict) else [(prefix + name, value)]
+
+    config = Path(__file__).parents[2] / ".streamlit" / "config.toml"
+    assert dict(flat(tomllib.loads(config.read_text()))) == STREAMLIT_OPTIONS
