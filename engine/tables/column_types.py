@@ -13,7 +13,7 @@ from engine.tables.dates import DateParts, read_date, read_duration
 from engine.tables.numbers import Number, read_number
 from engine.tables.values import NO_UNIT, CellType, Key, Unit, fold
 
-_MISSING = re.compile(r"[-–—−‒―\s]*|n ?/ ?a|#n/a", re.IGNORECASE)
+_MISSING = re.compile(r"[-–—−‒―\s]*|n ?/ ?a|#(?:n/a|div/0!|value!|ref!|num!|name\?|null!)", re.IGNORECASE)
 # These are names and codes in a text column, and gaps in any other.
 _MISSING_AMONG_AMOUNTS = {
     "na",
@@ -70,6 +70,7 @@ def type_column(
     reading = None
     if figures and figure_count >= _SHARE_OF_AMOUNTS * (figure_count + word_count):
         reading = _as_numbers(figures, decimal_comma) or _as_durations(figures) or _as_dates(figures)
+        reading = reading or _Reading("text", {}, note=_obstacle(figures))
     reading = reading or _Reading("text", {})
     keys: dict[str, Key] = {text: fold(text) for text in (present if reading.type == "text" else words)}
     keys.update(reading.amounts)
@@ -78,6 +79,15 @@ def type_column(
     if reading.type != "text" and words:
         notes.append(f"Column “{name}” has words such as “{words[0]}”, which sums and comparisons skip.")
     return Column.from_keys(name, reading.type, texts, keys, summary_rows, reading.style), notes
+
+
+def _obstacle(figures: Sequence[str]) -> str:
+    """Names the cell that keeps a column from being numbers or dates, where nearly all the others would do."""
+    for kind, read in (("number", read_number), ("date", read_date)):
+        unread = [text for text in figures[:1000] if read(text) is None]
+        if 0 < len(unread) <= len(figures[:1000]) // 4:
+            return f"is read as text, because “{unread[0][:60]}” is not a {kind}."
+    return ""
 
 
 def _read_all(texts: Sequence[str], read: Callable[[str], Parsed | None]) -> dict[str, Parsed]:

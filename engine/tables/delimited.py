@@ -55,6 +55,8 @@ def _decode_legacy(data: bytes) -> str | None:
 
 
 def read_delimited(text: str, name: str) -> Grid:
+    if fenced := re.fullmatch(r"\s*```\w*\r?\n(.*\n)```\s*", text, re.DOTALL):  # as pasted from a chat
+        text = fenced[1]
     if stated := re.match(r'"?sep=(.)"?[^\r\n]*(?:\r\n?|\n)', text):
         separator, text = stated[1], text[stated.end() :]
     else:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from engine.errors import SortieError
 from engine.tables.column_types import is_missing, needs_decimal_comma, type_column
@@ -15,6 +16,7 @@ _SUMMARY = re.compile(
     r"(?:(?:grand|career|overall) )?(?:sub[- ]?)?totals?(?: ?\(.*\))? ?[:.]?|totale|totaal|gesamt|summe"
 )
 _MAY_BE_SUMMARY = re.compile(r"tota|gesamt|summe", re.IGNORECASE)
+_STATISTIC = re.compile(r"(?:sum|average|mean|median):?", re.IGNORECASE)
 _FOOTER = re.compile(
     r"(?:sources?|notes?|key)\b ?:|[*†#]|(?:generated|exported|printed) |\(?\d+ rows?\b", re.IGNORECASE
 )
@@ -48,7 +50,7 @@ def table_from_rows(
     all_notes = list(notes)
     if summary_rows:
         listed = ", ".join(str(row + 1) for row in summary_rows[:10]) + (", …" if len(summary_rows) > 10 else "")
-        all_notes.append(f"Totals and headings take no part in programmes: row {listed}.")
+        all_notes.append(f"Totals and subheadings take no part in programmes: row {listed}.")
     decimal_comma = any(needs_decimal_comma(texts[:200]) for texts in cells)
     columns = []
     for name, texts in zip(_distinct_names(header), cells, strict=True):
@@ -127,7 +129,22 @@ def _distinct_names(header: Sequence[str]) -> list[str]:
 
 def _summary_rows(body: Sequence[Sequence[str]]) -> list[int]:
     found = [at for at, row in enumerate(body) if _is_heading(row) or _is_total(row, last=at == len(body) - 1)]
-    return found if len(found) * 2 <= len(body) else []  # "Total" in most rows is a category
+    found = found if len(found) * 2 <= len(body) else []  # "Total" in most rows is a category
+    if len(body) > 3:
+        found += [0] * _holds_units(body[0], body[1:20])
+        # Only at the foot of a table are these words sure to be no names.
+        foot = takewhile(
+            lambda at: at in found or _STATISTIC.fullmatch(" ".join(_filled(body[at])[:1])), range(len(body) - 1, 1, -1)
+        )
+        found += list(foot)
+    return sorted(set(found))
+
+
+def _holds_units(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """A second header line: short words above columns of figures, and nothing above the rest."""
+    figures = [all(other[at][:1].isdigit() or is_missing(other[at]) for other in below) for at in range(len(row))]
+    filled = [at for at, cell in enumerate(row) if not is_missing(cell)]
+    return bool(filled) and all(figures[at] and len(row[at]) < 12 and not re.search(r"\d", row[at]) for at in filled)
 
 
 def _is_heading(row: Sequence[str]) -> bool:

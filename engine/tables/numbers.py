@@ -8,6 +8,7 @@ from engine.tables.values import NO_UNIT, Unit
 
 _FOOTNOTE = re.compile(r"(?:\s*(?:\[\s*[\w ]{1,12}\]|[*†‡§]))+$|(?<=\d)[⁰¹²³⁴⁵⁶⁷⁸⁹]+$")
 _PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,39})(?:\.[0-9]{1,40})?")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _SIGN = "[-+−–]"
 _CURRENCY = r"(?:[A-Za-z]{0,2}\s?[$€£¥₹₩]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD)"
 ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
@@ -47,7 +48,7 @@ def read_number(text: str, decimal_comma: bool = False) -> Number | None:
         return Number(Decimal(text), NO_UNIT)
     if len(text) > 60:
         return None
-    text = without_footnotes(text)
+    text = without_footnotes(text.translate(_FULL_WIDTH))
     bracketed = text.startswith("(") and text.endswith(")")
     text = text[1:-1].strip() if bracketed else _REMARK.sub("", text)
     found = _GRAMMARS[decimal_comma].fullmatch(text)

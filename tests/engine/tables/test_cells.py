@@ -23,6 +23,7 @@ def column_of(*cells, name="x"):
         (["74.5 ± 0.7", "8 ± 1"], [74.5, 8]),
         (["10[3]", "20*", "30†"], [10, 20, 30]),
         (["1st", "22nd"], [1, 22]),
+        (["１２．５", "#DIV/0!", "3"], [12.5, 3]),
         (["1,23,456", "1e3"], [123456, 1000]),
         (["1,800 m (5,900 ft)", "20 m"], [1800, 20]),
         (["1", "", "—", "N/A", "NA", "none", "2"], [1, 2]),
@@ -101,6 +102,17 @@ def test_a_stray_word_among_numbers_is_counted_but_has_no_order():
 def test_summary_rows(label, is_summary):
     table = table_from_rows(["name", "n"], [["a", "1"], ["b", "2"], [label, "3"]], "")
     assert run(table, "TOTAL(<n>)").value == (3 if is_summary else 6)
+
+
+def test_a_units_row_and_statistics_at_the_foot_are_no_data():
+    rows = [["", "cm"], ["Mean", "1"], ["b", "2"], ["c", "3"], ["Total", "6"], ["Average", "2"]]
+    assert run(table_from_rows(["name", "height"], rows, ""), "<height>").value == [1, 2, 3]
+
+
+def test_the_one_cell_that_makes_a_column_text_is_named():
+    assert column_of("1", "2", "about 3", "4").notes == (
+        "Column “x” is read as text, because “about 3” is not a number.",
+    )
 
 
 def test_total_as_a_kind_of_thing_is_no_summary():

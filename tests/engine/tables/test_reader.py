@@ -44,6 +44,7 @@ def workbook_bytes(*sheets):
         joined(";").encode("cp1252"),
         ("sep=;\n" + joined(";")).encode(),
         joined(" , ").encode(),
+        f"```csv\n{joined(',')}```\n",
         b",,,\n,Town,Rain,\n,\xc3\x89vry,12.5,\n,,,\n,Ayr,7,\n",
         "Town,Rain\nÉvry,12.5\nTown,Rain\nAyr,7\n\nSource: our gauge\n".encode(),
         workbook_bytes([], [["Town", "Rain"], ["Évry", 12.5], ["Ayr", 7]]),
