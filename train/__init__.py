@@ -1,6 +1,7 @@
 """Training runs. The names below are the public interface; every submodule is private."""
 
+from train.execution import train_run
 from train.recipe import Recipe, load_recipe
 from train.runs import Run
 
-__all__ = ["Recipe", "Run", "load_recipe"]
+__all__ = ["Recipe", "Run", "load_recipe", "train_run"]

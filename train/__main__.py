@@ -3,13 +3,14 @@
 import sys
 
 from engine.errors import SortieError
+from train.execution import train_run
 from train.runs import Run
 
 if __name__ == "__main__":
     try:
         if len(sys.argv) != 2:
             raise SortieError("run", "Give the name or the folder of one run.")
-        Run.open(sys.argv[1]).train()
+        train_run(Run.open(sys.argv[1]))
     except SortieError as error:
         print(error, file=sys.stderr)
         sys.exit(2)

@@ -2,7 +2,6 @@
 
 import math
 import shutil
-import time
 from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import islice
@@ -28,28 +27,9 @@ _POINTS_ON_A_CURVE = 60
 _TEMPLATE_WEIGHT = 3.0
 
 
-def train(run: Run, listener: Listener | None) -> None:
-    """Goes on from the last checkpoint, if there is one, and leaves the model in `run.model`."""
-    last_written = 0.0
-
-    def report(stage: str, done: int, total: int) -> None:
-        nonlocal last_written
-        if listener:
-            listener(stage, done, total)
-        if time.monotonic() - last_written > 0.5 or done in (0, total):
-            last_written = time.monotonic()
-            run.report(stage=stage, done=done, total=total, error=None)
-
-    try:
-        _train(run, report)
-    except Exception as error:
-        run.report(error=str(error) or type(error).__name__)
-        raise
-
-
-def _train(run: Run, report: Listener) -> None:
+def train(run: Run, report: Listener) -> None:
+    """Goes on from the last checkpoint, if there is one."""
     recipe = run.recipe
-    report("Preparing", 0, 1)
     material = load_material(run, lambda done, total: report("Labelling", done, total))
     torch.manual_seed(recipe.seed)
     network = initial_network(run, material).to("cuda" if torch.cuda.is_available() else "cpu")

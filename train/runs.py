@@ -122,17 +122,6 @@ class Run:
             return "running"
         return "failed" if progress.get("error") else "stopped"
 
-    def train(self, listener: Listener | None = None) -> None:
-        """Trains, or resumes, in this process. `listener` hears the stage and how much of it is done, of how much."""
-        from train.loop import train  # torch takes seconds to import
-
-        try:
-            with self.lock(timeout=2):
-                if not self.model.exists():
-                    train(self, listener)
-        except Timeout:
-            raise SortieError("run", f"The run “{self.name}” is in progress in another process.") from None
-
     def launch(self) -> None:
         """Trains, or resumes, in a process of its own that outlives this one."""
         self.report(stage="Starting", error=None, launched=time.time())

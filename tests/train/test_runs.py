@@ -9,7 +9,7 @@ from transformers import BartConfig, BartForConditionalGeneration, PreTrainedTok
 from engine import SortieError, describe, fill, load_model
 from engine.training_data import Example
 from store import Store
-from train import Recipe, Run, load_recipe
+from train import Recipe, Run, load_recipe, train_run
 from train.objective import SuiteWeights
 
 TINY = {"kind": "compact", "width": 16, "layers": 1, "writer_width": 16, "words": 200, "outputs": 200}
@@ -37,7 +37,7 @@ def predicted(table, template, model):
 
 def test_a_run_on_corrections_changes_what_the_model_predicts_for_them(orchards, snapshot):
     run = Run.create(load_recipe("corrections"), snapshot=snapshot, name="taught")
-    run.train()
+    train_run(run)
     for template, programmes in CORRECTIONS.items():
         assert predicted(orchards, template, "sortie").programmes != programmes
         after = predicted(orchards, template, "taught")
@@ -55,17 +55,17 @@ def test_a_run_that_is_interrupted_and_resumed_ends_with_the_same_weights(snapsh
         backbone=TINY, width=16, steps=9, batch_size=6, checkpoint_every=4, invented_tables=5, generated_per_table=5
     )
     whole, broken = (Run.create(recipe, snapshot=snapshot, name=name) for name in ("whole", "broken"))
-    whole.train()
+    train_run(whole)
 
     def interrupt(stage, done, total):
         if (stage, done) == ("Training", 6):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        broken.train(interrupt)
+        train_run(broken, interrupt)
     assert broken.state == "stopped"
     steps = []
-    Run.open("broken").train(lambda stage, done, total: steps.append(done) if stage == "Training" else None)
+    train_run(Run.open("broken"), lambda stage, done, total: steps.append(done) if stage == "Training" else None)
     assert (steps, broken.state) == ([5, 6, 7, 8, 9], "finished")
     a, b = (load_file(run.model / "model.safetensors") for run in (whole, broken))
     assert all(torch.equal(a[name], b[name]) for name in a)
@@ -87,7 +87,7 @@ def test_one_run_is_trained_by_one_process(snapshot):
     with run.lock():
         assert run.state == "running"
         with pytest.raises(SortieError, match="in progress"):
-            run.train()
+            train_run(run)
 
 
 @pytest.mark.parametrize("name", ["../up", "sortie", "taken"])
@@ -133,7 +133,7 @@ def test_a_transformers_backbone_trains_saves_and_describes(orchards, snapshot, 
         learning_rate=5e-3,
     )
     run = Run.create(recipe, snapshot=snapshot)
-    run.train()
+    train_run(run)
     for template, programmes in CORRECTIONS.items():
         assert predicted(orchards, template, run.name).programmes == programmes
     backbone = load_model(run.folder).network.backbone

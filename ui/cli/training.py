@@ -8,7 +8,7 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 
-from train import Run, load_recipe
+from train import Run, load_recipe, train_run
 from train.runs import agreement
 from ui.cli.output import note, say
 from ui.cli.tables import AsJson
@@ -62,4 +62,4 @@ def _train_with_progress(run: Run) -> None:
                 tasks[stage] = progress.add_task(stage)
             progress.update(tasks[stage], completed=done, total=total)
 
-        run.train(advance)
+        train_run(run, advance)

@@ -1,0 +1,47 @@
+import re
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+import typer
+
+import engine
+import store
+import train
+from engine.language.reference import operator_table
+from ui.cli.main import cli
+
+ROOT = Path(__file__).parents[1]
+
+
+def page(name):
+    return (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
+
+
+def test_the_operator_reference_is_current():
+    assert operator_table() in page("language")
+
+
+def test_every_command_and_option_is_documented():
+    for name, command in typer.main.get_command(cli).commands.items():
+        assert f"`sortie {name}" in page("commands")
+        for spellings in (parameter.opts + parameter.secondary_opts for parameter in command.params):
+            assert not spellings[0].startswith("-") or any(spelling in page("commands") for spelling in spellings)
+
+
+def test_every_public_name_and_recipe_setting_is_documented():
+    assert [
+        name for package in (engine, store, train) for name in package.__all__ if f"`{name}" not in page("python")
+    ] == []
+    assert [field.name for field in fields(train.Recipe) if f"`{field.name}`" not in page("training")] == []
+
+
+def test_the_python_example_runs():
+    exec(re.search(r"```python\n(.*?)```", page("python"), re.DOTALL)[1], {})
+    assert len(store.Store().corrections()) == 1
+
+
+@pytest.mark.parametrize("path", [ROOT / "README.md", *ROOT.glob("docs/*.md")], ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", path.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (path.parent / target).exists()] == []
