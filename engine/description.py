@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -13,6 +14,7 @@ from engine.language.order import topological_order
 from engine.language.parser import parse
 from engine.language.syntax import Node, is_choice, slots_used
 from engine.tables.table import Table
+from engine.tables.values import NO_UNIT, Value
 from engine.text.template import Template
 
 Status = Literal["computed", "failed"]
@@ -60,7 +62,17 @@ class Description:
 
     @property
     def text(self) -> str:
-        return Template(self.template).filled({slot.name: slot.outcome.text for slot in self.slots if slot.outcome})
+        return "".join(text for text, _ in self.pieces())
+
+    def pieces(self) -> list[tuple[str, str | None]]:
+        """The sentence as (text, slot name or None). A slot leaves out a unit that the template spells beside it."""
+        outcomes = {slot.name: slot.outcome for slot in self.slots}
+        pieces = Template(self.template).pieces()
+        words = ["", *(text for text, _ in pieces), ""]
+        return [
+            (_without_units(outcome, words[at], words[at + 2]) if name and (outcome := outcomes[name]) else text, name)
+            for at, (text, name) in enumerate(pieces)
+        ]
 
     @property
     def status(self) -> Status:
@@ -104,6 +116,15 @@ class Description:
             "status": self.status,
             "system": self.system,
         }
+
+
+def _without_units(outcome: Outcome, before: str, after: str) -> str:
+    prefix, suffix = outcome.result.unit if isinstance(outcome.result, Value) else NO_UNIT
+    text = outcome.text
+    if prefix and before.rstrip().endswith(prefix.strip()):
+        text = text.replace(prefix, "", 1)
+    spelt = "%|per ?cent" if suffix.strip() == "%" else re.escape(suffix.strip())
+    return text.removesuffix(suffix) if suffix and re.match(rf" ?(?:{spelt})s?(?![a-z])", after) else text
 
 
 def fill(

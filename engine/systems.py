@@ -9,6 +9,7 @@ from engine.description import Description
 from engine.errors import SortieError
 from engine.models.catalogue import DEFAULT_MODEL, RUN_MODEL, SETTINGS_FILE, SHIPPED, find_model
 from engine.tables.table import Table
+from engine.text.linking import link
 from engine.text.template import Template
 
 MOST_DESCRIPTIONS = 50
@@ -47,12 +48,22 @@ def describe(
     model: str | Path | System = DEFAULT_MODEL,
     seed: int = 0,
 ) -> list[Description]:
-    """Up to `n` descriptions of the table, or the one that fills `template`. `columns` limits what they speak of."""
+    """Up to `n` descriptions of the table, or the one that fills `template`.
+
+    `columns` limits what they speak of, apart from columns that the template names.
+    """
     if not 1 <= n <= MOST_DESCRIPTIONS:
         raise SortieError("limit", f"The number of descriptions must be between 1 and {MOST_DESCRIPTIONS}.")
     typed = None if template is None else Template.parse(template)
-    view = table.with_columns(columns) if columns else table
+    view = table.with_columns([*columns, *_named_columns(typed, table)]) if columns else table
     system = load_model(model) if isinstance(model, (str, Path)) else model
     found = [system.fill(view, typed, seed)] if typed else system.describe(view, n, seed)
     # Traces count columns as the whole table does.
     return found if view is table else [description.on(table) for description in found]
+
+
+def _named_columns(template: Template | None, table: Table) -> list[str]:
+    mentions = link(template.text, table).mentions if template else []
+    return [
+        table.columns[at].name for mention in mentions if mention.kind in ("header", "cell") for at in mention.columns
+    ]

@@ -23,12 +23,11 @@ metadata = MetaData(
     }
 )
 
-# A table as it was read, under the hash of that content. Times are UTC.
+# A table as it was read, under the hash of its cells. Times are UTC.
 tables = Table(
     "tables",
     metadata,
     Column("id", String(64), primary_key=True),
-    Column("title", Text, nullable=False),
     Column("content", JSON, nullable=False),
     Column("created_at", DateTime, nullable=False),
 )
@@ -50,6 +49,8 @@ revisions = Table(
     Column("id", Integer, primary_key=True),
     Column("item_id", Integer, ForeignKey("items.id"), nullable=False),
     Column("number", Integer, nullable=False),
+    # The title that the table had for this person.
+    Column("title", Text, nullable=False),
     Column("text", Text, nullable=False),
     # Pairs of slot and programme, in the order of resolving.
     Column("programmes", JSON, nullable=False),

@@ -51,7 +51,7 @@ class Store:
         self._database.engine.dispose()
 
     def add_table(self, table: Table) -> str:
-        """Keeps the table as it was read, and returns its id. Adding it again changes nothing."""
+        """Keeps the table as it was read, and returns its id. Adding the same cells again changes nothing."""
         with self._database.writing() as connection:
             return _add_table(connection, table)
 
@@ -76,8 +76,9 @@ class Store:
             item_id = connection.scalar(select(items.c.id).filter_by(**key))
             item_id = item_id or connection.scalar(insert(items).values(key).returning(items.c.id))
             last = connection.execute(_latest().where(items.c.id == item_id)).first()
-            if last is None or last.withdrawn or last.programmes != programmes:
+            if last is None or last.withdrawn or (last.programmes, last.title) != (programmes, table.title):
                 values = {
+                    "title": table.title,
                     "text": description.text,
                     "programmes": programmes,
                     "suggestion": shown.programmes if shown else None,
@@ -93,7 +94,7 @@ class Store:
             if last is None:
                 raise SortieError("store", f"There is no correction {correction_id}.")
             if not last.withdrawn:
-                values = {"text": last.text, "programmes": last.programmes, "withdrawn": True}
+                values = {"title": last.title, "text": last.text, "programmes": last.programmes, "withdrawn": True}
                 _add_revision(connection, correction_id, last, values, author)
 
     def corrections(self, table_id: str | None = None) -> list[Correction]:
@@ -102,7 +103,7 @@ class Store:
         with self._database.reading() as connection:
             return [
                 _correction(row)
-                for row in connection.execute(query.where(tables.c.id == table_id) if table_id else query)
+                for row in connection.execute(query.where(items.c.table_id == table_id) if table_id else query)
             ]
 
     def snapshot(self, parent: Path | None = None) -> Path:
@@ -112,16 +113,19 @@ class Store:
             raise SortieError(
                 "data", "There are no corrections to train on. Save one on the app's Describe page first."
             )
-        used = {table_id: self.table(table_id) for table_id in dict.fromkeys(c.table_id for c in corrections)}
-        examples = [_example(correction, used[correction.table_id]) for correction in corrections]
+        used: dict[str, Table] = {}
+        examples = []
+        for correction in corrections:
+            key = f"{correction.table_id} {correction.table_title}"
+            if key not in used:
+                used[key] = self.table(correction.table_id).with_title(correction.table_title)
+            examples.append(_example(correction, key, used[key]))
         return write_snapshot(Snapshot(used, examples), parent or home() / "snapshots")
 
 
 def _add_table(connection: Connection, table: Table) -> str:
     if connection.scalar(select(tables.c.id).where(tables.c.id == table.digest)) is None:
-        connection.execute(
-            insert(tables).values(id=table.digest, title=table.title, content=table.to_json(), created_at=now())
-        )
+        connection.execute(insert(tables).values(id=table.digest, content=table.to_json(), created_at=now()))
     return table.digest
 
 
@@ -138,8 +142,8 @@ def _latest() -> Select[Any]:
     others = revisions.alias()
     newest = select(func.max(others.c.number)).where(others.c.item_id == items.c.id).scalar_subquery()
     return (
-        select(revisions, items.c.table_id, items.c.template, tables.c.title)
-        .select_from(revisions.join(items).join(tables))
+        select(revisions, items.c.table_id, items.c.template)
+        .select_from(revisions.join(items))
         .where(revisions.c.number == newest)
     )
 
@@ -160,7 +164,7 @@ def _correction(row: Row[Any]) -> Correction:
     )
 
 
-def _example(correction: Correction, table: Table) -> Example:
+def _example(correction: Correction, key: str, table: Table) -> Example:
     # A template that spells out one table's cells would be false of any other, so it is not taught as one to write.
     is_general = not link(correction.template, table).operands
-    return Example.gold(correction.table_id, correction.description(table), "plain" if is_general else None)
+    return Example.gold(key, correction.description(table), "plain" if is_general else None)

@@ -32,12 +32,18 @@ class Workspace:
     seed: int = 0
     # The template of the open description.
     selected: str | None = None
-    # Unsaved programme texts, by description and slot.
-    edits: dict[str, dict[str, str]] = field(default_factory=dict)
+    # Unsaved programme texts, by table, template and slot.
+    edits: dict[str, dict[str, dict[str, str]]] = field(default_factory=dict)
+    # What was typed for the tables that are not open.
+    other_templates: dict[str, str] = field(default_factory=dict)
 
     @property
     def table(self) -> Table:
         return _titled(self.example, self.table_id, self.title)
+
+    @property
+    def table_edits(self) -> dict[str, dict[str, str]]:
+        return self.edits.setdefault(self.table.digest, {})
 
     def open_example(self, title: str) -> None:
         self._open(examples()[title], example=title)
@@ -46,6 +52,8 @@ class Workspace:
         self._open(table, table_id=open_store().add_table(table))
 
     def _open(self, table: Table, example: str | None = None, table_id: str | None = None) -> None:
+        self.other_templates[self.table.digest] = self.template
+        self.template = self.other_templates.pop(table.digest, "")
         self.example, self.table_id, self.title = example, table_id, table.title
         self.columns, self.seed, self.selected = [], 0, None
 
@@ -81,6 +89,7 @@ def current() -> Workspace:
 
 def keep() -> None:
     state, content = st.session_state, asdict(current())
+    content["edits"] = {table: edits for table, edits in content["edits"].items() if edits}
     if content != state.workspace_kept:
         state.workspace_key = state.workspace_key or secrets.token_urlsafe(9)
         keep_draft(open_store(), state.workspace_key, content)

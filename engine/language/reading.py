@@ -3,14 +3,14 @@
 from decimal import Decimal
 
 from engine.language.checker import kind_of, resolve
-from engine.language.kinds import Cells
+from engine.language.kinds import Cells, Condition
 from engine.language.syntax import Call, ColumnRef, Constant, Node
 from engine.tables.values import plain
 
 
 def reading(node: Node) -> str:
     """The node as a phrase that can stand alone."""
-    return f"the {_phrase(node)}" if kind_of(node) is Cells else _phrase(node)
+    return {Cells: "the ", Condition: "a test of whether it "}.get(kind_of(node), "") + _phrase(node)
 
 
 def ordinal(n: int) -> str:
@@ -31,7 +31,7 @@ def _phrase(node: Node) -> str:
         return f"the number of entries under {first.name}"
     operator = resolve(node)
     parts = [
-        _phrase(argument) if Cells in parameter.kinds else _operand(node, argument)
+        _phrase(argument) if {Cells, Condition} & set(parameter.kinds) else _operand(node, argument)
         for parameter, argument in zip(operator.parameters, node.arguments, strict=True)
     ]
     whole = (

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.language.conditions import ORDERINGS, passing
 from engine.language.kinds import Cells, Condition, Result, Rows
+from engine.language.operators import OPERATORS
 from engine.language.reading import reading
 from engine.language.syntax import Call, ColumnRef
 from engine.tables.column import RowIndices
@@ -30,7 +31,7 @@ def result_text(result: Result, most: int | None = 5) -> str:
     if isinstance(result, Value):
         return " ".join(result.text.split())
     if isinstance(result, Condition):
-        return f"{result.comparison} {result.operand.text}"
+        return OPERATORS[result.comparison][0].reading.format(result.operand.text)
     rows = result.rows[:most].tolist()
     items = [" ".join(result.column.texts[row].split()) if isinstance(result, Cells) else str(row + 1) for row in rows]
     if len(result.rows) > len(rows):

@@ -61,8 +61,8 @@ class Table:
 
     @cached_property
     def digest(self) -> str:
-        """Identifies the title, the cells and how they were read."""
-        return hashlib.sha256(json.dumps(self.to_json(), sort_keys=True).encode()).hexdigest()
+        """Identifies the cells and how they were read, whatever the title."""
+        return hashlib.sha256(json.dumps(self.to_json()["columns"], sort_keys=True).encode()).hexdigest()
 
     def to_json(self) -> dict[str, Any]:
         """Holds each cell's value beside its text, so that loading needs no reader."""

@@ -78,7 +78,7 @@ def computed(cell_type: CellType, amount: Decimal, unit: Unit = NO_UNIT, digits:
     shown = Decimal(plain(shown))
     if unit[0] and shown.as_tuple().exponent == -1:
         shown = rounded(shown, 2)  # $3.50, not $3.5
-    figures = f"{shown:,f}" if shown >= 10_000 else f"{shown:f}"
+    figures = f"{shown:,f}" if shown >= 10_000 or unit[0] else f"{shown:f}"
     return Value("number", amount, f"{sign}{unit[0]}{figures}{unit[1]}", unit)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from engine.errors import SortieError
@@ -30,6 +29,8 @@ class Template:
             return f"[ENT{numbers.setdefault(slot[1] or f'at {slot.start()}', len(numbers) + 1)}]"
 
         text = _SLOT.sub(renumber, " ".join(typed.split()))
+        if broken := re.search(r"\[\s*ENT\d*\b.{0,10}", _SLOT.sub("", text), re.IGNORECASE):
+            raise SortieError("template", f"A slot is written [ENT] or [ENT1], not “{broken[0]}”.")
         if not numbers:
             raise SortieError("template", "A template needs a slot: write [ENT] where a name or number belongs.")
         if len(numbers) > MAX_SLOTS:
@@ -45,10 +46,6 @@ class Template:
         parts = _SLOT.split(self.text)
         pieces = [(f"[ENT{part}]", f"ENT{part}") if at % 2 else (part, None) for at, part in enumerate(parts)]
         return [piece for piece in pieces if piece[0]]
-
-    def filled(self, texts: Mapping[str, str]) -> str:
-        """Slots with no text stay as they are."""
-        return "".join(texts.get(name, text) if name else text for text, name in self.pieces())
 
 
 def without_slot_marks(text: str) -> str:

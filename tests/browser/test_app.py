@@ -90,7 +90,10 @@ def test_upload_step_correct_and_reload(app, app_home, orchards_file):
     app.get_by_role("button", name="Open").first.click()
     expect(chosen(app)).to_have_text("1 orchards share the highest number of trees, 45.")
     app.get_by_role("link", name="Corrections").click()
-    app.get_by_role("button", name="Withdraw").first.click()
+    app.get_by_role("button", name="Withdraw").click()
+    app.get_by_role("button", name="Undo").click()
+    expect(app.get_by_text("revision 3")).to_be_visible()
+    app.get_by_role("button", name="Withdraw").click()
     expect(app.get_by_text("Nothing is saved yet.")).to_be_visible()
 
 
@@ -107,6 +110,7 @@ def test_bad_input_gets_one_message_and_nothing_typed_is_lost(app):
     expect(chosen(app)).to_have_text("The most common fuel is diesel, which appears 4 times.")
     set_programme(app, "ENT1", "[ENT2]")
     expect(errors).to_have_text(["Slots depend on each other: ENT1 → ENT2 → ENT1."])
+    expect(app.locator(".sentences .failed")).to_be_visible()
     set_programme(app, "ENT1", "MODE(<Fuel")
     expect(errors).to_contain_text(["no closing >"])
     expect(errors).to_have_count(1)
@@ -117,9 +121,28 @@ def test_bad_input_gets_one_message_and_nothing_typed_is_lost(app):
     expect(app.get_by_label("Programme for ENT1")).to_have_value("MODE(<Fuel>)")
 
 
+def choose_example(page, title):
+    page.get_by_role("combobox", name="Example").click()
+    page.get_by_role("option", name=title).click()
+
+
+def test_edits_and_templates_stay_with_their_table(app):
+    type_template(app, "The longest is [ENT].")
+    expect(app.locator(".sentences button")).to_have_count(1)
+    set_programme(app, "ENT1", "MAX(<Built>)")
+    expect(chosen(app)).to_have_text("The longest is 2023.")
+    choose_example(app, "Spring regatta final")
+    expect(app.locator(".sentences button")).to_have_count(5)
+    choose_example(app, "Island ferry fleet")
+    expect(app.get_by_label("Your own template", exact=True)).to_have_value("The longest is [ENT].")
+    app.get_by_label("Title").fill("My boats")
+    app.get_by_role("button", name="Clear", exact=True).click()
+    expect(app.locator(".sentences button")).to_have_count(6)
+    expect(app.locator(".sentences .words").last).to_have_text("The longest is 2023.")
+
+
 def test_choosing_an_example_columns_and_a_sentence(app):
-    app.get_by_role("combobox", name="Example").click()
-    app.get_by_role("option", name="One week at a bakery").click()
+    choose_example(app, "One week at a bakery")
     expect(app.locator(".stepper table")).to_contain_text("Croissant")
     app.get_by_role("combobox", name="Columns to speak of").click()
     app.get_by_role("option", name="Orders").click()

@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from engine import SortieError, fill
+from engine import SortieError, fill, parse_table
 from engine.language.choices import draw_choices
 from engine.language.parser import parse
 from engine.selection import Proposal, select
@@ -18,6 +18,21 @@ def test_slots_run_in_dependency_order(orchards):
         ["ENT2", "ENT1"],
         "computed",
     )
+
+
+@pytest.mark.parametrize(
+    ("template", "column", "text"),
+    [
+        ("It costs $[ENT1].", "Price", "It costs $24.00."),
+        ("It costs [ENT1].", "Price", "It costs $24.00."),
+        ("Up [ENT1]%, or [ENT1] per cent, or [ENT1].", "Growth", "Up 12.5%, or 12.5 per cent, or 12.5%."),
+        ("[ENT1] m long, [ENT1] more.", "Length", "9 m long, 9 m more."),
+        ("[ENT1] wins", "Name", "[ENT2] \\1 wins"),
+    ],
+)
+def test_a_unit_is_said_once_and_a_value_stays_text(template, column, text):
+    table = parse_table("Name,Price,Growth,Length\n[ENT2] \\1,$24.00,12.5%,9 m\nb,$3,1%,2 m\n")
+    assert fill(table, template, {"ENT1": f"SELECT(<{column}>, 1)"}).text == text
 
 
 def test_an_edit_recomputes_the_slots_that_depend_on_it(orchards):

@@ -41,6 +41,15 @@ def test_revisions_are_added_and_a_repeated_save_adds_none(orchards, home):
     assert sqlite3.connect(home / "sortie.db").execute("SELECT count(*) FROM revisions").fetchone() == (4,)
 
 
+def test_a_new_title_is_a_new_revision_of_the_same_correction(orchards):
+    store = Store()
+    store.save(orchards, description(orchards))
+    store.save(orchards.with_title("Renamed"), description(orchards, "MIN"))
+    (found,) = store.corrections(orchards.digest)
+    assert (found.revision, found.table_title) == (2, "Renamed")
+    assert [table.title for table in read_snapshot(store.snapshot()).tables.values()] == ["Renamed"]
+
+
 def test_what_does_not_run_is_not_saved(orchards):
     with pytest.raises(SortieError, match="Only programmes that run"):
         Store().save(orchards, description(orchards, "MXA"))
@@ -51,7 +60,7 @@ def test_text_stays_text():
     cell = "'); DROP TABLE items; -- %s \u2028 🙂"
     table = parse_table(f"Name\tN\n{cell}\t2\nb\t1\n", cell)
     saved = Store().save(table, fill(table, "[ENT1]", {"ENT1": "SELECT(<Name>, 1)"}))
-    assert saved.table_title == read_snapshot(Store().snapshot()).tables[saved.table_id].row(0)[0] == cell
+    assert saved.table_title == next(iter(read_snapshot(Store().snapshot()).tables.values())).row(0)[0] == cell
 
 
 def test_a_snapshot_holds_gold_programmes_in_order_and_never_changes(orchards):

@@ -8,7 +8,6 @@ import pytest
 from engine import SortieError, fill, parse_table
 from engine.models.grammar import DEFAULT_SYMBOLS, Grammar
 from engine.models.scene import Scene
-from engine.text.template import Template
 from train import Recipe, load_recipe
 from train.batches import batches
 from train.corpus import build_corpus
@@ -89,7 +88,7 @@ def test_generated_examples_run_and_can_be_learnt():
     for table in (invent_table(random) for _ in range(40)):
         for example in generate("t", table, 15, random):
             description = fill(table, example.template, example.suites[0], list(example.suites[0]))
-            assert description.text == Template(example.template).filled(example.entities)
+            assert {slot.name: slot.outcome.text for slot in description.slots} == example.entities
             assert description.order == list(example.suites[0])
             assert all(
                 grammar.is_writable(parsed(text), Scene.of(table, example.template))

@@ -1,6 +1,7 @@
 """Requests, from arguments or from the lines of a batch file."""
 
 import json
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,6 +12,7 @@ from engine import SortieError, Table, read_table
 
 Setting = TypeVar("Setting")
 Answer = dict[str, Any]
+_KEYS = {"table", "title", "programme", "syntax", "template", "n", "columns", "model", "seed", "sentence"}
 
 
 @dataclass(frozen=True)
@@ -61,4 +63,6 @@ def _arguments(line: bytes, number: int) -> dict[str, Any]:
         raise SortieError("usage", f"Line {number} is not JSON in UTF-8.") from error
     if not isinstance(arguments, dict):
         raise SortieError("usage", f"Line {number} is not a JSON object.")
+    for key in arguments.keys() - _KEYS:
+        print(f"Line {number}: {json.dumps(key)} is no argument, and is ignored.", file=sys.stderr)
     return arguments

@@ -48,10 +48,12 @@ def show_table(answer: Answer) -> None:
     grid = Table(title=Text(_inert(answer["title"])) or None, box=box.SIMPLE_HEAD)
     for column in answer["columns"]:
         header = Text.assemble(_inert(column["name"]), "\n", (column["type"], "dim"))
-        grid.add_column(header, justify="left" if column["type"] == "text" else "right", overflow="fold")
+        grid.add_column(header, justify="left" if column["type"] == "text" else "right", max_width=40)
     for at, row in enumerate(answer["rows"][:_ROWS_SHOWN]):
         grid.add_row(*(Text(_inert(cell)) for cell in row), style="dim" if at in answer["summary_rows"] else None)
-    Console().print(grid)
+    console = Console(width=10_000)  # a long line may wrap, but no value is cut in two
+    console.width = console.measure(grid).maximum
+    console.print(grid)
     say(
         f"{len(answer['rows']):,} rows"
         + (f", of which {_ROWS_SHOWN} are shown" if len(answer["rows"]) > _ROWS_SHOWN else "")

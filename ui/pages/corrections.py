@@ -5,14 +5,26 @@ import streamlit as st
 from store import Correction
 from ui import workspace
 from ui.navigation import DESCRIBE, TRAIN
+from ui.widgets.notices import show_note
 
 PAGE_SIZE = 20
 
 
 def reopen(correction: Correction) -> None:
-    work.open_table(store.table(correction.table_id))
-    work.template, work.selected = "", correction.template
+    work.open_table(store.table(correction.table_id).with_title(correction.table_title))
+    work.selected = correction.template
+    st.session_state.reading_errors = {}
     st.switch_page(DESCRIBE)
+
+
+def withdraw(correction: Correction) -> None:
+    store.withdraw(correction.id)
+    st.session_state.setdefault("withdrawn", {})[correction.id] = correction
+
+
+def restore(correction: Correction) -> None:
+    table = store.table(correction.table_id).with_title(correction.table_title)
+    store.save(table, correction.description(table))
 
 
 work, store = workspace.current(), workspace.open_store()
@@ -20,6 +32,11 @@ workspace.keep()
 corrections = store.corrections()
 
 st.subheader("Corrections", anchor=False)
+for withdrawn in st.session_state.get("withdrawn", {}).values():
+    if all(correction.id != withdrawn.id for correction in corrections):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            show_note(f"Withdrawn: {withdrawn.text}", f"withdrawn-{withdrawn.id}")
+            st.button("Undo", key=f"undo-{withdrawn.id}", on_click=restore, args=(withdrawn,))
 if not corrections:
     st.write("Nothing is saved yet. Open a description, check or edit its programmes, and save it.")
     st.page_link(DESCRIBE, label="Describe a table", icon=":material/table_eye:")
@@ -44,8 +61,8 @@ for correction in corrections[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:
                 key=f"withdraw-{correction.id}",
                 icon=":material/delete:",
                 help="Leave it out of training. Its history stays in the store.",
-                on_click=store.withdraw,
-                args=(correction.id,),
+                on_click=withdraw,
+                args=(correction,),
             )
         lines = [correction.template, *(f"[{name}] = {text}" for name, text in correction.programmes.items())]
         st.code("\n".join(lines), language=None, wrap_lines=True)

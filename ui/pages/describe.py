@@ -12,7 +12,9 @@ from ui.widgets.reasoning import show_sentences, show_stepper
 from ui.widgets.sidebar import show_sidebar
 
 
-@st.cache_resource(max_entries=32, hash_funcs={Table: lambda table: table.digest}, show_spinner="Describing the table…")
+@st.cache_resource(
+    max_entries=32, hash_funcs={Table: lambda table: (table.digest, table.title)}, show_spinner="Describing the table…"
+)
 def described(table: Table, columns: list[str], template: str, model: str, seed: int) -> list[Description]:
     return engine.describe(table, template=template.strip() or None, columns=columns, model=model, seed=seed)
 
@@ -27,9 +29,16 @@ workspace.keep()
 table = work.table
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    with st.container(key="heading"):
-        st.text(table.title or "Untitled table")
-    st.button("Other sentences", icon=":material/refresh:", on_click=other_sentences, help="Sample again")
+    with st.container(gap=None):
+        with st.container(key="heading"):
+            st.text(table.title or "Untitled table")
+        st.caption("Each coloured slot was computed from the table by a small programme. Click a sentence to see how.")
+    st.button(
+        "Other choices" if work.template.strip() else "Other sentences",
+        icon=":material/refresh:",
+        on_click=other_sentences,
+    )
+    download = st.empty()
 
 suggestions: list[Description] = []
 try:
@@ -39,10 +48,15 @@ try:
 except SortieError as error:
     show_error(error.message, "describe")
 
-listed = entries(table, suggestions, workspace.open_store().corrections(table.digest), work.edits)
+listed = entries(table, suggestions, workspace.open_store().corrections(table.digest), work.table_edits)
+for entry in listed:
+    if not entry.is_edited and entry.typed == entry.shown.programmes:
+        work.table_edits.pop(entry.shown.template, None)  # typed back to what it was
 chosen = next((entry for entry in listed if entry.shown.template == work.selected), listed[0] if listed else None)
 if chosen:
     show_sentences(listed, chosen, work)
+    text = "".join(f"{entry.shown.text}\n" for entry in listed if entry.shown.status == "computed")
+    download.download_button("Text", text, "sentences.txt", icon=":material/download:", help="Download the sentences")
 show_stepper(table, chosen.shown if chosen else None)
 if chosen:
     show_editor(chosen, table, work)

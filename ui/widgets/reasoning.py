@@ -59,10 +59,10 @@ def show_stepper(table: Table, description: Description | None) -> None:
 
 def _pieces(description: Description) -> list[dict[str, Any]]:
     places = {slot.name: at for at, slot in enumerate(description.slots)}
-    values = {slot.name: _cut(slot.outcome.text) for slot in description.slots if slot.outcome}
+    filled = {slot.name for slot in description.slots if slot.outcome}
     return [
-        {"text": text, "slot": name, "colour": places.get(name or ""), "value": values.get(name or "")}
-        for text, name in Template(description.template).pieces()
+        {"text": text, "slot": name, "colour": places.get(name or ""), "value": _cut(value) if name in filled else None}
+        for (text, name), (value, _) in zip(Template(description.template).pieces(), description.pieces(), strict=True)
     ]
 
 

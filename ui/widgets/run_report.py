@@ -35,16 +35,21 @@ def show_run(run: Run, in_full: bool) -> bool:
             st.progress(progress["done"] / max(1, progress["total"]), progress["stage"] + counted)
         elif state == "failed":
             show_error(progress["error"], run.name)
+        elif state == "stopped":
+            st.write("Its process ended before it was done. Resume goes on from the last checkpoint.")
         if compared := progress.get("corrections"):
             before, after = agreement(compared)
             st.write(
                 f"The model writes **{after} of {len(compared)}** corrections as saved. "
                 f"Before this run it wrote {before}."
             )
-            if in_full:
-                st.dataframe(_comparison(compared), hide_index=True)
-        if in_full and progress["losses"]:
-            st.plotly_chart(_loss_chart(progress["losses"]), key=f"losses-{run.name}", config={"displayModeBar": False})
+        if progress["losses"]:
+            details = st.container() if in_full else st.expander("Details")
+            if compared:
+                details.dataframe(_comparison(compared), hide_index=True)
+            details.plotly_chart(
+                _loss_chart(progress["losses"]), key=f"losses-{run.name}", config={"displayModeBar": False}
+            )
     return use
 
 

@@ -15,8 +15,10 @@ from ui.workspace import Workspace
 
 def show_sidebar(work: Workspace) -> None:
     models = model_names()
-    work.model = work.model if work.model in models else DEFAULT_MODEL
     with st.sidebar:
+        if work.model not in models:
+            show_error(f"The model “{work.model}” is gone, so the shipped one is used.", "model")
+            work.model = DEFAULT_MODEL
         st.segmented_control(
             "Table", ("Example", "Upload", "Paste"), required=True, width="stretch", **_bound(work, "source")
         )
@@ -56,14 +58,16 @@ def _bound(work: Workspace, name: str, then: Callable[[], None] = lambda: None) 
 def _show_source(work: Workspace) -> None:
     hidden: dict[str, Any] = {"label_visibility": "collapsed"}
     if work.source == "Example":
-        chosen = _bound(work, "example", then=lambda: work.open_example(work.example) if work.example else None)
+        st.session_state.example = work.example
         st.selectbox(
             "Example",
             list(examples()),
             index=None if work.example is None else 0,
             placeholder="Choose an example",
             **hidden,
-            **chosen,
+            key="example",
+            on_change=_open_example,
+            args=(work,),
         )
         return
     if work.source == "Upload":
@@ -76,6 +80,11 @@ def _show_source(work: Workspace) -> None:
         st.button("Read the table", width="stretch", on_click=_read_pasted, args=(work,))
     if message := st.session_state.get("reading_errors", {}).get(work.source):
         show_error(message, "reading")
+
+
+def _open_example(work: Workspace) -> None:
+    if st.session_state.example:
+        work.open_example(st.session_state.example)
 
 
 def _read_upload(work: Workspace) -> None:
@@ -98,7 +107,7 @@ def _open(work: Workspace, read: Callable[[], Table]) -> None:
     """A file that cannot be read leaves the open table in place."""
     try:
         table = read()
-        if table.digest != work.table_id:
+        if table.digest != work.table.digest:
             work.open_table(table)
     except SortieError as error:
         st.session_state.reading_errors = {work.source: error.message}

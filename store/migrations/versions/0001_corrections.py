@@ -11,7 +11,6 @@ def upgrade() -> None:
     op.create_table(
         "tables",
         sa.Column("id", sa.String(64), primary_key=True),
-        sa.Column("title", sa.Text, nullable=False),
         sa.Column("content", sa.JSON, nullable=False),
         sa.Column("created_at", sa.DateTime, nullable=False),
     )
@@ -27,6 +26,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer, primary_key=True),
         sa.Column("item_id", sa.Integer, sa.ForeignKey("items.id"), nullable=False),
         sa.Column("number", sa.Integer, nullable=False),
+        sa.Column("title", sa.Text, nullable=False),
         sa.Column("text", sa.Text, nullable=False),
         sa.Column("programmes", sa.JSON, nullable=False),
         sa.Column("suggestion", sa.JSON),

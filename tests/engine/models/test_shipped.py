@@ -49,6 +49,13 @@ def test_chosen_columns_limit_what_is_said_and_traces_point_into_the_whole_table
     assert read == {("Orchard", 0), ("Yield", 3)}
 
 
+def test_a_template_may_name_a_column_that_was_not_chosen(orchards):
+    assert (
+        describe(orchards, template="The lowest yield is [ENT].", columns=["Trees"])[0].text
+        == "The lowest yield is 410.25."
+    )
+
+
 def test_beam_search_and_sampling_both_write_templates(orchards):
     backbone = load_model().network.backbone
     with torch.inference_mode():

@@ -18,16 +18,18 @@ def test_slots_are_numbered_from_the_left(typed, text):
 
 
 @pytest.mark.parametrize(
-    ("typed", "kind"), [("No slot.", "template"), ("[ENT] " * 13, "limit"), ("[ENT]" + "a" * 600, "limit")]
+    ("typed", "kind"),
+    [
+        ("No slot.", "template"),
+        ("[ENT] has [ENT", "template"),
+        ("[ENT] " * 13, "limit"),
+        ("[ENT]" + "a" * 600, "limit"),
+    ],
 )
 def test_bad_templates(typed, kind):
     with pytest.raises(SortieError) as raised:
         Template.parse(typed)
     assert raised.value.kind == kind
-
-
-def test_a_value_that_looks_like_a_slot_stays_text():
-    assert Template("[ENT1] and [ENT2]").filled({"ENT1": "[ENT2] \\1", "ENT2": "b"}) == "[ENT2] \\1 and b"
 
 
 @pytest.mark.parametrize(
