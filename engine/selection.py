@@ -62,12 +62,13 @@ def select(proposals: Sequence[Proposal], table: Table, count: int) -> list[Desc
 
 
 def _is_presentable(proposal: Proposal) -> bool:
-    slots = proposal.description.slots
+    slots, template = proposal.description.slots, proposal.description.template
     computed = [slot.programme for slot in slots if not slot.is_choice]
     used = {name for slot in slots for name in slot.depends_on}
     return (
         proposal.description.status == "computed"
         and not proposal.awkwardness
+        and all(template.count(opening) == template.count(closing) for opening, closing in ("()", "“”"))
         and 0 < len(computed) == len(set(computed))
         # Nothing holds the sentence to a choice that no programme uses.
         and all(slot.name in used for slot in slots if slot.is_choice)
@@ -84,6 +85,9 @@ def _is_grounded(description: Description, table: Table) -> bool:
             if isinstance(node, ColumnRef):
                 used.add(table.position(node.name))
             elif isinstance(node, Call) and node.operator == "COUNT" and isinstance(node.arguments[0], ColumnRef):
+                # "The 7 players" would be wrong of 8 players with one cell missing.
+                if len(table.column(node.arguments[0].name).rows) < table.row_count - len(table.summary_rows):
+                    return False
                 implied.add(table.position(node.arguments[0].name))
             elif isinstance(node, Call) and (fitting := _FITTING_ROLES.get(node.operator.removeprefix("NTH_"))):
                 source = source_column(node.arguments[0])
@@ -103,6 +107,7 @@ def _profile(proposal: Proposal, table: Table) -> _Profile:
 
     positions = Counter(table.position(node.name) for node in nodes if isinstance(node, ColumnRef))
     merit -= sum(roles(table)[position] in ("note", "constant", "code") for position in positions)
+    merit -= 1.5 * (kind == "extreme" and any(roles(table)[position] == "rank" for position in positions))
     merit += 2 * sum(math.log(max(slot.probability or 1, 1e-9)) for slot in description.slots)
     merit += 0.5 * min(0, proposal.lowest_log_probability + 3.5)
     merit += 0.4 * (len(outcomes) > 1) + 0.3 * any(slot.depends_on for slot in description.slots)
