@@ -77,7 +77,11 @@ def _is_presentable(proposal: Proposal) -> bool:
 
 def _is_grounded(description: Description, table: Table) -> bool:
     """The words and the programmes speak of the same columns, and nothing is computed from ids or codes."""
-    named = [set(m.columns) for m in link(description.template, table).mentions if m.kind == "header"]
+    named: list[set[int | None]] = [
+        set(m.columns) for m in link(description.template, table).mentions if m.kind == "header"
+    ]
+    if named.count({subject(table)}) > 1:
+        return False  # "The year with the latest year"
     # The subject's column needs no naming, nor does one that only serves to count the rows.
     implied, used = {subject(table)}, set()
     for outcome in (slot.outcome for slot in description.slots if slot.outcome):

@@ -83,6 +83,7 @@ def selected(table, *candidates):
         ("The highest is [ENT1].", "MAX(<Trees>)"),
         ("The most “trees is [ENT1].", "MAX(<Trees>)"),
         ("There are [ENT1] orchards.", "COUNT(<Yield>)"),
+        ("[ENT1] orchards have an orchard.", "COUNT(<Orchard>)"),
         ("[ENT1] is an orchard.", "SELECT(<Orchard>, 2)"),
         ("The highest valley is [ENT1].", "MAX(<Valley>)"),
         ("The gap in planted is [ENT1].", "DIFF(MAX(<Planted>), MIN(<Planted>))"),
