@@ -9,9 +9,10 @@ from typing import NamedTuple
 from engine.description import Description
 from engine.language.checker import source_column
 from engine.language.syntax import Call, ColumnRef, is_choice, walk
-from engine.tables.roles import roles, subject
+from engine.tables.roles import distinct_share, roles, subject
 from engine.tables.table import Table
 from engine.tables.values import fold
+from engine.text.headers import speak
 from engine.text.linking import link
 
 # How much a reader learns from each kind of fact, by the first of these operators that a sentence uses.
@@ -29,6 +30,8 @@ _KINDS = (
 _FITTING_ROLES = dict.fromkeys(("TOTAL", "AVG", "SUM", "DIFF", "DIV"), ("measure",)) | dict.fromkeys(
     ("MAX", "MIN", "ARGMAX", "ARGMIN"), ("measure", "time", "rank")
 )
+# Props for a header that is no noun. A sentence that needs none reads better.
+_STILTED = re.compile(r"\b(?:figure|values?|entry)\b|“|(?<=\w) \((?!\[)")
 _REPEATED_KIND, _REPEATED_COLUMN, _REPEATED_FACT, _REPEATED_SUBJECT = 1.8, 0.6, 3.0, 0.5
 
 
@@ -51,7 +54,11 @@ def select(proposals: Sequence[Proposal], table: Table, count: int) -> list[Desc
     """The most telling, spread over kinds of fact and over columns."""
     profiles: dict[str, _Profile] = {}
     for proposal in proposals:
-        if _is_presentable(proposal) and _is_grounded(proposal.description, table):
+        if (
+            _is_presentable(proposal)
+            and _is_grounded(proposal.description, table)
+            and not _miscounts(proposal.description, table)
+        ):
             profiles.setdefault(fold(proposal.description.text), _profile(proposal, table))
     remaining, chosen = list(profiles.values()), list[_Profile]()
     while remaining and len(chosen) < count:
@@ -100,6 +107,16 @@ def _is_grounded(description: Description, table: Table) -> bool:
     return all(columns & (used | implied) for columns in named) and used <= implied.union(*named)
 
 
+def _miscounts(description: Description, table: Table) -> bool:
+    """Rows are called "25 pitchers" although pitchers repeat."""
+    position = subject(table)
+    if position is None or distinct_share(column := table.columns[position]) == 1:
+        return False
+    header = speak(column.name)
+    counts_values = any(f"UNIQUE({ColumnRef(column.name)})" in slot.programme for slot in description.slots)
+    return header.form == "noun" and header.plural in description.template and not counts_values
+
+
 def _profile(proposal: Proposal, table: Table) -> _Profile:
     description = proposal.description
     outcomes = [slot.outcome for slot in description.slots if slot.outcome]
@@ -112,6 +129,7 @@ def _profile(proposal: Proposal, table: Table) -> _Profile:
     positions = Counter(table.position(node.name) for node in nodes if isinstance(node, ColumnRef))
     merit -= sum(roles(table)[position] in ("note", "constant", "code") for position in positions)
     merit -= 1.5 * (kind == "extreme" and any(roles(table)[position] == "rank" for position in positions))
+    merit -= 0.7 * len(_STILTED.findall(description.template))
     merit += 2 * sum(math.log(max(slot.probability or 1, 1e-9)) for slot in description.slots)
     merit += 0.5 * min(0, proposal.lowest_log_probability + 3.5)
     merit += 0.4 * (len(outcomes) > 1) + 0.3 * any(slot.depends_on for slot in description.slots)

@@ -13,7 +13,7 @@ from engine.tables.dates import DateParts, read_date, read_duration
 from engine.tables.numbers import Number, read_number
 from engine.tables.values import NO_UNIT, CellType, Key, Unit, fold
 
-_MISSING = re.compile(r"[-–—−‒―\s]*|n ?/ ?a|#(?:n/a|div/0!|value!|ref!|num!|name\?|null!)", re.IGNORECASE)
+_MISSING = re.compile(r"[-\u2010-\u2015−\s]*|n ?/ ?a|#(?:n/a|div/0!|value!|ref!|num!|name\?|null!)", re.IGNORECASE)
 # These are names and codes in a text column, and gaps in any other.
 _MISSING_AMONG_AMOUNTS = {
     "na",

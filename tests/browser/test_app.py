@@ -76,7 +76,7 @@ def test_upload_step_correct_and_reload(app, app_home, orchards_file):
 
     set_programme(app, "ENT2", "MIN(<Trees>)")
     expect(chosen(app)).to_have_text("1 orchards share the highest number of trees, 45.")
-    app.get_by_role("button", name="Save").click()
+    app.locator(".st-key-editor").get_by_role("button", name="Save").click()
     expect(app.locator(".sentences .saved")).to_be_visible()
 
     app.reload()
@@ -170,7 +170,7 @@ def test_pasted_markup_stays_text_on_every_page(app):
     column = markup.replace(">", "\\>")
     set_programme(app, "ENT1", f"SELECT(<{column}>, ARGMAX(<Score>))")
     expect(chosen(app)).to_have_text(f"{markup} one has the highest score {markup}")
-    app.get_by_role("button", name="Save").click()
+    app.locator(".st-key-editor").get_by_role("button", name="Save").click()
     expect(app.locator(".sentences .saved")).to_be_visible()
     app.get_by_role("link", name="Corrections").click()
     expect(app.get_by_text(f"{markup} one has the highest score {markup}")).to_be_visible()

@@ -95,6 +95,13 @@ def test_selection_drops_what_is_ungrounded_free_or_failed(orchards, candidate):
     ]
 
 
+def test_rows_are_not_counted_by_a_name_that_repeats():
+    table = parse_table("Pitcher,Runs\nAl,1\nBo,5\nCy,7\nDi,4\nAl,9\n")
+    count = "COUNT(FILTER(<Runs>, GT(1)))"
+    candidates = [("[ENT1] pitchers have over 1 runs.", count), ("[ENT1] entries have over 1 runs.", count)]
+    assert selected(table, *candidates) == ["4 entries have over 1 runs."]
+
+
 def test_selection_says_a_fact_once_and_spreads_over_kinds(orchards):
     candidates = [
         ("The top yield is [ENT1].", "MAX(<Yield>)"),

@@ -56,7 +56,7 @@ def test_doubtful_cells_make_the_column_text(cells):
 
 
 def test_na_and_none_are_text_in_a_text_column():
-    assert run(column_of("NA", "None", "n/a", "-", "NO"), "<x>").value == ["NA", "None", "NO"]
+    assert run(column_of("NA", "None", "n/a", "-", "\u2010", "NO"), "<x>").value == ["NA", "None", "NO"]
 
 
 @pytest.mark.parametrize(
