@@ -7,13 +7,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.description import Description
-from engine.language.checker import source_column
 from engine.language.syntax import Call, ColumnRef, is_choice, walk
-from engine.tables.roles import distinct_share, roles, subject
+from engine.screening import is_presentable
+from engine.tables.roles import roles, subject
 from engine.tables.table import Table
 from engine.tables.values import fold
-from engine.text.headers import speak
-from engine.text.linking import link
 
 # How much a reader learns from each kind of fact, by the first of these operators that a sentence uses.
 _KINDS = (
@@ -26,9 +24,6 @@ _KINDS = (
     ("variety", ("UNIQUE",), 1.0),
     ("count", ("FILTER",), 1.6),
     ("look-up", ("ARGWHERE",), 0.6),
-)
-_FITTING_ROLES = dict.fromkeys(("TOTAL", "AVG", "SUM", "DIFF", "DIV"), ("measure",)) | dict.fromkeys(
-    ("MAX", "MIN", "ARGMAX", "ARGMIN"), ("measure", "time", "rank")
 )
 # Props for a header that is no noun. A sentence that needs none reads better.
 _STILTED = re.compile(r"\b(?:figure|values?|entry)\b|“|(?<=\w) \((?!\[)")
@@ -54,11 +49,7 @@ def select(proposals: Sequence[Proposal], table: Table, count: int) -> list[Desc
     """The most telling, spread over kinds of fact and over columns."""
     profiles: dict[str, _Profile] = {}
     for proposal in proposals:
-        if (
-            _is_presentable(proposal)
-            and _is_grounded(proposal.description, table)
-            and not _miscounts(proposal.description, table)
-        ):
+        if not proposal.awkwardness and is_presentable(proposal.description, table):
             profiles.setdefault(fold(proposal.description.text), _profile(proposal, table))
     remaining, chosen = list(profiles.values()), list[_Profile]()
     while remaining and len(chosen) < count:
@@ -66,55 +57,6 @@ def select(proposals: Sequence[Proposal], table: Table, count: int) -> list[Desc
         chosen.append(best)
         remaining = [profile for profile in remaining if not _says_the_same(profile, best)]
     return [profile.description for profile in chosen]
-
-
-def _is_presentable(proposal: Proposal) -> bool:
-    slots, template = proposal.description.slots, proposal.description.template
-    computed = [slot.programme for slot in slots if not slot.is_choice]
-    used = {name for slot in slots for name in slot.depends_on}
-    return (
-        proposal.description.status == "computed"
-        and not proposal.awkwardness
-        and all(template.count(opening) == template.count(closing) for opening, closing in ("()", "“”"))
-        and 0 < len(computed) == len(set(computed))
-        # Nothing holds the sentence to a choice that no programme uses.
-        and all(slot.name in used for slot in slots if slot.is_choice)
-    )
-
-
-def _is_grounded(description: Description, table: Table) -> bool:
-    """The words and the programmes speak of the same columns, and nothing is computed from ids or codes."""
-    named: list[set[int | None]] = [
-        set(m.columns) for m in link(description.template, table).mentions if m.kind == "header"
-    ]
-    if named.count({subject(table)}) > 1:
-        return False  # "The year with the latest year"
-    # The subject's column needs no naming, nor does one that only serves to count the rows.
-    implied, used = {subject(table)}, set()
-    for outcome in (slot.outcome for slot in description.slots if slot.outcome):
-        for node in walk(outcome.tree):
-            if isinstance(node, ColumnRef):
-                used.add(table.position(node.name))
-            elif isinstance(node, Call) and node.operator == "COUNT" and isinstance(node.arguments[0], ColumnRef):
-                # "The 7 players" would be wrong of 8 players with one cell missing.
-                if len(table.column(node.arguments[0].name).rows) < table.row_count - len(table.summary_rows):
-                    return False
-                implied.add(table.position(node.arguments[0].name))
-            elif isinstance(node, Call) and (fitting := _FITTING_ROLES.get(node.operator.removeprefix("NTH_"))):
-                source = source_column(node.arguments[0])
-                if source is not None and roles(table)[table.position(source)] not in fitting:
-                    return False
-    return all(columns & (used | implied) for columns in named) and used <= implied.union(*named)
-
-
-def _miscounts(description: Description, table: Table) -> bool:
-    """Rows are called "25 pitchers" although pitchers repeat."""
-    position = subject(table)
-    if position is None or distinct_share(column := table.columns[position]) == 1:
-        return False
-    header = speak(column.name)
-    counts_values = any(f"UNIQUE({ColumnRef(column.name)})" in slot.programme for slot in description.slots)
-    return header.form == "noun" and header.plural in description.template and not counts_values
 
 
 def _profile(proposal: Proposal, table: Table) -> _Profile:

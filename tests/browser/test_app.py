@@ -47,6 +47,7 @@ def type_template(page, template):
 
 
 def set_programme(page, slot, programme):
+    page.locator("[data-test-script-state=notRunning]").wait_for()  # the editor is drawn last
     page.get_by_label(f"Programme for {slot}").fill(programme)
     page.get_by_label(f"Programme for {slot}").press("Enter")
 
@@ -128,7 +129,7 @@ def choose_example(page, title):
 
 def test_edits_and_templates_stay_with_their_table(app):
     type_template(app, "The longest is [ENT].")
-    expect(app.locator(".sentences button")).to_have_count(1)
+    expect(app.locator(".template")).to_have_text("The longest is [ENT1].")
     set_programme(app, "ENT1", "MAX(<Built>)")
     expect(chosen(app)).to_have_text("The longest is 2023.")
     choose_example(app, "Spring regatta final")

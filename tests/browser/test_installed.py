@@ -23,6 +23,7 @@ def test_the_app_and_training_work_beside_a_users_own_train_py(command, serve, p
         page.get_by_label("Your own template", exact=True).fill("The harbour's favourite is [ENT].")
         page.get_by_role("button", name="Fill it in").click()
         expect(page.locator(".sentences button")).to_have_count(1)
+        page.locator("[data-test-script-state=notRunning]").wait_for()  # the editor is drawn last
         page.get_by_label("Programme for ENT1").fill("SELECT(<Ferry>, NTH_ARGMIN(<Built>, 3))")
         page.locator(".st-key-editor").get_by_role("button", name="Save").click()
         expect(page.locator(".sentences .saved")).to_be_visible()

@@ -83,6 +83,7 @@ def selected(table, *candidates):
         ("The highest is [ENT1].", "MAX(<Trees>)"),
         ("The most “trees is [ENT1].", "MAX(<Trees>)"),
         ("There are [ENT1] orchards.", "COUNT(<Yield>)"),
+        ("In the West valley the mean yield is [ENT1].", 'AVG(SELECT(<Yield>, ARGWHERE(<Valley>, EQ("West"))))'),
         ("[ENT1] orchards have an orchard.", "COUNT(<Orchard>)"),
         ("[ENT1] is an orchard.", "SELECT(<Orchard>, 2)"),
         ("The highest valley is [ENT1].", "MAX(<Valley>)"),
