@@ -1,10 +1,13 @@
 """Faults that keep a model's own sentence from being shown. Passing is no proof that it is true as worded."""
 
+import re
+
 from engine.description import Description
 from engine.language.checker import source_column
 from engine.language.executor import Outcome
 from engine.language.kinds import Cells
 from engine.language.syntax import Call, ColumnRef, walk
+from engine.tables.numbers import without_footnotes
 from engine.tables.roles import distinct_share, roles, subject
 from engine.tables.table import Table
 from engine.tables.values import Value
@@ -14,6 +17,7 @@ from engine.text.linking import link
 _FITTING_ROLES = dict.fromkeys(("TOTAL", "AVG", "SUM", "DIFF", "DIV"), ("measure",)) | dict.fromkeys(
     ("MAX", "MIN", "ARGMAX", "ARGMIN"), ("measure", "time", "rank")
 )
+_TALLY = re.compile(r" ?\(\d{1,2}\)$")
 _OVER_LISTS = ("TOTAL", "AVG", "MAX", "MIN", "ARGMAX", "ARGMIN")
 
 
@@ -68,8 +72,13 @@ def _is_grounded(description: Description, table: Table) -> bool:
 def _miscounts(description: Description, table: Table) -> bool:
     """Rows are called "25 pitchers" although pitchers repeat."""
     position = subject(table)
-    if position is None or distinct_share(column := table.columns[position]) == 1:
+    if position is None:
         return False
+    column = table.columns[position]
     header = speak(column.name)
     counts_values = any(f"UNIQUE({ColumnRef(column.name)})" in slot.programme for slot in description.slots)
-    return header.form == "noun" and header.plural in description.template and not counts_values
+    if header.form != "noun" or header.plural not in description.template or counts_values:
+        return False
+    # "Al (2)" is Al again.
+    names = [_TALLY.sub("", without_footnotes(column.texts[row])) for row in column.rows[:500]]
+    return distinct_share(column) < 1 or len(set(names)) < len(names)

@@ -96,8 +96,9 @@ def test_selection_drops_what_is_ungrounded_free_or_failed(orchards, candidate):
     ]
 
 
-def test_rows_are_not_counted_by_a_name_that_repeats():
-    table = parse_table("Pitcher,Runs\nAl,1\nBo,5\nCy,7\nDi,4\nAl,9\n")
+@pytest.mark.parametrize("again", ["Al", "Al (2)", "Al*"])
+def test_rows_are_not_counted_by_a_name_that_repeats(again):
+    table = parse_table(f"Pitcher,Runs\nAl,1\nBo,5\nCy,7\nDi,4\n{again},9\n")
     count = "COUNT(FILTER(<Runs>, GT(1)))"
     candidates = [("[ENT1] pitchers have over 1 runs.", count), ("[ENT1] entries have over 1 runs.", count)]
     assert selected(table, *candidates) == ["4 entries have over 1 runs."]
