@@ -59,7 +59,7 @@ def _is_grounded(description: Description, table: Table) -> bool:
                 used.add(table.position(node.name))
             elif isinstance(node, Call) and node.operator == "COUNT" and isinstance(node.arguments[0], ColumnRef):
                 # "The 7 players" would be wrong of 8 players with one cell missing.
-                if len(table.column(node.arguments[0].name).rows) < table.row_count - len(table.summary_rows):
+                if len(table.column(node.arguments[0].name).rows) < table.data_row_count:
                     return False
                 implied.add(table.position(node.arguments[0].name))
             elif isinstance(node, Call) and (fitting := _FITTING_ROLES.get(node.operator.removeprefix("NTH_"))):

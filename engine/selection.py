@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -68,7 +67,7 @@ def _profile(proposal: Proposal, table: Table) -> _Profile:
         ((kind, merit) for kind, names, merit in _KINDS if operators.intersection(names)), ("size", -0.5)
     )
 
-    positions = Counter(table.position(node.name) for node in nodes if isinstance(node, ColumnRef))
+    positions = {table.position(node.name) for node in nodes if isinstance(node, ColumnRef)}
     merit -= sum(roles(table)[position] in ("note", "constant", "code") for position in positions)
     merit -= 1.5 * (kind == "extreme" and any(roles(table)[position] == "rank" for position in positions))
     merit -= 0.7 * len(_STILTED.findall(description.template))

@@ -14,14 +14,13 @@ from engine.training_data import Snapshot
 _MOST_COMPARED = 200
 
 
-def predictions(network: SortieNetwork, snapshot: Snapshot, most: int | None = _MOST_COMPARED) -> list[Description]:
-    """For the first `most` examples."""
+def predictions(network: SortieNetwork, snapshot: Snapshot) -> list[Description]:
     network.eval()
     return [
         fill_templates(network, snapshot.tables[example.table_id], [example.template], Random(0), 4, "sortie")[
             0
         ].description
-        for example in snapshot.examples[:most]
+        for example in snapshot.examples[:_MOST_COMPARED]
     ]
 
 

@@ -89,7 +89,7 @@ def _notes(step: Step, kept: Sequence[Cells], table: Table) -> list[str]:
     for argument in step.node.arguments:
         if isinstance(argument, ColumnRef):
             column = table.column(argument.name)
-            if missing := table.row_count - len(column.rows) - len(table.summary_rows):
+            if missing := table.data_row_count - len(column.rows):
                 notes.append(f"Skipped {_counted(missing, 'missing cell')} in “{column.name}”.")
             if table.summary_rows:
                 notes.append(f"Skipped {_counted(len(table.summary_rows), 'summary row')}.")

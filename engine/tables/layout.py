@@ -75,12 +75,7 @@ def _take_captions(rows: Grid) -> list[str]:
         corner = len(filled) == usual - 1 and not rows[0][0] and rows[1][0]
         if corner or (len(set(filled)) > 1 and len(filled) * 2 > usual) or len(filled) >= usual > len(set(filled)) == 2:
             break
-        if (
-            len(set(filled)) > 1
-            and len(rows[0]) == len(rows[-1])
-            and len(_filled(rows[1])) > 0
-            and _has_figures(rows[1])
-        ):
+        if len(set(filled)) > 1 and len(rows[0]) == len(rows[-1]) and _has_figures(rows[1]):
             break  # a header with several unnamed columns
         captions.append(" ".join(dict.fromkeys(filled)))
         del rows[0]
@@ -131,7 +126,8 @@ def _summary_rows(body: Sequence[Sequence[str]]) -> list[int]:
     found = [at for at, row in enumerate(body) if _is_heading(row) or _is_total(row, last=at == len(body) - 1)]
     found = found if len(found) * 2 <= len(body) else []  # "Total" in most rows is a category
     if len(body) > 3:
-        found += [0] * _holds_units(body[0], body[1:20])
+        if _holds_units(body[0], body[1:20]):
+            found.append(0)
         # Only at the foot of a table are these words sure to be no names.
         foot = takewhile(
             lambda at: at in found or _STATISTIC.fullmatch(" ".join(_filled(body[at])[:1])), range(len(body) - 1, 1, -1)

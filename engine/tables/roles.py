@@ -44,7 +44,7 @@ def subject(table: Table) -> int | None:
     ranked = []
     for position, (column, role) in enumerate(zip(table.columns, roles(table), strict=True)):
         name, share = _plain_name(column), distinct_share(column)
-        if len(column.rows) < 0.7 * (table.row_count - len(table.summary_rows)):
+        if len(column.rows) < 0.7 * table.data_row_count:
             continue
         if role == "label" and (position == 0 or not _ATTRIBUTE.search(name)):
             # A label far to the right, such as a game's top scorer, does not name its row.

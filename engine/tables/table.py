@@ -34,6 +34,11 @@ class Table:
     def row_count(self) -> int:
         return len(self.columns[0].texts)
 
+    @property
+    def data_row_count(self) -> int:
+        """Without the summary rows."""
+        return self.row_count - len(self.summary_rows)
+
     def row(self, index: int) -> list[str]:
         return [column.texts[index] for column in self.columns]
 

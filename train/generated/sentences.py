@@ -210,9 +210,7 @@ class Attempt:
             if isinstance(node, ColumnRef):
                 # Rows are counted by the column that names them, or else by the fullest.
                 column = self._column("L" if node.name == "ALL" else node.name)
-                if node.name == "ALL" and (
-                    column is None or len(column.rows) < self.table.row_count - len(self.table.summary_rows)
-                ):
+                if node.name == "ALL" and (column is None or len(column.rows) < self.table.data_row_count):
                     column = max(self.table.columns, key=lambda other: len(other.rows))
                 missing |= column is None
                 return ColumnRef(column.name) if column else node

@@ -48,7 +48,7 @@ def _features(table: Table, position: int, column: Column) -> list[float]:
         position == 0,
         distinct_share(column),
         distinct_share(column) == 1,
-        len(column.rows) < table.row_count - len(table.summary_rows),
+        len(column.rows) < table.data_row_count,
         min(math.log1p(len(column.rows)), 4.5) / 3,
         len(amounts) > 0 and amounts[-1] == 1,
         len(amounts) > 0 and amounts[0] == 1,
