@@ -51,6 +51,10 @@ class Column:
     words: Sequence[str]
     codes: NDArray[np.int32]
     style: Style = Style()
+    # A role that a person chose, which overrides the guess of roles.py.
+    role: str | None = None
+    # Why the values and their order rest on a guess, if they do. Nothing that needs them is verified.
+    doubt: str = ""
 
     @classmethod
     def from_keys(

@@ -28,6 +28,8 @@ class Table:
     columns: Sequence[Column]
     summary_rows: Sequence[int] = ()
     notes: Sequence[str] = ()
+    # Why it is a guess which rows are data, if it is. Nothing about such a table is verified.
+    doubt: str = ""
     _derived: dict[object, Any] = field(default_factory=dict, repr=False)
 
     @property
