@@ -105,7 +105,10 @@ class Column:
     def read(self, value: Value) -> Key | None:
         """`value` as this column's type, or None if it cannot be one."""
         if self.type == "text":
-            return fold(value.text)
+            # A cell's value lacks its citation mark, and its own text must still find it.
+            text = fold(value.text)
+            cited = self._row_by_text.get(text) if text.endswith("]") else None
+            return text if cited is None else self.value(cited).key
         if value.type == self.type or (value.type, self.type) == ("number", "duration"):
             return value.key
         # A cell's own text finds that cell, however the column came to be read.

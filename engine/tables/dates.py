@@ -9,16 +9,29 @@ from engine.tables.numbers import without_footnotes
 
 MONTH_NAMES = "january february march april may june july august september october november december".split()
 MONTHS = {name: n for n, month in enumerate(MONTH_NAMES, 1) for name in (month, month[:3])} | {"sept": 9}
+_OTHER_LANGUAGES = (
+    "januar februar märz april mai juni juli august september oktober november dezember",
+    "jan feb mrz apr mai jun jul aug sep okt nov dez",
+    "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+)
+# Only whole cells are read with these. In a sentence, "Mars" is no month.
+_CELL_MONTHS = MONTHS | {name: n for names in _OTHER_LANGUAGES for n, name in enumerate(names.split(), 1)}
 
 _WEEKDAY = re.compile(r"^(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b[ .,]*")
-_TIME = re.compile(r"[t ,]+(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)?z?$")
+_TIME = re.compile(
+    r"[t ,]+(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)? ?(?:z|utc|gmt|([-+]\d\d):?(\d\d))?$"
+)
 _REMARK = re.compile(r" ?\((?:aged? \d+|\d{4}-\d\d-\d\d)\)")
-_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?"
-_MONTH = rf"(?P<month>{'|'.join(MONTHS)})\.?"
+_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er|\.)?"
+_MONTH = rf"(?P<month>{'|'.join(_CELL_MONTHS)})\.?"
 _WORDED = [
-    re.compile(rf"{_DAY}(?: of)?[ -]+{_MONTH}(?:[ ,-]+(?P<year>\d{{4}}|\d\d))?"),
-    re.compile(rf"{_MONTH}[ -]+{_DAY}(?:[ ,]+(?P<year>\d{{4}}))?"),
+    re.compile(rf"{_DAY}(?: of| de)?[ /-]*{_MONTH}(?:(?: de)?[ ,/-]*(?P<year>\d{{4}}|\d\d))?"),
+    re.compile(rf"{_MONTH}[ -]+{_DAY}(?:[ ,-]+(?P<year>\d{{4}}))?"),
     re.compile(rf"{_MONTH}[ ,-]+(?P<year>\d{{4}})"),
+    re.compile(rf"(?P<year>\d{{4}})[ ,-]+{_MONTH}(?:[ -]+{_DAY})?"),
+    re.compile(r"(?P<year>\d{4}) ?[年년] ?(?P<month>\d{1,2}) ?[月월](?: ?(?P<day>\d{1,2}) ?[日일])?"),
+    re.compile(r"(?P<month>0[1-9]|1[0-2])/(?P<year>(?:19|20)\d\d)"),
     re.compile(r"(?P<year>\d{4}) ?(?P<mark>[-/.]) ?(?P<month>\d{1,2}) ?(?P=mark) ?(?P<day>\d{1,2})"),
 ]
 _NUMERIC = re.compile(
@@ -48,8 +61,10 @@ def read_date(text: str, day_first: bool = False) -> DateParts | None:
     text = _REMARK.sub("", _WEEKDAY.sub("", " ".join(without_footnotes(text).lower().split())))
     seconds = Decimal(0)
     if time := _TIME.search(text):
-        hour = int(time[1]) % 12 + 12 * (time[4] == "pm") if time[4] else int(time[1])
+        hour = int(time[1]) % 12 + 12 * (time[4] == "p") if time[4] else int(time[1])
         seconds = hour * 3600 + int(time[2]) * 60 + Decimal(time[3] or 0)
+        if time[5]:
+            seconds -= int(time[5]) * 3600 + int(time[5][0] + time[6]) * 60
         text = text[: time.start()]
     parts = _split_date(text, day_first)
     if parts is None or parts.day == 0 or parts.year == 0 or parts.day_number(2000) is None:
@@ -61,7 +76,7 @@ def _split_date(text: str, day_first: bool) -> DateParts | None:
     if found := _NUMERIC.fullmatch(text):
         first, _, second, year = (group for group in found.groups() if group)
         day, month = (first, second) if day_first else (second, first)
-        return DateParts(_full_year(year), int(month), int(day))
+        return DateParts(full_year(year), int(month), int(day))
     # 2011-12 is a season as often as a month.
     if (found := _MONTH_FIGURES.fullmatch(text)) and int(found[2]) != (int(found[1]) + 1) % 100:
         return DateParts(int(found[1]), int(found[2]), None)
@@ -69,14 +84,14 @@ def _split_date(text: str, day_first: bool) -> DateParts | None:
         if found := pattern.fullmatch(text):
             named = found.groupdict()
             return DateParts(
-                _full_year(named["year"]) if named["year"] else None,
-                MONTHS.get(named["month"]) or int(named["month"]),
+                full_year(named["year"]) if named["year"] else None,
+                _CELL_MONTHS.get(named["month"]) or int(named["month"]),
                 int(named["day"]) if named.get("day") else None,
             )
     return None
 
 
-def _full_year(digits: str) -> int:
+def full_year(digits: str) -> int:
     year = int(digits)
     return year if len(digits) > 2 else year + (2000 if year < 69 else 1900)  # the POSIX pivot
 

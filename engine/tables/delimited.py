@@ -8,8 +8,9 @@ from collections import Counter
 from itertools import islice
 
 from engine.errors import SortieError
-from engine.tables.layout import Grid
+from engine.tables.cells import WORD, YEAR, shape
 from engine.tables.numbers import read_number
+from engine.tables.source import Grid
 
 SEPARATORS = "\t;,#|"
 _MARKS = (
@@ -54,7 +55,8 @@ def _decode_legacy(data: bytes) -> str | None:
     return str(best) if best else None
 
 
-def read_delimited(text: str, name: str) -> Grid:
+def read_delimited(text: str, name: str, header_row: int | None = None) -> tuple[Grid, str]:
+    """The rows and their separator. `header_row` is the last row of a header that a person chose."""
     if fenced := re.fullmatch(r"\s*```\w*\r?\n(.*\n)```\s*", text, re.DOTALL):  # as pasted from a chat
         text = fenced[1]
     if stated := re.match(r'"?sep=(.)"?[^\r\n]*(?:\r\n?|\n)', text):
@@ -62,8 +64,8 @@ def read_delimited(text: str, name: str) -> Grid:
     else:
         separator = max(SEPARATORS, key=lambda candidate: _fit(text[:100_000], candidate))
     rows = _split(text, separator)
-    _check_widths(rows, name)
-    return rows
+    _check_widths(rows, name, header_row)
+    return rows, separator
 
 
 def _split(text: str, separator: str, limit: int | None = None) -> Grid:
@@ -112,10 +114,23 @@ def _is_one_number(line: str) -> bool:
     return bool(read_number(line) or read_number(line, decimal_comma=True))
 
 
-def _check_widths(rows: Grid, name: str) -> None:
+def _is_names(row: list[str], below: Grid) -> bool:
+    def is_worded(cells: list[str]) -> bool:
+        return all(shape(cell.strip()) in ("", WORD, YEAR) for cell in cells)
+
+    return is_worded(row) and not all(map(is_worded, below))
+
+
+def _check_widths(rows: Grid, name: str, header_row: int | None) -> None:
     """A row that is wider than the header has an unquoted separator, and its cells would land in the wrong columns."""
     width = _usual_width(rows)[0]
     header = next((at for at, row in enumerate(rows) if len(row) * 2 > width and len(row) > 1), len(rows))
+    # A line above the header, or a row of parents, may be shorter than the header itself.
+    full = next((at for at, row in enumerate(rows[:20]) if len(row) == width), 0)
+    if header_row and header_row <= len(rows) and any(rows[header_row - 1]):
+        header = max(range(header_row), key=lambda at: (len(rows[at]), at))
+    elif header < full and len(rows[header]) < width and _is_names(rows[full], rows[full + 1 : full + 2]):
+        header = full
     for number, row in enumerate(rows[header:], header + 1):
         if any(cell.strip() for cell in row[len(rows[header]) :]):
             raise SortieError(

@@ -4,6 +4,7 @@ Stored programmes depend on these rules, so they are part of the language and do
 """
 
 import re
+from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
 
@@ -39,7 +40,8 @@ def embedded_date(text: str) -> DateParts | None:
 @lru_cache(maxsize=32)
 def numbers_in(column: Column) -> Column:
     keys = {text: amount for text in set(column.texts) if (amount := embedded_number(text)) is not None}
-    return Column.from_keys(column.name, "number", column.texts, keys, _absent_rows(column), Style())
+    numbers = Column.from_keys(column.name, "number", column.texts, keys, _absent_rows(column), Style())
+    return replace(numbers, doubt=column.doubt)
 
 
 @lru_cache(maxsize=32)
@@ -48,7 +50,8 @@ def dates_in(column: Column) -> Column:
     dated = any(parts.year for parts in found.values())
     style = Style(season=None if dated else (2004, 1))
     keys = {text: day for text, parts in found.items() if (day := style.day_number(parts)) is not None}
-    return Column.from_keys(column.name, "date", column.texts, keys, _absent_rows(column), style)
+    dates = Column.from_keys(column.name, "date", column.texts, keys, _absent_rows(column), style)
+    return replace(dates, doubt=column.doubt)
 
 
 def _absent_rows(column: Column) -> list[int]:

@@ -1,159 +1,164 @@
-"""From a grid of text to a table: title, header, notes and summary rows."""
+"""From a grid of text to a table, by the reader's guesses and a person's choices."""
 
-import re
 from collections.abc import Sequence
-from itertools import takewhile
+from dataclasses import replace
+from difflib import get_close_matches
 
 from engine.errors import SortieError
-from engine.tables.column_types import is_missing, needs_decimal_comma, type_column
-from engine.tables.numbers import without_footnotes
+from engine.tables.cells import clean
+from engine.tables.choices import TYPES, Choices, one_of
+from engine.tables.column import Column
+from engine.tables.column_types import type_column
+from engine.tables.conventions import conventions_of
+from engine.tables.headers import column_names, header_depth
+from engine.tables.margins import caption_count, line_text, table_end
+from engine.tables.roles import ROLES
+from engine.tables.source import Grid, Origin, Source
+from engine.tables.summaries import worded_summaries
+from engine.tables.sums import summed_rows
 from engine.tables.table import Table
 from engine.tables.values import fold
 
-Grid = list[list[str]]
-
-_SUMMARY = re.compile(
-    r"(?:(?:grand|career|overall) )?(?:sub[- ]?)?totals?(?: ?\(.*\))? ?[:.]?|totale|totaal|gesamt|summe"
-)
-_MAY_BE_SUMMARY = re.compile(r"tota|gesamt|summe", re.IGNORECASE)
-_STATISTIC = re.compile(r"(?:sum|average|mean|median):?", re.IGNORECASE)
-_FOOTER = re.compile(
-    r"(?:sources?|notes?|key)\b ?:|[*†#]|(?:generated|exported|printed) |\(?\d+ rows?\b", re.IGNORECASE
-)
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
+NO_CHOICES = Choices()
 
 
-def table_from_grid(grid: Sequence[Sequence[str]], title: str | None = None, name: str = "The table") -> Table:
+def table_from_grid(
+    grid: Sequence[Sequence[str]],
+    title: str | None = None,
+    name: str = "The table",
+    choices: Choices = NO_CHOICES,
+    origin: Origin = "text",
+    file_notes: Sequence[str] = (),
+) -> Table:
     """Finds the table in a sheet as people keep it. `name` is for messages."""
-    rows = [[cell.strip() if cell.isascii() else cell.translate(_INVISIBLE).strip() for cell in row] for row in grid]
-    notes = _take_footers(rows)
-    rows = [row for row in rows if any(row)]
-    if not rows:
+    width = max(map(len, grid), default=0)
+    sheet = [[*map(clean, row), *[""] * (width - len(row))] for row in grid]
+    end = table_end(sheet)
+    numbers = [number for number, row in enumerate(sheet[:end], 1) if any(row)]
+    if not numbers:
         raise SortieError("table", f"{name} is empty.")
-    captions = _take_captions(rows)
-    header, *body = _without_empty_columns(rows)
-    body = [row for row in body if row != header]
-    if len(body) < len(rows) - 1:
-        notes.append("Rows that repeat the header are left out.")
-    if not body:
+    top = _top(sheet, numbers, choices, name)
+    captions, numbers = [line_text(sheet[number - 1]) for number in numbers[:top]], numbers[top:]
+    rows = _without_empty_columns([sheet[number - 1] for number in numbers])
+
+    depth, is_guess = header_depth(rows) if choices.header is None else (len({*choices.header} & {*numbers}), False)
+    header = rows[:depth]
+    kept = [at for at in range(depth, len(rows)) if rows[at] not in header]
+    if not kept:
         raise SortieError("table", f"{name} has a header but no rows.")
-    notes += [f"Left out, above the header: {caption}" for caption in captions[title is None :]]
-    return table_from_rows(header, body, title if title is not None else "".join(captions[:1]), notes)
+
+    notes = [*file_notes, *(f"Left out, above the header: {caption}" for caption in captions[title is None :])]
+    notes += [f"Left out, below the table: {line_text(row)}" for row in sheet[end:] if any(row)]
+    if len(kept) < len(rows) - depth:
+        notes.append("Rows that repeat the header are left out.")
+    if depth != 1:
+        notes.append(f"The header is rows {_listed(numbers[:depth])}." if depth else "There is no header.")
+    doubts = []
+    if is_guess:
+        doubts.append(
+            f"Row {numbers[0]} is read as {'the header' if depth else 'data'}, but could be "
+            f"{'data' if depth else 'the header'}. Choose the header row, or none, to settle it."
+        )
+    source = Source(sheet, tuple(numbers[:depth]), [numbers[at] for at in kept], choices, origin, tuple(file_notes))
+    title = "".join(captions[:1]) if title is None else title
+    table = _typed(column_names(header, len(rows[0])), [rows[at] for at in kept], title, source, notes, doubts)
+    return replace(table, source=source)
 
 
 def table_from_rows(
     header: Sequence[str], body: Sequence[Sequence[str]], title: str, notes: Sequence[str] = ()
 ) -> Table:
     """Types a table whose header is known and whose rows are as wide as it."""
-    cells = [list(texts) for texts in zip(*body, strict=True)]
-    summary_rows = _summary_rows(body)
-    all_notes = list(notes)
-    if summary_rows:
-        listed = ", ".join(str(row + 1) for row in summary_rows[:10]) + (", …" if len(summary_rows) > 10 else "")
-        all_notes.append(f"Totals and subheadings take no part in programmes: row {listed}.")
-    decimal_comma = any(needs_decimal_comma(texts[:200]) for texts in cells)
-    columns = []
-    for name, texts in zip(_distinct_names(header), cells, strict=True):
-        column, column_notes = type_column(name, texts, summary_rows, decimal_comma)
-        columns.append(column)
-        all_notes += column_notes
-    return Table(title, columns, tuple(summary_rows), tuple(all_notes))
+    names = column_names([list(map(clean, header))], len(header))
+    rows = [list(map(clean, row)) for row in body]
+    return _typed(names, rows, title, Source((), (1,), range(2, len(rows) + 2)), notes, ())
 
 
-def _filled(row: Sequence[str]) -> list[str]:
-    return [cell for cell in row if cell]
+def reread(table: Table, choices: Choices) -> Table:
+    """The table's file under these choices, which replace the earlier ones."""
+    source = table.as_read
+    if table.source is None and choices.header is None:
+        choices = replace(choices, header=(1,))  # its header was known, and is no matter for guessing
+    found = table_from_grid(source.grid, None, "The table", choices, source.origin, source.notes)
+    return found.with_title(table.title)
 
 
-def _take_captions(rows: Grid) -> list[str]:
-    """Removes the lines above the header, which are much narrower than the table."""
-    widths = sorted(len(_filled(row)) for row in rows[:50])
-    usual = widths[len(widths) * 3 // 4]
-    captions = []
-    while len(rows) > 2 and usual > 1:
-        filled = _filled(rows[0])
-        # An empty corner above row labels is still a header.
-        corner = len(filled) == usual - 1 and not rows[0][0] and rows[1][0]
-        if corner or (len(set(filled)) > 1 and len(filled) * 2 > usual) or len(filled) >= usual > len(set(filled)) == 2:
-            break
-        if len(set(filled)) > 1 and len(rows[0]) == len(rows[-1]) and _has_figures(rows[1]):
-            break  # a header with several unnamed columns
-        captions.append(" ".join(dict.fromkeys(filled)))
-        del rows[0]
-    return captions
-
-
-def _has_figures(row: Sequence[str]) -> bool:
-    return any(cell[:1].isdigit() for cell in row)
-
-
-def _take_footers(rows: Grid) -> list[str]:
-    """Removes one-cell lines below the table that are set apart or read as notes."""
-    if max((len(_filled(row)) for row in rows[:50]), default=0) < 2:
-        return []
-    start = len(rows)
-    while start and len(_filled(rows[start - 1])) <= 1:
-        start -= 1
-    for at in range(start, len(rows)):
-        filled = _filled(rows[at])
-        if not filled or _FOOTER.match(filled[0]):
-            footers = [f"Left out, below the table: {cell}" for row in rows[at:] for cell in _filled(row)]
-            del rows[at:]
-            return footers
-    return []
+def _top(sheet: Grid, numbers: Sequence[int], choices: Choices, name: str) -> int:
+    """How many of the rows that are not blank stand above the table."""
+    if not choices.header:
+        opening = numbers[:100]
+        return caption_count(_without_empty_columns([sheet[number - 1] for number in opening]), opening)
+    for number in (choices.header[0], choices.header[-1]):
+        if number not in numbers:
+            cause = "is blank" if number < numbers[-1] else f"is past the table's last row, {numbers[-1]}"
+            raise SortieError("usage", f"{name}: row {number} cannot be the header, as it {cause}.")
+    return numbers.index(choices.header[0])
 
 
 def _without_empty_columns(rows: Grid) -> Grid:
-    width = max(map(len, rows))
-    rows = [row if len(row) == width else row + [""] * (width - len(row)) for row in rows]
-    used = [at for at in range(width) if any(row[at] for row in rows)]
-    return rows if len(used) == width else [[row[at] for at in used] for row in rows]
+    used = [at for at in range(len(rows[0])) if any(row[at] for row in rows)]
+    return rows if len(used) == len(rows[0]) else [[row[at] for at in used] for row in rows]
 
 
-def _distinct_names(header: Sequence[str]) -> list[str]:
-    names = [" ".join(cell.split()) or f"column {position}" for position, cell in enumerate(header, 1)]
-    given = {fold(name) for name in names}
-    taken: set[str] = set()
-    for position, name in enumerate(names):
-        copy = 1
-        while fold(names[position]) in taken or (copy > 1 and fold(names[position]) in given):
-            copy += 1
-            names[position] = f"{name} ({copy})"
-        taken.add(fold(names[position]))
-    return names
+def _typed(
+    names: Sequence[str], body: Grid, title: str, source: Source, notes: Sequence[str], doubts: Sequence[str]
+) -> Table:
+    choices = source.choices
+    cells = [list(texts) for texts in zip(*body, strict=True)]
+    types = _by_position(choices.types, names, "type", TYPES)
+    roles = _by_position(choices.roles, names, "role", ROLES)
+
+    def columns_without(skipped: Sequence[int]) -> list[tuple[Column, list[str]]]:
+        conventions = conventions_of(cells, skipped, choices, source.origin)
+        return [
+            type_column(name, texts, skipped, conventions, types.get(at))
+            for at, (name, texts) in enumerate(zip(names, cells, strict=True))
+        ]
+
+    summary_rows = worded_summaries(names, body) if choices.totals is None else _chosen_totals(source)
+    typed = columns_without(summary_rows)
+    if choices.totals is None:
+        sums, guesses = summed_rows([column for column, _ in typed], summary_rows)
+        if sums:
+            summary_rows = sorted([*summary_rows, *sums])
+            typed = columns_without(summary_rows)
+        for row in guesses[:3]:
+            reading = "a total, but could be data" if row in sums else "data, but could be a total"
+            doubts = [*doubts, f"Row {source.rows[row]} is read as {reading}. Choose the rows of totals to settle it."]
+
+    notes = [*doubts, *notes]
+    if summary_rows:
+        listed = _listed([source.rows[row] for row in summary_rows])
+        notes.append(f"Totals and subheadings take no part in programmes: row {listed} of the file.")
+    notes += [note for _, column_notes in typed for note in column_notes]
+    columns = [replace(column, role=roles[at]) if at in roles else column for at, (column, _) in enumerate(typed)]
+    return Table(title, columns, tuple(summary_rows), tuple(notes), " ".join(doubts))
 
 
-def _summary_rows(body: Sequence[Sequence[str]]) -> list[int]:
-    found = [at for at, row in enumerate(body) if _is_heading(row) or _is_total(row, last=at == len(body) - 1)]
-    found = found if len(found) * 2 <= len(body) else []  # "Total" in most rows is a category
-    if len(body) > 3:
-        if _holds_units(body[0], body[1:20]):
-            found.append(0)
-        # Only at the foot of a table are these words sure to be no names.
-        foot = takewhile(
-            lambda at: at in found or _STATISTIC.fullmatch(" ".join(_filled(body[at])[:1])), range(len(body) - 1, 1, -1)
-        )
-        found += list(foot)
-    return sorted(set(found))
+def _chosen_totals(source: Source) -> list[int]:
+    row_of = {number: at for at, number in enumerate(source.rows)}
+    totals = source.choices.totals or ()
+    for number in totals:
+        if number not in row_of:
+            extent = f"{source.rows[0]} to {source.rows[-1]}"
+            raise SortieError("usage", f"Row {number} cannot be a total: it is not among the table's rows, {extent}.")
+    if len(totals) == len(row_of):
+        raise SortieError("usage", "Every row is marked as a total, which leaves no data.")
+    return [row_of[number] for number in totals]
 
 
-def _holds_units(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
-    """A second header line: short words above columns of figures, and nothing above the rest."""
-    figures = [all(other[at][:1].isdigit() or is_missing(other[at]) for other in below) for at in range(len(row))]
-    filled = [at for at, cell in enumerate(row) if not is_missing(cell)]
-    return bool(filled) and all(figures[at] and len(row[at]) < 12 and not re.search(r"\d", row[at]) for at in filled)
+def _by_position(
+    chosen: Sequence[tuple[str, str]], names: Sequence[str], what: str, allowed: Sequence[str]
+) -> dict[int, str]:
+    positions = {fold(name): at for at, name in enumerate(names)}
+    found = {}
+    for name, choice in chosen:
+        if fold(name) not in positions:
+            nearest = names[positions[get_close_matches(fold(name), positions, n=1, cutoff=0)[0]]]
+            raise SortieError("name", f"There is no column “{name}” to give a {what}. The nearest is “{nearest}”.")
+        found[positions[fold(name)]] = one_of(f"The {what} of “{name}”", choice, allowed)
+    return found
 
 
-def _is_heading(row: Sequence[str]) -> bool:
-    """One text spread over the whole width, as a merged cell is exported."""
-    return len(row) > 2 and row.count(row[0]) == len(row) and sum(map(str.isalpha, row[0])) > 3
-
-
-def _is_total(row: Sequence[str], last: bool) -> bool:
-    if not _MAY_BE_SUMMARY.search(" ".join(row[:3])):
-        return False
-    labels = [fold(without_footnotes(cell)) for cell in row[:3] if not is_missing(cell)]
-    if any(re.fullmatch(r"(?:sub[- ]?|grand )totals?:?", label) for label in labels):
-        return True
-    # After another label, "Total" is more often a kind (of eclipse, say) than a sum.
-    numbered = len(labels) > 1 and last and labels[0].isdigit() and len(labels[0]) < 4
-    return any(_SUMMARY.fullmatch(label) for label in labels[: 1 + numbered])
+def _listed(numbers: Sequence[int]) -> str:
+    return ", ".join(map(str, numbers[:10])) + (", …" if len(numbers) > 10 else "")

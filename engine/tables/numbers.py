@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from engine.tables.values import NO_UNIT, Unit
 
-_FOOTNOTE = re.compile(r"(?:\s*(?:\[\s*[\w ]{1,12}\]|[*†‡§]))+$|(?<=\d)[⁰¹²³⁴⁵⁶⁷⁸⁹]+$")
+_FOOTNOTE = re.compile(r"(?:\s*(?:\[\s*[\w ]{1,12}\]|[*†‡§¶]))+$|(?<=[\d%])[⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉ⁽⁾]+$")
 _PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,39})(?:\.[0-9]{1,40})?")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _SIGN = "[-+−–]"
-_CURRENCY = r"(?:[A-Za-z]{0,2}\s?[$€£¥₹₩]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD)"
+_CURRENCY = r"(?:[A-Za-z]{0,2}\s?[$€£¥₹₩₽]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|CNY|SEK|NOK|DKK|PLN|Rs\.?)"
 ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 
 
@@ -22,8 +22,8 @@ def _grammar(group: str, point: str) -> re.Pattern[str]:
         rf"(?P<sign>{_SIGN})?\s?(?P<prefix>{_CURRENCY}[ \u00a0]?)?(?P<late_sign>{_SIGN})?"
         rf"(?:(?P<whole>{whole})(?:{point}(?P<fraction>\d+)|\.)?|{point}(?P<bare_fraction>\d+))"
         r"(?P<exponent>[eE][-+]?\d{1,2})?(?P<minus>-)?"
-        r"(?:\s?(?:±|\+/-)\s?[\d.,]+)?"
-        r"(?P<suffix>[ \u00a0\u202f]?(?:[%‰€£$¥]|°\s?[CFcf]?|[A-Za-zµ]{1,10}[²³]?(?:\s?/\s?[A-Za-z]{1,4}[²³]?)?))?"
+        r"(?:\s?(?:±|\+/?-)\s?[\d.,]+)?"
+        r"(?P<suffix>[ \u00a0\u202f]?(?:[%‰€£$¥₹₩₽]|°\s?[CFcf]?|[A-Za-zµ]{1,10}[²³]?(?:\s?/\s?[A-Za-z]{1,4}[²³]?)?))?"
         r"(?:\s?(?:±|\+/-)\s?[\d.,]+%?)?",
         re.ASCII,
     )
@@ -31,7 +31,9 @@ def _grammar(group: str, point: str) -> re.Pattern[str]:
 
 _GRAMMARS = {False: _grammar(",", r"\."), True: _grammar(r"\.", ",")}
 # "1,800 m (5,900 ft)": a conversion or remark after a number.
-_REMARK = re.compile(r"\s*\([^()]*(?:[^\W\d]|%)[^()]*\)$")
+_REMARK = re.compile(r"\s*\([^()]*(?:[^\W\d]|[%±])[^()]*\)$")
+# Accounts keep the unit outside the brackets: "$ (310)" and "(4.5)%".
+_SIGN_OUTSIDE = re.compile(rf"({_CURRENCY}?)\s*\(([\d., ]+)\)(\s?[%€£$]?)")
 
 
 class Number(NamedTuple):
@@ -49,6 +51,8 @@ def read_number(text: str, decimal_comma: bool = False) -> Number | None:
     if len(text) > 60:
         return None
     text = without_footnotes(text.translate(_FULL_WIDTH))
+    if inner := _SIGN_OUTSIDE.fullmatch(text):
+        text = f"({inner[1]}{inner[2]}{inner[3]})"
     bracketed = text.startswith("(") and text.endswith(")")
     text = text[1:-1].strip() if bracketed else _REMARK.sub("", text)
     found = _GRAMMARS[decimal_comma].fullmatch(text)

@@ -1,12 +1,14 @@
 """The one way in for users' tables."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
+from typing import Unpack
 
 from engine.errors import SortieError
+from engine.tables.choices import ChoiceArguments, Choices
 from engine.tables.delimited import decode, read_delimited
 from engine.tables.layout import table_from_grid
+from engine.tables.source import Origin
 from engine.tables.table import Table
 from engine.tables.workbook import is_workbook, read_workbook
 
@@ -20,22 +22,29 @@ _OTHER_FORMATS = {
 }
 
 
-def read_table(path: str | Path, title: str | None = None) -> Table:
-    """Reads a CSV, TSV or xlsx file. Without `title`, a line above the header gives it."""
+def read_table(path: str | Path, title: str | None = None, **choices: Unpack[ChoiceArguments]) -> Table:
+    """Reads a CSV, TSV or xlsx file. Without `title`, a line above the header gives it.
+
+    `choices` replace the reader's guesses, and are stored with the table.
+    """
     path = Path(path)
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
     except (OSError, ValueError) as error:
         raise SortieError("table", f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from error
-    return parse_table(data, title, path.name)
+    return parse_table(data, title, path.name, **choices)
 
 
-def parse_table(content: bytes | str, title: str | None = None, name: str = "The table") -> Table:
+def parse_table(
+    content: bytes | str, title: str | None = None, name: str = "The table", **choices: Unpack[ChoiceArguments]
+) -> Table:
     """Reads a file's bytes, or pasted text. `name` is for messages."""
     if len(content) > MAX_BYTES:
         raise SortieError("limit", f"{name} is larger than {MAX_BYTES // 2**20} MB.")
+    chosen = Choices.of(choices)
     notes: list[str] = []
+    origin: Origin = "workbook"
     if isinstance(content, bytes) and is_workbook(content):
         grid, notes = read_workbook(content, name)
     else:
@@ -43,8 +52,8 @@ def parse_table(content: bytes | str, title: str | None = None, name: str = "The
         for other_format, opening in _OTHER_FORMATS.items():
             if opening.match(text):
                 raise SortieError("table", f"{name} looks like {other_format}. Save it as CSV, TSV or xlsx.")
-        grid = read_delimited(text, name)
+        grid, separator = read_delimited(text, name, chosen.header[-1] if chosen.header else None)
+        origin = "semicolons" if separator == ";" else "text"
     if len(grid) * max(map(len, grid), default=0) > MAX_CELLS:
         raise SortieError("limit", f"{name} has more than {MAX_CELLS:,} cells.")
-    table = table_from_grid(grid, title, name)
-    return replace(table, notes=(*notes, *table.notes))
+    return table_from_grid(grid, title, name, chosen, origin, notes)

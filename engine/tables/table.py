@@ -15,6 +15,7 @@ import numpy as np
 
 from engine.errors import SortieError
 from engine.tables.column import Column, Style
+from engine.tables.source import Source
 from engine.tables.values import fold
 
 TABLE_FORMAT = 1
@@ -30,6 +31,7 @@ class Table:
     notes: Sequence[str] = ()
     # Why it is a guess which rows are data, if it is. Nothing about such a table is verified.
     doubt: str = ""
+    source: Source | None = field(default=None, repr=False)
     _derived: dict[object, Any] = field(default_factory=dict, repr=False)
 
     @property
@@ -66,10 +68,25 @@ class Table:
         kept = [self.columns[position] for position in sorted({self.position(name) for name in names})]
         return replace(self, columns=kept, _derived={})
 
+    @property
+    def choices(self) -> dict[str, Any]:
+        """What a person chose, as the keyword arguments of `read_table`."""
+        return self.source.choices.to_json() if self.source else {}
+
+    @property
+    def as_read(self) -> Source:
+        """The source, for which the header and the rows stand in where none was kept."""
+        if self.source:
+            return self.source
+        grid = [[column.name for column in self.columns], *map(self.row, range(self.row_count))]
+        return Source(grid, (1,), range(2, len(grid) + 1))
+
     @cached_property
     def digest(self) -> str:
         """Identifies the cells and how they were read, whatever the title."""
-        return hashlib.sha256(json.dumps(self.to_json()["columns"], sort_keys=True).encode()).hexdigest()
+        columns = [_column_json(column) for column in self.columns]
+        content = [columns, self.doubt, self.choices] if self.doubt or self.choices else columns
+        return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
     def to_json(self) -> dict[str, Any]:
         """Holds each cell's value beside its text, so that loading needs no reader."""
@@ -78,18 +95,8 @@ class Table:
             "title": self.title,
             "summary_rows": list(self.summary_rows),
             "notes": list(self.notes),
-            "columns": [
-                {
-                    "name": column.name,
-                    "type": column.type,
-                    "texts": list(column.texts),
-                    "amounts": [str(amount) for amount in column.amounts],
-                    "words": list(column.words),
-                    "codes": column.codes.tolist(),
-                    "style": asdict(column.style),
-                }
-                for column in self.columns
-            ],
+            "columns": [_column_json(column) for column in self.columns],
+            **_where_set(doubt=self.doubt, source=self.source and self.source.to_json(self.row)),
         }
 
     @classmethod
@@ -97,7 +104,27 @@ class Table:
         if stored.get("format") != TABLE_FORMAT:
             raise SortieError("table", f"This table is stored in format {stored.get('format')}. Upgrade Sortie.")
         columns = [_stored_column(column) for column in stored["columns"]]
-        return cls(stored["title"], columns, tuple(stored["summary_rows"]), tuple(stored["notes"]))
+        summary_rows, notes = tuple(stored["summary_rows"]), tuple(stored["notes"])
+        table = cls(stored["title"], columns, summary_rows, notes, stored.get("doubt", ""))
+        return replace(table, source=Source.from_json(stored["source"], table.row)) if "source" in stored else table
+
+
+def _where_set(**parts: object) -> dict[str, object]:
+    """A table that has none of these keeps the form and the digest that it had before they existed."""
+    return {name: part for name, part in parts.items() if part}
+
+
+def _column_json(column: Column) -> dict[str, Any]:
+    return {
+        "name": column.name,
+        "type": column.type,
+        "texts": list(column.texts),
+        "amounts": [str(amount) for amount in column.amounts],
+        "words": list(column.words),
+        "codes": column.codes.tolist(),
+        "style": asdict(column.style),
+        **_where_set(role=column.role, doubt=column.doubt),
+    }
 
 
 def _stored_column(stored: Mapping[str, Any]) -> Column:
@@ -106,7 +133,8 @@ def _stored_column(stored: Mapping[str, Any]) -> Column:
     }
     amounts = [Decimal(amount) for amount in stored["amounts"]]
     codes = np.array(stored["codes"], np.int32)
-    return Column(stored["name"], stored["type"], stored["texts"], amounts, stored["words"], codes, Style(**settings))
+    column = Column(stored["name"], stored["type"], stored["texts"], amounts, stored["words"], codes, Style(**settings))
+    return replace(column, role=stored.get("role"), doubt=stored.get("doubt", ""))
 
 
 def per_table(derive: Callable[[Table], Derived]) -> Callable[[Table], Derived]:

@@ -4,14 +4,18 @@ import io
 import zipfile
 from datetime import datetime, time, timedelta
 from decimal import Decimal
+from xml.etree.ElementTree import ParseError
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from engine.errors import SortieError
-from engine.tables.layout import Grid
-from engine.tables.values import computed, plain
+from engine.tables.cells import shape
+from engine.tables.number_formats import NumberFormat, cell_formats
+from engine.tables.source import Grid
+from engine.tables.values import computed
 
 MAX_UNPACKED_BYTES = 500_000_000
+_GENERAL = NumberFormat()
 _SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -29,19 +33,44 @@ def read_workbook(data: bytes, name: str) -> tuple[Grid, list[str]]:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         for sheet in sheets:
-            if cells := workbook.get_sheet_by_name(sheet).to_python():
+            if grid := _grid(workbook.get_sheet_by_name(sheet), data):
                 notes = [f"Sheet “{sheet}” is read, of {len(sheets)} sheets."] if len(sheets) > 1 else []
-                return [[_cell_text(cell) for cell in row] for row in cells], notes
-    except (CalamineError, zipfile.BadZipFile, OSError) as error:
+                return grid, notes
+    except (CalamineError, zipfile.BadZipFile, OSError, ParseError, KeyError, ValueError) as error:
         raise SortieError("table", f"{name} is not a workbook that can be opened ({error}).") from error
     return [], []
 
 
-def _cell_text(cell: object) -> str:
+def _grid(sheet: CalamineSheet, data: bytes) -> Grid:
+    """Rows keep the numbers that the sheet gives them."""
+    cells = sheet.to_python()
+    if not cells:
+        return []
+    top, left = sheet.start or (0, 0)
+    formats = {}
+    if data.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            formats = cell_formats(archive, sheet.name)
+    grid = [
+        [_cell_text(cell, formats.get((row, column), _GENERAL)) for column, cell in enumerate(line, left)]
+        for row, line in enumerate(cells, top)
+    ]
+    for (first_row, first_column), (last_row, last_column) in sheet.merged_cell_ranges or ():
+        row, column = first_row - top, first_column - left
+        if 0 <= row < len(grid) and 0 <= column < len(grid[0]):
+            text, width = grid[row][column], len(grid[row][column : last_column - left + 1])
+            # An amount that is merged over several rows counts once. A year or a first column labels each of them.
+            is_amount = column > 0 and shape(text).startswith("number")
+            for line in grid[row : row + 1 if is_amount else last_row - top + 1]:
+                line[column : column + width] = [text] * width
+    return [*([] for _ in range(top)), *grid]
+
+
+def _cell_text(cell: object, number_format: NumberFormat) -> str:
     if isinstance(cell, bool):
         return str(cell).upper()
-    if isinstance(cell, float):
-        return plain(Decimal(f"{cell:.15g}"))  # spreadsheets show 15 digits, which hides binary noise
+    if isinstance(cell, float | int):
+        return number_format.text(Decimal(f"{cell:.15g}"))  # 15 digits, as spreadsheets show, hide binary noise
     if isinstance(cell, datetime):
         return cell.date().isoformat() if cell.time() == time() else cell.isoformat(" ", "seconds")
     if isinstance(cell, time):

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from engine import SortieError, Table, run
+from engine.tables.cells import clean
 from engine.tables.layout import table_from_rows
 from engine.tables.roles import adds_up, roles, subject
 
@@ -26,6 +27,11 @@ def column_of(*cells, name="x"):
         (["１２．５", "#DIV/0!", "3"], [12.5, 3]),
         (["1,23,456", "1e3"], [123456, 1000]),
         (["1,800 m (5,900 ft)", "20 m"], [1800, 20]),
+        (["[BOLD] 74.4 (± 0.9)", "<bold>70.1</bold>", "[EMPTY]"], [74.4, 70.1]),
+        (["$ (310)", "$12", "12ᵃ"], [-310, 12, 12]),
+        (["(4.5)%", "2%"], [-4.5, 2]),
+        (["€5", "6 €"], [5, 6]),
+        (["1", "(N/A)", "no data", "n.d.", "\\N", "n/a[2]", "2"], [1, 2]),
         (["1", "", "—", "N/A", "NA", "none", "2"], [1, 2]),
     ],
 )
@@ -33,7 +39,7 @@ def test_numbers(cells, values):
     table = column_of(*cells)
     assert table.columns[1].type == "number"
     assert run(table, "<x>").value == values
-    assert table.columns[1].texts == cells
+    assert table.columns[1].texts == list(map(clean, cells))
 
 
 @pytest.mark.parametrize(
@@ -43,6 +49,7 @@ def test_numbers(cells, values):
         ["2-5", "10-1"],
         ["5 kg", "300 g"],
         ["$5", "€6"],
+        ["5 mW", "6 MW"],
         ["1.2 million", "800,000"],
         ["12A", "14A"],
         ["(1997)", "(2001)"],
@@ -67,6 +74,10 @@ def test_na_and_none_are_text_in_a_text_column():
         (["01/13/2021", "01/02/2021"], 11),
         (["October 28", "December 30", "January 2"], 66),
         (["2021-03-01 06:00", "2021-03-02T18:00:00"], 1.5),
+        (["Dec-20", "Jan-21", "Feb-21"], 62),
+        (["Jan-05", "Jan-12", "Feb-02"], 28),
+        (["01Mar2021", "2021-Mar-03", "4/Mar/2021", "5. März 2021", "2021年3月6日"], 5),
+        (["2021-03-01T00:00:00+06:00", "2021-03-01 6:00 p.m."], 1),
         (["June 3, 1979 (age 33)", "Monday, 4 June 1979"], 1),
     ],
 )
@@ -77,6 +88,40 @@ def test_dates(cells, days):
 def test_a_guess_between_day_and_month_is_stated():
     assert "ambiguous" in column_of("03/04/2021", "05/06/2021").notes[0]
     assert not column_of("13/04/2021", "05/06/2021").notes
+
+
+@pytest.mark.parametrize(
+    ("cells", "remedy"),
+    [
+        (["03/04/2021", "05/06/2021"], "day first or month first"),
+        (["12/25/65", "1/13/72"], "years in full"),
+        (["1.234", "987", "12.500"], "decimal mark"),
+        (["5 kg", "300 g"], "one unit"),
+        (["$5", "€6"], "one unit"),
+        (["1.2 million", "800,000"], "one unit"),
+        (["12", "-999", "15"], "type number"),
+    ],
+)
+def test_a_guess_is_a_doubt_that_says_how_to_settle_it(cells, remedy):
+    table = column_of(*cells)
+    assert remedy in table.columns[1].doubt
+    assert table.columns[1].doubt in table.notes
+    assert not table.doubt
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["03/03/2021", "04/04/2021"], ["12/25/98", "1/13/03"], ["39.998", "40.472"], ["1,234", "987"], ["8 Ayr", "1 Rye"]],
+)
+def test_what_can_only_be_read_in_one_way_is_no_doubt(cells):
+    assert not column_of(*cells).columns[1].doubt
+
+
+def test_a_citation_mark_is_no_part_of_a_name():
+    table = column_of("Peru[1]", "Peru", "Chad [a]")
+    assert run(table, "COUNT(UNIQUE(<x>))").value == 2
+    assert run(table, 'FILTER(<x>, EQ("Chad"))').value == "Chad [a]"
+    assert run(table, "COUNT(FILTER(<x>, EQ(SELECT(<x>, 1))))").value == 2
 
 
 def test_bare_seconds_among_times():

@@ -83,6 +83,42 @@ def test_headers_are_made_distinct():
     assert [column.name for column in table.columns] == ["column 1", "Pts", "pts (3)", "Pts (2)"]
 
 
+def test_a_workbooks_formats_are_part_of_its_cells():
+    book = openpyxl.Workbook()
+    formats = ["0%", '0.0"%"', "[$€-407]#,##0.00", "000", '0.0 "kg"', '0.0,,"M"']
+    for column, (code, amount) in enumerate(zip(formats, [0.456, 45, -12.5, 7, 3, 2_500_000], strict=True), 2):
+        book.active.cell(3, column, f"c{column}")
+        book.active.cell(4, column, amount).number_format = code
+    book.save(content := io.BytesIO())
+    table = parse_table(content.getvalue())
+    assert table.row(0) == ["45.6%", "45%", "-€12.5", "007", "3 kg", "2500000"]
+    assert run(table, "MAX(<c2>)").value == 45.6
+    assert table.source.header_rows == (3,)
+
+
+def test_a_workbooks_merged_cells():
+    book = openpyxl.Workbook()
+    rows = [["Harvest"], ["Valley", "Apples", None, "Rent"], [None, 2020, 2021], ["East", 5, 6, 70], [None, 7, 8]]
+    for row in [*rows, ["West", 9, 1, 20], ["Counted in the autumn of each year"]]:
+        book.active.append(row)
+    for cells in ("A1:E1", "A2:A3", "B2:C2", "D2:D3", "A4:A5", "D4:D5", "A7:D7"):
+        book.active.merge_cells(cells)
+    book.save(content := io.BytesIO())
+    table = parse_table(content.getvalue())
+    assert table.title == "Harvest"
+    assert grid(table) == [
+        ["Valley", "Apples 2020", "Apples 2021", "Rent"],
+        ["East", "5", "6", "70"],
+        ["East", "7", "8", ""],
+        ["West", "9", "1", "20"],
+    ]
+
+
+def test_a_workbooks_numbers_keep_their_point_beside_text_with_commas():
+    table = parse_table(workbook_bytes([["Town", "Rain", "Sun"], ["Ayr", 1.234, "3,5"], ["Rye", 2.125, "4,5"]]))
+    assert (run(table, "MAX(<Rain>)").value, run(table, "MAX(<Sun>)").value) == (2.125, 4.5)
+
+
 def test_a_workbooks_dates_durations_and_floats():
     rows = [
         ["Day", "Lap", "Sum"],

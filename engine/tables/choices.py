@@ -1,0 +1,108 @@
+"""What a person decided about a table, in place of the reader's guesses."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypedDict, get_args
+
+from engine.errors import SortieError
+from engine.tables.values import CellType
+
+TYPES: tuple[CellType, ...] = get_args(CellType)
+DATE_ORDERS = ("day-first", "month-first")
+DECIMAL_MARKS = ("point", "comma")
+MAX_HEADER_ROWS = 5
+_MAX_LISTED_ROWS = 100_000
+
+
+class ChoiceArguments(TypedDict, total=False):
+    """Rows are those of the file, counted from 1: a number, a list, or text such as "3-4", "5,9" and "none"."""
+
+    header: int | str | Sequence[int] | None
+    totals: int | str | Sequence[int] | None
+    types: Mapping[str, str] | None
+    roles: Mapping[str, str] | None
+    dates: str | None
+    decimal: str | None
+
+
+CHOICE_NAMES = tuple(ChoiceArguments.__annotations__)
+
+
+@dataclass(frozen=True)
+class Choices:
+    """None leaves a matter to the reader, whereas no rows means no header, or no totals."""
+
+    header: tuple[int, ...] | None = None
+    totals: tuple[int, ...] | None = None
+    types: tuple[tuple[str, str], ...] = ()
+    roles: tuple[tuple[str, str], ...] = ()
+    dates: str | None = None
+    decimal: str | None = None
+
+    @classmethod
+    def of(cls, given: Mapping[str, object]) -> Choices:
+        """Checks what can be checked without the table."""
+        for name in given.keys() - set(CHOICE_NAMES):
+            raise SortieError("usage", f"“{name}” is no choice. There are: {', '.join(CHOICE_NAMES)}.")
+        header = _rows("header", given.get("header"))
+        if header and not header[-1] - header[0] < len(header) <= MAX_HEADER_ROWS:
+            raise SortieError("usage", f"“header” must be up to {MAX_HEADER_ROWS} rows in a run, such as 3-4.")
+        dates, decimal = given.get("dates"), given.get("decimal")
+        return cls(
+            header,
+            _rows("totals", given.get("totals")),
+            _by_column("types", given.get("types")),
+            _by_column("roles", given.get("roles")),
+            None if dates is None else one_of("“dates”", dates, DATE_ORDERS),
+            None if decimal is None else one_of("“decimal”", decimal, DECIMAL_MARKS),
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        """Only what was chosen, in the form that `of` and the readers take."""
+        chosen = {
+            "header": None if self.header is None else list(self.header),
+            "totals": None if self.totals is None else list(self.totals),
+            "types": dict(self.types) or None,
+            "roles": dict(self.roles) or None,
+            "dates": self.dates,
+            "decimal": self.decimal,
+        }
+        return {name: choice for name, choice in chosen.items() if choice is not None}
+
+
+def one_of(what: str, given: object, allowed: Sequence[str]) -> str:
+    if not isinstance(given, str) or given not in allowed:
+        raise SortieError("usage", f"{what} must be {', '.join(allowed[:-1])} or {allowed[-1]}, not “{given}”.")
+    return given
+
+
+def _rows(name: str, given: object) -> tuple[int, ...] | None:
+    if given is None:
+        return None
+    wrong = SortieError("usage", f"“{name}” must be rows of the file, counted from 1, such as 3 or 3-4, or “none”.")
+    if isinstance(given, str) and given.strip().lower() == "none":
+        return ()
+    rows: list[Any] = []
+    if isinstance(given, str):
+        for part in given.split(","):
+            found = re.fullmatch(r"\s*([0-9]{1,9})\s*(?:[-–]\s*([0-9]{1,9})\s*)?", part)
+            run = range(int(found[1]), int(found[2] or found[1]) + 1) if found else range(0)
+            if not run or len(rows) + len(run) > _MAX_LISTED_ROWS:
+                raise wrong
+            rows += run
+    else:
+        rows = list(given) if isinstance(given, list | tuple | range) else [given]
+    if not all(type(row) is int and row > 0 for row in rows):
+        raise wrong
+    return tuple(sorted(set(rows)))
+
+
+def _by_column(name: str, given: object) -> tuple[tuple[str, str], ...]:
+    if given is None:
+        return ()
+    if not isinstance(given, Mapping) or not all(isinstance(part, str) for pair in given.items() for part in pair):
+        raise SortieError("usage", f"“{name}” must give a {name[:-1]} for each column that it names.")
+    return tuple(sorted(given.items()))

@@ -1,0 +1,181 @@
+"""How many rows the header has, from none to three, and the names that they give."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from engine.tables.cells import WORD, YEAR, filled, shape
+from engine.tables.numbers import read_number
+from engine.tables.values import fold
+
+Row = Sequence[str]
+SAMPLE = 40
+_MAX_GUESSED_ROWS = 3
+_HEADING_WORD = re.compile(
+    r"(?:\w+[_/])?(?:name|id|country|nation|region|state|city|town|team|club|player|athlete|item|product|model|method"
+    r"|system|category|type|group|class|title|label|year|month|date|age|size|branch|company|metric|measure|dataset)s?"
+    r"|task|total|sum|average|mean"
+)
+# What stands in for a result, and so names no column.
+_NO_RESULT = re.compile(r"dn[fsq]|ds?q|ret|wd|cancell?ed|postponed|absent|pending|closed", re.IGNORECASE)
+
+
+class Depth(NamedTuple):
+    rows: int
+    # Whether the first row could as well be the other of header and data.
+    is_guess: bool = False
+
+
+def header_depth(rows: Sequence[Row]) -> Depth:
+    """`rows` begins at the top of the table, and all are equally wide."""
+    depth = 1
+    while depth < min(_MAX_GUESSED_ROWS, len(rows) - 1):
+        if not continues_header(rows[depth - 1], rows[depth], rows[depth + 1 : depth + SAMPLE]):
+            break
+        depth += 1
+    return Depth(depth) if depth > 1 or len(rows) < 2 else _first_row(rows[0], rows[1:SAMPLE])
+
+
+def column_names(header: Sequence[Row], width: int) -> list[str]:
+    """Each column's cells, parents first, made distinct."""
+    levels = [list(row) for row in header]
+    for level in range(len(levels) - 1):
+        levels[level] = _spread(levels[level], levels[level + 1], levels[level - 1] if level else None)
+    names = [
+        " ".join(" ".join(dict.fromkeys(filled([level[at] for level in levels]))).split()) or f"column {at + 1}"
+        for at in range(width)
+    ]
+    given = {fold(name) for name in names}
+    taken: set[str] = set()
+    for position, name in enumerate(names):
+        copy = 1
+        while fold(names[position]) in taken or (copy > 1 and fold(names[position]) in given):
+            copy += 1
+            names[position] = f"{name} ({copy})"
+        taken.add(fold(names[position]))
+    return names
+
+
+def _spread(upper: Row, lower: Row, above: Row | None = None) -> list[str]:
+    """Repeats each parent over the blanks to its right, which is how a merged cell is saved as CSV."""
+    spread = list(upper)
+    if any(left and left == right for left, right in pairwise(upper)):
+        return spread  # merged cells are repeated here, so a blank is a blank
+    for at in range(1, len(upper)):
+        is_parent = lower[at - 1] not in ("", spread[at - 1])
+        if not upper[at] and lower[at] and is_parent and (above is None or above[at] == above[at - 1]):
+            spread[at] = spread[at - 1]
+    return spread
+
+
+def _figure_shapes(below: Sequence[Row], at: int) -> set[str]:
+    """The shapes in a column of figures, and none for a column of words."""
+    shapes = Counter(found for row in below if (found := shape(row[at])))
+    return set(shapes) - {WORD} if shapes[WORD] <= 0.3 * shapes.total() else set()
+
+
+def continues_header(upper: Row, lower: Row, below: Sequence[Row]) -> bool:
+    """Whether `lower` names the parts of `upper`'s columns."""
+    if not below or len(set(filled(lower))) < 2 or list(upper) == list(lower):
+        return False
+    if len(set(filled(upper))) == 1 and (upper[0] or _is_centred_title(upper, lower)):
+        return False
+    parents = _spread(upper, lower)
+    split = {
+        at
+        for left, right in pairwise(range(len(upper)))
+        if parents[left] == parents[right] != "" and lower[left] and lower[right] and lower[left] != lower[right]
+        for at in (left, right)
+    }
+    whole = [at for at in range(len(upper)) if at not in split]
+    # A heading that is two rows tall is repeated, or leaves one of the rows blank.
+    repeated = [at for at in whole if upper[at] == lower[at] != "" and all(row[at] != upper[at] for row in below[:3])]
+    tall = [at for at in whole if at in repeated or not upper[at] or (not lower[at] and below[0][at])]
+    if not split and not repeated:
+        return False
+
+    named, like_data = 0, 0
+    for at, cell in enumerate(lower):
+        if at not in repeated and (found := shape(cell)) and (shapes := _figure_shapes(below, at)):
+            is_alike = (
+                found in shapes or bool(_NO_RESULT.fullmatch(cell)) or (found not in (WORD, YEAR) and at not in split)
+            )
+            named, like_data = named + (not is_alike), like_data + is_alike
+    if repeated and len(tall) == len(whole) and split:
+        return True  # even where the parts are called 1, 2 and 3
+    if like_data:
+        return False
+    if not split:
+        return named > 0 or len(repeated) * 2 > len(upper)
+    # A label and its value, such as "Region, North", also stand above blanks.
+    if len(filled(upper)) == 2 and upper[0] and upper[1] and lower[0] and len(set(lower)) == len(lower):
+        return False
+    if named:
+        return len(tall) == len(whole) or named > 1
+    # Among words alone, the signs are tall headings on every side, or the same parts under several parents.
+    parts = [lower[at] for at in split]
+    return len(tall) == len(whole) and (any(upper[at] for at in tall) or len(set(parts)) * 2 <= len(parts))
+
+
+def _is_centred_title(upper: Row, lower: Row) -> bool:
+    """One cell is a parent only where it stands over the second column, beside the row labels."""
+    return len(filled(upper)) == 1 and (not upper[1] or len(lower) < 3 or upper[1].count(" ") > 2)
+
+
+def _first_row(top: Row, below: Sequence[Row]) -> Depth:
+    """A header, unless it looks like the rows below it."""
+    below = [row for row in below if not repeats_names(row, top) and list(row) != list(top)] or below
+    shapes = [_figure_shapes(below, at) for at in range(len(top))]
+    figures = [at for at, cell in enumerate(top) if shapes[at] and shape(cell)]
+    labels = [at for at in range(len(top)) if not shapes[at]]
+    recurring = [at for at in labels if top[at] and any(row[at] == top[at] for row in below)]
+    if not figures:
+        if any(shapes) or len(top) < 2 or len(recurring) * 2 < len(top) or list(below[0]) == list(top):
+            return Depth(1)
+        return Depth(0) if len(recurring) * 2 > len(top) else Depth(1, is_guess=True)
+
+    odd = [at for at in figures if shape(top[at]) not in shapes[at]]
+    # 1950 is a year or an amount, and an amount among years is no heading either.
+    names = [at for at in odd if {shape(top[at])} | (shapes[at] - {YEAR, "number"}) not in ({YEAR}, {"number"})]
+    if len(names) * 3 > len(figures) or (names and len(odd) * 2 > len(figures)):
+        return Depth(1)
+    if recurring:
+        return Depth(0)
+    if len(figures) > 1 and all(_is_whole_above_fractions(top, below, at) for at in figures if at not in names):
+        return Depth(1)
+    has_corner = not top[0] and all(row[0] for row in below)
+    if has_corner or any(_HEADING_WORD.fullmatch(fold(top[at])) for at in (*labels, *names)):
+        return Depth(1)
+    amounts = _amounts(top, figures)
+    steps = {after - before for before, after in pairwise(amounts)}
+    if all(shape(top[at]) == YEAR for at in figures) and len(odd) == len(figures):
+        others = [amount for row in below for amount in _amounts(row, figures)]
+        return Depth(1, is_guess=len(figures) == 1 and bool(others) and min(others) / 2 < amounts[0] < max(others) * 2)
+    if len(amounts) > 2 and steps == {1} and (amounts[0] in (0, 1) or shape(top[figures[0]]) == YEAR):
+        return Depth(1, is_guess=amounts[0] == 1 and not labels)
+    # Doses or sizes across the top rise, which the rows below them seldom all do.
+    rises = [_rises(_amounts(row, figures)) for row in (top, *below)]
+    is_scale = len(amounts) > 2 and rises[0] and sum(rises[1:]) * 2 < len(below)
+    return Depth(1, is_guess=True) if names and rises[0] else Depth(0, is_guess=is_scale)
+
+
+def repeats_names(row: Row, names: Row) -> bool:
+    """The header again, with a few cells changed for a new section."""
+    if len(row) < 3 or row[0] != names[0]:
+        return False
+    changed = [cell for cell, name in zip(row, names, strict=True) if cell != name]
+    return len(changed) * 2 < len(row) and shape(row[0]) == WORD and not any(cell[:1].isdigit() for cell in changed)
+
+
+def _is_whole_above_fractions(top: Row, below: Sequence[Row], at: int) -> bool:
+    return top[at].isdigit() and all("." in row[at] for row in below if shape(row[at]))
+
+
+def _amounts(row: Row, columns: Sequence[int]) -> list[float]:
+    return [float(number.amount) for at in columns if (number := read_number(row[at]))]
+
+
+def _rises(amounts: Sequence[float]) -> bool:
+    return all(before < after for before, after in pairwise(amounts))

@@ -1,0 +1,91 @@
+"""Titles above a table and notes below it."""
+
+import re
+from collections.abc import Sequence
+
+from engine.tables.cells import WORD, YEAR, filled, shape
+from engine.tables.headers import SAMPLE, continues_header
+from engine.tables.source import Grid
+
+_FOOTER = re.compile(
+    r"(?:sources?|notes?|key|legend|quelle|fuente)\b ?:|[*†‡©]|#(?!\d)|\[\w{1,2}\] |(?:generated|exported|printed) "
+    r"|last updated?\b|\(?\d+ rows?\b",
+    re.IGNORECASE,
+)
+
+
+def line_text(row: Sequence[str]) -> str:
+    """A merged cell repeats its text."""
+    return " ".join(dict.fromkeys(filled(row)))
+
+
+def caption_count(rows: Grid, numbers: Sequence[int]) -> int:
+    """How many lines stand above the header. They are much narrower than the table. `rows` has no blank ones."""
+    widths = sorted(len(filled(row)) for row in rows[:50])
+    usual = widths[len(widths) * 3 // 4]
+    at = 0
+    while len(rows) - at > 2 and usual > 1:
+        row, below = rows[at], rows[at + 1]
+        cells = filled(row)
+        distinct = len(set(cells))
+        set_apart = numbers[at + 1] > numbers[at] + 1
+        if not set_apart and continues_header(row, below, rows[at + 2 : at + SAMPLE]):
+            break
+        # An empty corner above row labels is still a header.
+        if len(cells) == usual - 1 and not row[0] and below[0] and (distinct > 1 or usual == 2):
+            break
+        if distinct > 1 and not _is_field(row, rows[at + 1 : at + SAMPLE], usual, set_apart):
+            if len(cells) * 2 > usual or (not set_apart and _has_figures(below)):  # perhaps with unnamed columns
+                break
+        if distinct == 1 and len(cells) >= usual and shape(cells[0]) != WORD:
+            break  # equal figures, in a table with no header
+        at += 1
+    return at
+
+
+def _has_figures(row: Sequence[str]) -> bool:
+    return any(cell[:1].isdigit() for cell in row)
+
+
+def _is_field(row: Sequence[str], below: Grid, usual: int, set_apart: bool) -> bool:
+    """Such as "Exported:, 3 May", above a header."""
+    cells = filled(row)
+    if len(cells) != 2 or list(row[:2]) != cells:
+        return False
+    if cells[0].endswith(":"):
+        return True
+    wide = [other for other in below if len(filled(other)) > 2]
+    if usual < 3 or len(wide) < 2 or any(shape(cell) not in ("", WORD, YEAR) for cell in wide[0]):
+        return False
+    return set_apart or (not _has_figures(wide[0]) and _has_figures(wide[1]))
+
+
+def table_end(grid: Grid) -> int:
+    """Where the notes below begin: short lines that are set apart or that read as notes."""
+    width = max((len(filled(row)) for row in grid[:50]), default=0)
+    if width < 2:
+        return len(grid)
+    start = len(grid)
+    while start and _may_be_note(grid[start - 1]):
+        start -= 1
+    if not any(map(any, grid[:start])):
+        return len(grid)
+    for at in range(start, len(grid)):
+        text = line_text(grid[at])
+        if not text or _FOOTER.match(text) or _is_sentence(text, grid[max(0, start - SAMPLE) : start]):
+            return at
+    return len(grid)
+
+
+def _may_be_note(row: Sequence[str]) -> bool:
+    cells = filled(row)
+    if len(cells) <= 1:
+        return True
+    if len(set(cells)) == 1:
+        return " " in cells[0] and shape(cells[0]) == WORD
+    return len(cells) == 2 and cells[0].endswith(":") and _FOOTER.match(cells[0]) is not None
+
+
+def _is_sentence(text: str, above: Grid) -> bool:
+    """Far longer than any row's label."""
+    return text.count(" ") >= 4 and len(text) > 2 * max(len(row[0]) for row in above if row)

@@ -1,0 +1,82 @@
+"""Rows that are no data by their words alone: totals, subheadings, units and statistics."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise, takewhile
+
+from engine.tables.cells import WORD, filled, is_missing, shape
+from engine.tables.headers import repeats_names
+from engine.tables.numbers import without_footnotes
+from engine.tables.values import fold
+
+Row = Sequence[str]
+
+_SUMMARY = re.compile(
+    r"(?:(?:grand|career|overall) )?(?:sub[- ]?)?totals?(?: ?\(.*\)|:? \d+ \w+)? ?[:.]?"
+    r"|(?:totale|totaal|totalt|total général|total general|(?:ins)?gesamt|(?:gesamt|zwischen)?summe):?"
+)
+_MAY_BE_SUMMARY = re.compile(r"tota|gesamt|summe", re.IGNORECASE)
+_STATISTIC = re.compile(r"(?:sum|average|avg\.?|mean|median):?", re.IGNORECASE)
+# These may fill a row of data.
+_ANSWERS = set("yes no true false y n x ✓ ✔ pass fail agree disagree neutral low medium high good".split())
+
+
+def worded_summaries(names: Row, body: Sequence[Row]) -> list[int]:
+    totals = [at for at, row in enumerate(body) if _is_total(row, last=at == len(body) - 1)]
+    found = set(totals if len(totals) * 2 <= len(body) else ())  # "Total" in most rows is a category
+    headings = {*_spread_headings(body), *_lone_headings(body)}
+    if len(headings) * 2 <= len(body):
+        found |= headings
+    found.update(at for at, row in enumerate(body) if repeats_names(row, names))
+    if len(body) > 3:
+        if _holds_units(body[0], body[1:20]):
+            found.add(0)
+        # Only at the foot of a table are these words sure to be no names.
+        foot = range(len(body) - 1, 1, -1)
+        found.update(takewhile(lambda at: at in found or _STATISTIC.fullmatch(" ".join(filled(body[at])[:1])), foot))
+    return sorted(found) if len(found) < len(body) else []
+
+
+def _holds_units(row: Row, below: Sequence[Row]) -> bool:
+    """A second header line: short words above columns of figures, and nothing above the rest."""
+    figures = [all(other[at][:1].isdigit() or is_missing(other[at]) for other in below) for at in range(len(row))]
+    present = [at for at, cell in enumerate(row) if not is_missing(cell)]
+    return bool(present) and all(figures[at] and len(row[at]) < 12 and not re.search(r"\d", row[at]) for at in present)
+
+
+def _spread_headings(body: Sequence[Row]) -> list[int]:
+    """One text over the whole width, as a merged cell is exported."""
+    width = len(body[0])
+    even = [at for at, row in enumerate(body) if width > 1 and row[0] == row[-1] and row.count(row[0]) == width]
+    if width == 2 and any(shape(row[1]) == WORD for row in body[:40] if row[0] != row[1]):
+        return []  # two columns of words may well agree
+    texts = {at: body[at][0] for at in even if fold(body[at][0]) not in _ANSWERS}
+    return [at for at, text in texts.items() if shape(text) == WORD or re.fullmatch(r"\d{3}0s", text)]
+
+
+def _lone_headings(body: Sequence[Row]) -> list[int]:
+    """A first cell with nothing beside it. That is also how a row with no figures looks, so it takes another sign."""
+    lone = [at for at, row in enumerate(body[:-1]) if len(row) > 1 and row[0] and not any(row[1:])]
+    if not lone:
+        return []
+    if len(body[0]) > 2 and lone[0] == 0 and len(lone) > 1 and all(b - a > 2 for a, b in pairwise(lone)):
+        return lone
+    others = [shape(row[0]) for row in body[:40] if any(row[1:])]
+    among_figures = len(body[0]) > 2 and any(others) and WORD not in others
+
+    def opens_group(at: int) -> bool:
+        return len(body[at]) > 2 and body[at][0] == body[at + 1][0] and (at == 0 or body[at][0] != body[at - 1][0])
+
+    worded = (at for at in lone if shape(body[at][0]) == WORD)
+    return [at for at in worded if among_figures or body[at][0].endswith(":") or opens_group(at)]
+
+
+def _is_total(row: Row, last: bool) -> bool:
+    if not _MAY_BE_SUMMARY.search(" ".join(row[:3])):
+        return False
+    labels = [fold(without_footnotes(cell)) for cell in row[:3] if not is_missing(cell)]
+    if any(re.fullmatch(r"(?:sub[- ]?|grand )totals?:?|sub-?total\b.*|.* sub-?total:?", label) for label in labels):
+        return True
+    # After another label, "Total" is more often a kind (of eclipse, say) than a sum.
+    numbered = len(labels) > 1 and last and labels[0].isdigit() and len(labels[0]) < 4
+    return any(_SUMMARY.fullmatch(label) for label in labels[: 1 + numbered])

@@ -1,0 +1,182 @@
+"""Totals that their figures give away: "North total" and an unlabelled sum are totals, and "Total Recall" is not."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.tables.cells import is_missing
+from engine.tables.column import ABSENT, Column
+from engine.tables.numbers import without_footnotes
+from engine.tables.values import fold
+
+Floats = NDArray[np.float64]
+Verdict = Literal["data", "total", "perhaps data", "perhaps total"]
+
+_HINT = re.compile(r"\b(?:totals?|all|overall|career|combined|sum|gesamt|summe)\b", re.IGNORECASE)
+_WHOLE = re.compile(r"(?:All|all|[Oo]verall|OVERALL|[Cc]areer|CAREER|[Cc]ombined)(?: \(.*\))?:?")
+_TOTAL_OF = re.compile(r"totals?\b(?: for| of| in)?[-–:, ]*(.*)|(.*?)[-–:, ]*\btotals?:?")
+_LABEL_COLUMNS = 3
+# A total may span several sections, each with its own subtotal.
+_SECTIONS_SPANNED = 30
+
+
+@dataclass(frozen=True)
+class _Fit:
+    """How well a row's figures are the sums of a block of rows."""
+
+    columns: int = 0
+    # The significant digits that agree, which measures how unlikely a coincidence is.
+    digits: int = 0
+    addends: int = 0
+    is_complete: bool = False
+    # Whether the sums are so small that they often agree by chance.
+    is_slight: bool = False
+    is_near: bool = False
+    is_mean: bool = False
+
+
+def summed_rows(columns: Sequence[Column], known: Sequence[int]) -> tuple[list[int], list[int]]:
+    """The totals besides the `known` summary rows, and the rows for which that is a guess, either way."""
+    amounts = [column for column in columns if column.type in ("number", "duration")]
+    data = sorted(set(range(len(columns[0].texts))) - set(known))
+    if not amounts or len(data) < 3:
+        return [], []
+    figures = _Figures(amounts)
+    hinted, blank = _hinted(columns, data), _unlabelled(columns, data)
+    suspects = sorted({*hinted, *blank, data[0], data[-1]})
+    stops = sorted({*known, *hinted, *blank, len(columns[0].texts)})
+
+    totals: list[int] = []
+    guesses, starts, known_rows = [], [0], set(known)
+    for row in sorted({*suspects, *known}):
+        if row not in known_rows:
+            blocks = [(start, row) for start in {0, *starts[-_SECTIONS_SPANNED:]}]
+            if row in hinted or row == data[0]:  # a total may also head its rows
+                blocks += [(row + 1, stops[bisect_right(stops, row)]), (row + 1, stops[-1])]
+            fits = [figures.fit(row, start, stop, totals) for start, stop in blocks]
+            fit = max(fits, key=lambda fit: (fit.digits, fit.columns, fit.is_near, fit.is_mean))
+            if not figures.present[row].any():
+                continue
+            if row in hinted:
+                verdict = _judge_hinted(hinted[row], fit, row in (data[0], data[-1]), columns, row)
+            else:
+                verdict = _judge_plain(fit, blank.get(row), row == data[-1], row == data[0])
+            if verdict.startswith("perhaps"):
+                guesses.append(row)
+            if verdict.endswith("total"):
+                totals.append(row)
+            elif row not in hinted:
+                continue
+        starts.append(row + 1)
+    return (totals, guesses) if len(totals) * 2 <= len(data) else ([], [])
+
+
+class _Figures:
+    """Running sums, so that any block of rows adds up at once."""
+
+    def __init__(self, columns: Sequence[Column]) -> None:
+        self._columns = columns
+        # Words and ABSENT, which is -1, both land on NaN.
+        levels = [np.array([*map(float, c.amounts), *[np.nan] * (len(c.words) + 1)]) for c in columns]
+        cells = np.column_stack([level[column.codes] for level, column in zip(levels, columns, strict=True)])
+        self.present = ~np.isnan(cells)
+        self._cells: Floats = np.nan_to_num(cells)
+        self._sums = np.vstack([np.zeros(len(columns)), self._cells.cumsum(0)])
+        self._counts = np.vstack([np.zeros(len(columns)), (self._cells != 0).cumsum(0)])
+
+    def fit(self, row: int, start: int, stop: int, totals: Sequence[int]) -> _Fit:
+        inside = totals[bisect_left(totals, start) : bisect_left(totals, stop)]
+        skipped = self._cells[list(inside)]
+        sums = self._sums[stop] - self._sums[start] - skipped.sum(0)
+        counts = self._counts[stop] - self._counts[start] - (skipped != 0).sum(0)
+        own = self._cells[row]
+        compared = np.flatnonzero((own != 0) & (counts > 0)).tolist()
+        digits, addends, near, means = [], 0, 0, 0
+        for at in compared:
+            amount = self._columns[at].value(row).amount
+            step = 10.0 ** min(0, int(amount.as_tuple().exponent))
+            gap, significant = abs(own[at] - sums[at]), len(amount.normalize().as_tuple().digits)
+            # Rounded figures add up to their rounded total only roughly.
+            is_rounded = gap <= 1.01 * step * np.sqrt(counts[at]) and gap < abs(own[at]) / 300
+            if gap <= 1e-9 * abs(own[at]) or is_rounded:
+                digits.append(significant if gap < step / 2 else significant - 1)
+                addends = max(addends, int(counts[at]))
+            near += counts[at] > 1 and gap < abs(own[at]) / 10
+            means += counts[at] > 2 and abs(own[at] - sums[at] / counts[at]) <= step / 2
+        return _Fit(
+            len(digits),
+            sum(digits),
+            addends,
+            is_complete=0 < len(digits) >= len(compared) / 2,
+            is_slight=bool(np.abs(own).sum() < 10),
+            is_near=0 < near >= len(compared) / 2,
+            is_mean=0 < means == len(compared),
+        )
+
+
+def _hinted(columns: Sequence[Column], data: Sequence[int]) -> dict[int, str]:
+    """Rows with a label that could name a total."""
+    found: dict[int, str] = {}
+    for column in reversed(columns[:_LABEL_COLUMNS]):
+        if any(_HINT.search(word) for word in column.words):
+            labels = {text for text in set(column.texts) if len(text) < 60 and _HINT.search(text)}
+            rows = [row for row in data if column.texts[row] in labels]
+            if len(rows) * 2 <= len(data):
+                found.update({row: without_footnotes(column.texts[row]) for row in rows})
+    return found
+
+
+def _unlabelled(columns: Sequence[Column], data: Sequence[int]) -> dict[int, bool]:
+    """Rows that lack a label which most rows have, and whether they have no words at all."""
+    found = {}
+    texts = [column for column in columns if column.type in ("text", "date")]
+    for position, column in enumerate(columns[:_LABEL_COLUMNS]):
+        if (position == 0 or column in texts) and len(data) > len(column.rows) >= 0.6 * len(data):
+            for row in (row for row in data if is_missing(column.texts[row])):
+                found[row] = bool(texts or columns[0].type == "number") and all(c.codes[row] == ABSENT for c in texts)
+    return found
+
+
+def _judge_hinted(label: str, fit: _Fit, at_edge: bool, columns: Sequence[Column], row: int) -> Verdict:
+    total_of = _TOTAL_OF.fullmatch(fold(label))
+    group = (total_of[1] or total_of[2] or "") if total_of else ""
+    names_group = any(
+        fold(text) == group for column in columns[:_LABEL_COLUMNS] for text in column.texts[max(0, row - 200) : row]
+    )
+    if group and names_group:
+        return "total"
+    is_plain = bool(total_of and not total_of[1]) or _WHOLE.fullmatch(label) is not None
+    if fit.addends > 1 and (fit.digits > 2 or (fit.is_complete and (is_plain or total_of or _begins_all(label)))):
+        return "perhaps data" if fit.is_slight and label.istitle() and not is_plain else "total"
+    if is_plain and fit.is_complete:
+        return "total"  # of a group with one row
+    has_other_words = any(c.type == "text" and c.codes[row] != ABSENT and c.texts[row] != label for c in columns)
+    if at_edge and is_plain and (group or not total_of) and not has_other_words:
+        return "total"  # perhaps of rates, which do not add up
+    if fit.is_near and (is_plain or (at_edge and (total_of or _begins_all(label)))):
+        # Capitals make a name of it.
+        return "total" if is_plain else "perhaps data" if label.istitle() else "perhaps total"
+    return "data"
+
+
+def _begins_all(label: str) -> bool:
+    return re.match(r"all \w+$|sum\b|overall\b", label, re.IGNORECASE) is not None
+
+
+def _judge_plain(fit: _Fit, has_no_words: bool | None, is_last: bool, is_first: bool) -> Verdict:
+    """`has_no_words` is None for a row that is labelled like any other."""
+    if has_no_words is not None and not is_first and fit.addends > 1:
+        if fit.digits > 3 or (fit.is_complete and (has_no_words or fit.digits > 1)):
+            return "total"
+    if has_no_words and is_last and (fit.is_near or fit.is_mean):
+        return "perhaps total"
+    if fit.addends > 2 and fit.digits >= 2 * fit.columns + 2:
+        return "total"
+    if fit.addends > 2 and fit.is_complete and fit.digits > max(2, fit.columns):
+        return "total" if fit.columns > 2 else "perhaps data"
+    return "data"

@@ -1,0 +1,60 @@
+"""Whether the figures of a column are all in one unit."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from engine.tables.numbers import Number, read_number
+from engine.tables.values import NO_UNIT, Unit, fold
+
+_ONE_LETTER_UNITS = set("mgshlLWVKNt%‰€£$¥₹₩₽°xk")
+# Any word may follow a number ("8 Auburn"), so only these are taken for measures when they differ.
+_MEASURE = re.compile(
+    r"[%‰€£$¥₹₩₽]|° ?[cf]|[kmµ]?g|t|tonnes?|tons?|lbs?|oz|[kcm]?m[²³]?|mi|miles?|ft|feet|in|yds?|ha|acres?|[mc]?l|gal"
+    r"|m?s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|days?|weeks?|months?|years?|km/h|mph|m/s|[kmgt]i?b|[kmg]?wh?|hp"
+    r"|[kmg]?hz|k|bn|thousand|million|billion|usd|eur|gbp|chf|jpy|inr|cad|aud|cny|sek|nok|dkk|pln|kr"
+)
+_SCALED = re.compile(r"\d ?(?:[kKM]|bn|thousand|[mb]illion)$")
+
+
+def is_unit(unit: Unit) -> bool:
+    return len(unit[1]) != 1 or unit[1] in _ONE_LETTER_UNITS
+
+
+def _spelling(unit: Unit) -> str:
+    """The same for "1 lap" and "2 laps", and for €5 and 5 €, but not for mW and MW."""
+    suffix = re.sub(r"(?<=\w\w)s$", "", unit[1].strip())
+    is_scaled = len(suffix) in (2, 3) and suffix[0] in "mM" and suffix[1] in "WVJAHPb"
+    return fold(unit[0]) + (suffix if is_scaled else fold(suffix))
+
+
+def shared_unit(numbers: Sequence[Number]) -> Unit | None:
+    units = Counter(number.unit for number in numbers if number.unit != NO_UNIT)
+    if not units:
+        return NO_UNIT
+    if len(set(map(_spelling, units))) > 1:
+        return None
+    unit = units.most_common(1)[0][0]
+    # A bare 12 beside $10 is dollars, but beside "1.2 million" or "+1 lap" it is something else.
+    bare = any(number.unit == NO_UNIT and number.amount for number in numbers)
+    return None if bare and any(letter.isalpha() for letter in unit[1]) else unit
+
+
+def clashing_units(figures: Sequence[str]) -> tuple[str, str] | None:
+    """Two cells in different measures or currencies, in a column that is mostly such amounts."""
+    examples: dict[str, str] = {}
+    unread = 0
+    for text in figures:
+        number = read_number(text) or read_number(text, True)
+        suffix = fold(number.unit[1]) if number else ""
+        if number and (number.unit[0] or (_MEASURE.fullmatch(suffix) and is_unit(number.unit))):
+            examples.setdefault(_spelling(number.unit), text)
+        elif number and not suffix:
+            if number.amount:
+                examples.setdefault("", text)
+        elif (unread := unread + 1) > min(100, len(figures) / 2):
+            return None
+    if not any(_SCALED.search(text) for text in examples.values()):
+        examples.pop("", None)  # a bare figure clashes with "1.2 million", and is otherwise in its neighbours' unit
+    texts = list(examples.values())
+    return (texts[0], texts[1]) if len(texts) > 1 else None
