@@ -34,7 +34,7 @@ def conventions_of(
     samples = [sample for sample in samples if any(map(_MARKED.search, sample))]
     marks = _proven(samples, read_number)
     if origin == "workbook":
-        marks = {False}
+        marks.add(False)
     if choices.decimal:
         marks = {choices.decimal == "comma"}
     orders = {choices.dates == "day-first"} if choices.dates else _proven(samples, read_date)

@@ -8,7 +8,6 @@ from engine.errors import SortieError
 from engine.tables.choices import ChoiceArguments, Choices
 from engine.tables.delimited import decode, read_delimited
 from engine.tables.layout import table_from_grid
-from engine.tables.source import Origin
 from engine.tables.table import Table
 from engine.tables.workbook import is_workbook, read_workbook
 
@@ -44,9 +43,8 @@ def parse_table(
         raise SortieError("limit", f"{name} is larger than {MAX_BYTES // 2**20} MB.")
     chosen = Choices.of(choices)
     notes: list[str] = []
-    origin: Origin = "workbook"
     if isinstance(content, bytes) and is_workbook(content):
-        grid, notes = read_workbook(content, name)
+        grid, notes, origin = read_workbook(content, name)
     else:
         text = decode(content if isinstance(content, bytes) else content.encode(errors="replace"), name)
         for other_format, opening in _OTHER_FORMATS.items():

@@ -18,7 +18,7 @@ _SUMMARY = re.compile(
 _MAY_BE_SUMMARY = re.compile(r"tota|gesamt|summe", re.IGNORECASE)
 _STATISTIC = re.compile(r"(?:sum|average|avg\.?|mean|median):?", re.IGNORECASE)
 # These may fill a row of data.
-_ANSWERS = set("yes no true false y n x ✓ ✔ pass fail agree disagree neutral low medium high good".split())
+_ANSWERS = set("yes true false pass fail agree disagree neutral low medium high good".split())
 
 
 def worded_summaries(names: Row, body: Sequence[Row]) -> list[int]:
@@ -28,6 +28,8 @@ def worded_summaries(names: Row, body: Sequence[Row]) -> list[int]:
     if len(headings) * 2 <= len(body):
         found |= headings
     found.update(at for at, row in enumerate(body) if repeats_names(row, names))
+    if len(names) > 1:  # a rule of dashes
+        found.update(at for at, row in enumerate(body) if is_missing(row[0]) and all(map(is_missing, row)))
     if len(body) > 3:
         if _holds_units(body[0], body[1:20]):
             found.add(0)
@@ -50,7 +52,7 @@ def _spread_headings(body: Sequence[Row]) -> list[int]:
     even = [at for at, row in enumerate(body) if width > 1 and row[0] == row[-1] and row.count(row[0]) == width]
     if width == 2 and any(shape(row[1]) == WORD for row in body[:40] if row[0] != row[1]):
         return []  # two columns of words may well agree
-    texts = {at: body[at][0] for at in even if fold(body[at][0]) not in _ANSWERS}
+    texts = {at: body[at][0] for at in even if len(body[at][0]) > 2 and fold(body[at][0]) not in _ANSWERS}
     return [at for at, text in texts.items() if shape(text) == WORD or re.fullmatch(r"\d{3}0s", text)]
 
 

@@ -23,6 +23,7 @@ _TOTAL_OF = re.compile(r"totals?\b(?: for| of| in)?[-–:, ]*(.*)|(.*?)[-–:, ]
 _LABEL_COLUMNS = 3
 # A total may span several sections, each with its own subtotal.
 _SECTIONS_SPANNED = 30
+_TRIAL_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -48,32 +49,40 @@ def summed_rows(columns: Sequence[Column], known: Sequence[int]) -> tuple[list[i
         return [], []
     figures = _Figures(amounts)
     hinted, blank = _hinted(columns, data), _unlabelled(columns, data)
-    suspects = sorted({*hinted, *blank, data[0], data[-1]})
     stops = sorted({*known, *hinted, *blank, len(columns[0].texts)})
+    edges = (data[0], data[-1])
 
-    totals: list[int] = []
-    guesses, starts, known_rows = [], [0], set(known)
-    for row in sorted({*suspects, *known}):
-        if row not in known_rows:
-            blocks = [(start, row) for start in {0, *starts[-_SECTIONS_SPANNED:]}]
-            if row in hinted or row == data[0]:  # a total may also head its rows
-                blocks += [(row + 1, stops[bisect_right(stops, row)]), (row + 1, stops[-1])]
-            fits = [figures.fit(row, start, stop, totals) for start, stop in blocks]
-            fit = max(fits, key=lambda fit: (fit.digits, fit.columns, fit.is_near, fit.is_mean))
-            if not figures.present[row].any():
-                continue
-            if row in hinted:
-                verdict = _judge_hinted(hinted[row], fit, row in (data[0], data[-1]), columns, row)
-            else:
-                verdict = _judge_plain(fit, blank.get(row), row == data[-1], row == data[0])
-            if verdict.startswith("perhaps"):
-                guesses.append(row)
-            if verdict.endswith("total"):
-                totals.append(row)
-            elif row not in hinted:
-                continue
-        starts.append(row + 1)
-    return (totals, guesses) if len(totals) * 2 <= len(data) else ([], [])
+    def judged(suspects: Sequence[int]) -> dict[int, tuple[Verdict, _Fit]]:
+        found: dict[int, tuple[Verdict, _Fit]] = {}
+        totals: list[int] = []
+        starts, known_rows = [0], set(known)
+        for row in sorted({*suspects, *known}):
+            if row not in known_rows and figures.present[row].any():
+                blocks = [(start, row) for start in (*reversed(starts[-_SECTIONS_SPANNED:]), 0)]
+                if row in hinted or row == data[0]:  # a total may also head its rows
+                    blocks[1:1] = [(row + 1, stops[bisect_right(stops, row)]), (row + 1, stops[-1])]
+                fit = figures.best_fit(row, blocks, totals)
+                if row in hinted:
+                    found[row] = _judge_hinted(hinted[row], fit, row in edges, columns, row), fit
+                else:
+                    found[row] = _judge_plain(fit, blank.get(row), row == data[-1], row == data[0]), fit
+                if found[row][0].endswith("total"):
+                    totals.append(row)
+            if row in known_rows or row in hinted or totals[-1:] == [row]:
+                starts.append(row + 1)
+        return found
+
+    # Where blank or "All" labels are common and mostly no sums, the few that add up do so by chance.
+    inner = sorted({*hinted, *blank} - {*edges})
+    trial = judged(inner[:_TRIAL_ROWS])
+    if len(trial) > 3 and sum(verdict == "total" for verdict, _ in trial.values()) * 2 < len(trial):
+        inner = [
+            row for row, (_, fit) in trial.items() if fit.digits > 5 or _names_group(hinted.get(row, ""), columns, row)
+        ]
+    verdicts = {row: verdict for row, (verdict, _) in judged([*inner, *edges]).items()}
+    sums = [row for row, verdict in verdicts.items() if verdict.endswith("total")]
+    guesses = [row for row, verdict in verdicts.items() if verdict.startswith("perhaps")]
+    return (sums, guesses) if len(sums) * 2 <= len(data) else ([], [])
 
 
 class _Figures:
@@ -89,7 +98,16 @@ class _Figures:
         self._sums = np.vstack([np.zeros(len(columns)), self._cells.cumsum(0)])
         self._counts = np.vstack([np.zeros(len(columns)), (self._cells != 0).cumsum(0)])
 
-    def fit(self, row: int, start: int, stop: int, totals: Sequence[int]) -> _Fit:
+    def best_fit(self, row: int, blocks: Sequence[tuple[int, int]], totals: Sequence[int]) -> _Fit:
+        """`blocks` come likeliest first, and the `totals` inside them are not added."""
+        fits = []
+        for start, stop in dict.fromkeys(blocks):
+            fits.append(self._fit(row, start, stop, totals))
+            if fits[-1].is_complete and fits[-1].addends > 2:
+                break
+        return max(fits, key=lambda fit: (fit.digits, fit.columns, fit.is_near, fit.is_mean))
+
+    def _fit(self, row: int, start: int, stop: int, totals: Sequence[int]) -> _Fit:
         inside = totals[bisect_left(totals, start) : bisect_left(totals, stop)]
         skipped = self._cells[list(inside)]
         sums = self._sums[stop] - self._sums[start] - skipped.sum(0)
@@ -142,22 +160,28 @@ def _unlabelled(columns: Sequence[Column], data: Sequence[int]) -> dict[int, boo
     return found
 
 
-def _judge_hinted(label: str, fit: _Fit, at_edge: bool, columns: Sequence[Column], row: int) -> Verdict:
+def _names_group(label: str, columns: Sequence[Column], row: int) -> bool:
+    """As "North total" does, below rows that hold "North"."""
     total_of = _TOTAL_OF.fullmatch(fold(label))
     group = (total_of[1] or total_of[2] or "") if total_of else ""
-    names_group = any(
-        fold(text) == group for column in columns[:_LABEL_COLUMNS] for text in column.texts[max(0, row - 200) : row]
-    )
-    if group and names_group:
+    above = (text for column in columns[:_LABEL_COLUMNS] for text in reversed(column.texts[max(0, row - 200) : row]))
+    return bool(group) and group in map(fold, above)
+
+
+def _judge_hinted(label: str, fit: _Fit, at_edge: bool, columns: Sequence[Column], row: int) -> Verdict:
+    if _names_group(label, columns, row):
         return "total"
+    total_of = _TOTAL_OF.fullmatch(fold(label))
     is_plain = bool(total_of and not total_of[1]) or _WHOLE.fullmatch(label) is not None
     if fit.addends > 1 and (fit.digits > 2 or (fit.is_complete and (is_plain or total_of or _begins_all(label)))):
         return "perhaps data" if fit.is_slight and label.istitle() and not is_plain else "total"
     if is_plain and fit.is_complete:
         return "total"  # of a group with one row
     has_other_words = any(c.type == "text" and c.codes[row] != ABSENT and c.texts[row] != label for c in columns)
-    if at_edge and is_plain and (group or not total_of) and not has_other_words:
+    if at_edge and is_plain and (not total_of or total_of[2]) and not has_other_words:
         return "total"  # perhaps of rates, which do not add up
+    if has_other_words and label.lower() in ("total", "all"):
+        return "data"  # beside a name, and no sum, it is a kind of thing
     if fit.is_near and (is_plain or (at_edge and (total_of or _begins_all(label)))):
         # Capitals make a name of it.
         return "total" if is_plain else "perhaps data" if label.istitle() else "perhaps total"

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Iterable, Sequence
 from datetime import datetime, time, timedelta
 from decimal import Decimal
 from xml.etree.ElementTree import ParseError
@@ -11,7 +12,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from engine.errors import SortieError
 from engine.tables.cells import shape
 from engine.tables.number_formats import NumberFormat, cell_formats
-from engine.tables.source import Grid
+from engine.tables.source import Grid, Origin
 from engine.tables.values import computed
 
 MAX_UNPACKED_BYTES = 500_000_000
@@ -23,8 +24,8 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith(_SIGNATURES)
 
 
-def read_workbook(data: bytes, name: str) -> tuple[Grid, list[str]]:
-    """The first visible sheet that holds anything, and notes on the choice."""
+def read_workbook(data: bytes, name: str) -> tuple[Grid, list[str], Origin]:
+    """The cells of one visible sheet, notes on which, and what they say of the decimal mark."""
     try:
         if data.startswith(b"PK"):
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -32,18 +33,29 @@ def read_workbook(data: bytes, name: str) -> tuple[Grid, list[str]]:
                     raise SortieError("limit", f"{name} unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB.")
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        for sheet in sheets:
-            if grid := _grid(workbook.get_sheet_by_name(sheet), data):
-                notes = [f"Sheet “{sheet}” is read, of {len(sheets)} sheets."] if len(sheets) > 1 else []
-                return grid, notes
+        if sheet := _table_sheet(map(workbook.get_sheet_by_name, sheets)):
+            notes = [f"Sheet “{sheet.name}” is read, of {len(sheets)} sheets."] if len(sheets) > 1 else []
+            cells = sheet.to_python()
+            # Figures that are held as text may have either mark.
+            has_points = any(isinstance(cell, float) and cell % 1 for row in cells for cell in row)
+            return _grid(sheet, cells, data), notes, "workbook" if has_points else "text"
     except (CalamineError, zipfile.BadZipFile, OSError, ParseError, KeyError, ValueError) as error:
         raise SortieError("table", f"{name} is not a workbook that can be opened ({error}).") from error
-    return [], []
+    return [], [], "text"
 
 
-def _grid(sheet: CalamineSheet, data: bytes) -> Grid:
+def _table_sheet(sheets: Iterable[CalamineSheet]) -> CalamineSheet | None:
+    """The first with two rows and two columns, which passes over a cover sheet, or else the longest."""
+    narrow = []
+    for sheet in sheets:
+        if sheet.height > 1 and sheet.width > 1:
+            return sheet
+        narrow.append(sheet)
+    return max(narrow, key=lambda sheet: sheet.height, default=None)
+
+
+def _grid(sheet: CalamineSheet, cells: Sequence[Sequence[object]], data: bytes) -> Grid:
     """Rows keep the numbers that the sheet gives them."""
-    cells = sheet.to_python()
     if not cells:
         return []
     top, left = sheet.start or (0, 0)

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from engine import parse_table, run
@@ -116,6 +118,23 @@ def test_totals(rows, totals):
     assert (list(table.summary_rows), table.doubt) == (totals, "")
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_among_many_blank_labels_no_row_is_a_total_by_chance(seed):
+    draw = random.Random(seed)
+    rows = [f"{draw.choice(['', 'All stars', *'abcdefg'])},{draw.randrange(1, 30)}" for _ in range(2000)]
+    table = read(" / ".join(["Name,N", "a,5", *rows, "b,7"]))
+    assert (table.summary_rows, table.doubt) == ((), "")
+
+
+def test_every_subtotal_of_a_long_table_is_found():
+    rows = [f"a,{n} / b,{n + 3} / c,7 / ,{2 * n + 10}" for n in range(1, 301)]
+    assert read(" / ".join(["Name,N", *rows])).summary_rows == tuple(range(3, 1200, 4))
+
+
+def test_a_kind_called_total_stays_data_though_it_is_near_a_sum():
+    assert not read("Place,Eclipse,Seconds / Oslo,Partial,110 / Pune,Annular,95 / Lima,Total,214").summary_rows
+
+
 def test_subtotals_of_groups_in_a_column_of_their_own():
     rows = "North,Ayr,10 / North,Rye,21 / North,,31 / South,Ely,5 / South,Wye,7 / South,Total,12"
     assert run(read(f"Region,Town,N / {rows}"), "TOTAL(<N>)").value == 43
@@ -145,6 +164,7 @@ def test_a_row_that_could_be_a_total_is_a_doubt(rows):
         ("1990s,1990s,1990s / Ayr,1,5 / Rye,2,9", [0]),
         ("1,Ayr,5 / Relegated,, / 2,Rye,9", [1]),
         ("Ayr,1,5 / Name,A,Rank / Rye,2,9", [1]),
+        ("---,-, / Ayr,1,5 / Rye,2,9", [0]),
         ("Ayr,1,5 / Rye,, / Ely,3,4", []),
         ("true,true,true / false,true,true / true,false,false", []),
     ],

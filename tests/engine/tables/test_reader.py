@@ -47,7 +47,7 @@ def workbook_bytes(*sheets):
         f"```csv\n{joined(',')}```\n",
         b",,,\n,Town,Rain,\n,\xc3\x89vry,12.5,\n,,,\n,Ayr,7,\n",
         "Town,Rain\nÉvry,12.5\nTown,Rain\nAyr,7\n\nSource: our gauge\n".encode(),
-        workbook_bytes([], [["Town", "Rain"], ["Évry", 12.5], ["Ayr", 7]]),
+        workbook_bytes([], [["Read me"], ["Our gauges"]], [["Town", "Rain"], ["Évry", 12.5], ["Ayr", 7]]),
     ],
 )
 def test_one_table_saved_in_many_ways(content):
@@ -117,6 +117,11 @@ def test_a_workbooks_merged_cells():
 def test_a_workbooks_numbers_keep_their_point_beside_text_with_commas():
     table = parse_table(workbook_bytes([["Town", "Rain", "Sun"], ["Ayr", 1.234, "3,5"], ["Rye", 2.125, "4,5"]]))
     assert (run(table, "MAX(<Rain>)").value, run(table, "MAX(<Sun>)").value) == (2.125, 4.5)
+
+
+def test_figures_that_a_workbook_holds_as_text_follow_each_other():
+    table = parse_table(workbook_bytes([["Town", "Rain", "Sun"], ["Ayr", "3.000", "3,5"], ["Rye", 120, "4,5"]]))
+    assert run(table, "MAX(<Rain>)").value == 3000
 
 
 def test_a_workbooks_dates_durations_and_floats():
