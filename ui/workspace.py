@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import secrets
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
+from typing import Any
 
 import streamlit as st
 
 from engine import Table
 from engine.files import home
 from engine.models.catalogue import DEFAULT_MODEL
+from engine.tables.choices import Choices
+from engine.tables.layout import reread
 from store import Store
 from store.drafts import keep_draft, load_draft
 from ui.examples import examples
@@ -50,6 +54,12 @@ class Workspace:
 
     def open_table(self, table: Table) -> None:
         self._open(table, table_id=open_store().add_table(table))
+
+    def choose(self, choices: Mapping[str, Any]) -> None:
+        """Reads the open table again. The new reading is stored beside the old, on which corrections may rest."""
+        table = reread(self.table, Choices.of(choices))
+        self.example, self.table_id, self.selected = None, open_store().add_table(table), None
+        self.columns = [column.name for column in table.columns if column.name in self.columns]
 
     def _open(self, table: Table, example: str | None = None, table_id: str | None = None) -> None:
         self.other_templates[self.table.digest] = self.template

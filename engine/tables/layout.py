@@ -75,12 +75,27 @@ def table_from_rows(
 
 
 def reread(table: Table, choices: Choices) -> Table:
-    """The table's file under these choices, which replace the earlier ones."""
+    """The table's file under these choices, which replace the earlier ones.
+
+    A new header renames columns and moves rows, so choices for those that are gone are dropped.
+    """
     source = table.as_read
     if table.source is None and choices.header is None:
         choices = replace(choices, header=(1,))  # its header was known, and is no matter for guessing
-    found = table_from_grid(source.grid, None, "The table", choices, source.origin, source.notes)
-    return found.with_title(table.title)
+
+    def read(chosen: Choices) -> Table:
+        return table_from_grid(source.grid, None, "The table", chosen, source.origin, source.notes)
+
+    if choices.header != source.choices.header and (choices.types or choices.roles or choices.totals):
+        bare = read(Choices(choices.header))
+        names, rows = {fold(column.name) for column in bare.columns}, set(bare.as_read.rows)
+        choices = replace(
+            choices,
+            totals=choices.totals and tuple(row for row in choices.totals if row in rows),
+            types=tuple(pair for pair in choices.types if fold(pair[0]) in names),
+            roles=tuple(pair for pair in choices.roles if fold(pair[0]) in names),
+        )
+    return read(choices).with_title(table.title)
 
 
 def _top(sheet: Grid, numbers: Sequence[int], choices: Choices, name: str) -> int:

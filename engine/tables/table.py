@@ -69,6 +69,11 @@ class Table:
         return replace(self, columns=kept, _derived={})
 
     @property
+    def doubts(self) -> list[str]:
+        """The table's own and its columns'."""
+        return [doubt for doubt in (self.doubt, *(column.doubt for column in self.columns)) if doubt]
+
+    @property
     def choices(self) -> dict[str, Any]:
         """What a person chose, as the keyword arguments of `read_table`."""
         return self.source.choices.to_json() if self.source else {}

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from store import Store
+from store.drafts import load_draft
 
 TEMPLATE = "[ENT] orchards share the highest number of trees, [ENT]."
 
@@ -96,6 +97,55 @@ def test_upload_step_correct_and_reload(app, app_home, orchards_file):
     expect(app.get_by_text("revision 3")).to_be_visible()
     app.get_by_role("button", name="Withdraw").click()
     expect(app.get_by_text("Nothing is saved yet.")).to_be_visible()
+
+
+def pick(page, label, option):
+    page.locator("[data-test-script-state=notRunning]").wait_for()
+    page.locator(".st-key-reading").get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).click()
+    page.keyboard.press("Escape")
+
+
+def test_choices_settle_how_the_table_is_read_and_survive_a_reload(app, app_home):
+    planted = "![x](/planted.png)"
+    rows = f"Town,Day,{planted}\nAyr,03/04/2021,100\nRye,01/05/2021,200\nEly,02/02/2021,50\n,,340\n"
+    upload(app, "visits.csv", rows.encode())
+    doubts, panel = app.locator(".st-key-doubt-reading"), app.locator(".st-key-reading")
+    expect(doubts).to_contain_text("Row 5 is read as a total")
+    expect(doubts).to_contain_text("“03/04/2021” is read with the month first")
+    panel.get_by_text("How the table was read").click()
+
+    pick(app, "Order of dates", "Day first")
+    expect(doubts).not_to_contain_text("03/04/2021")
+    panel.get_by_role("button", name="These rows are right").click()
+    expect(doubts).to_have_count(0)
+    pick(app, "Totals and subheadings", "4: Ely")
+    expect(app.locator(".stepper tr.summary")).to_have_count(2)
+
+    pick(app, "Type", "number")
+    expect(app.locator(".st-key-error-choosing")).to_contain_text("“Town” cannot have the type number")
+    pick(app, "Column", planted)
+    pick(app, "Type", "text")
+    expect(app.locator(".stepper td.number")).to_have_count(0)
+    pick(app, "Role", "identifier")
+    expect(panel.locator("td", has_text="identifier")).to_have_count(1)
+
+    app.reload()
+    expect(app.locator(".stepper tr.summary")).to_have_count(2)
+    store = Store(app_home / "sortie.db")
+    assert store.table(load_draft(store, app.url.partition("w=")[2])["table_id"]).choices == {
+        "header": [1],
+        "totals": [4, 5],
+        "types": {planted: "text"},
+        "roles": {planted: "identifier"},
+        "dates": "day-first",
+    }
+
+    panel.get_by_text("How the table was read").click()
+    pick(app, "Header row", "No header")
+    expect(app.locator(".stepper thead")).to_contain_text("column 1")
+    panel.get_by_role("button", name="Undo my choices").click()
+    expect(doubts).to_contain_text("03/04/2021")
 
 
 def test_bad_input_gets_one_message_and_nothing_typed_is_lost(app):

@@ -123,11 +123,25 @@ def test_processes_that_create_and_write_at_once_lose_nothing(orchards_file):
     assert [correction.revision for correction in Store().corrections()] == [40]
 
 
+def test_each_reading_of_a_file_keeps_its_choices_and_its_corrections():
+    text, store = "Town,Day\nAyr,03/04/2021\nRye,01/05/2021\n", Store()
+    for order in ("month-first", "day-first"):
+        table = parse_table(text, dates=order, roles={"Town": "label"})
+        store.save(table, fill(table, "[ENT1] came last.", {"ENT1": "SELECT(<Town>, ARGMAX(<Day>))"}))
+    kept = [(found, store.table(found.table_id)) for found in store.corrections()]
+    assert [(table.choices["dates"], found.description(table).text) for found, table in kept] == [
+        ("day-first", "Rye came last."),
+        ("month-first", "Ayr came last."),
+    ]
+    assert {table.column("Town").role for table in read_snapshot(store.snapshot()).tables.values()} == {"label"}
+
+
 def test_a_store_and_a_snapshot_of_the_first_formats_open_whole(tmp_path):
     fixtures = Path(__file__).parent / "format-1"
     with sqlite3.connect(tmp_path / "old.db") as connection:
         connection.executescript((fixtures / "store.sql").read_text(encoding="utf-8"))
     (found,) = (store := Store(tmp_path / "old.db")).corrections()
     assert (found.revision, found.description(store.table(found.table_id)).text) == (2, "Évry leads by 2.5 mm.")
+    assert store.table(found.table_id).digest == found.table_id
     snapshot = read_snapshot(Path(shutil.copytree(fixtures / "snapshot", tmp_path / "snapshot")))
     assert snapshot.examples[0].suites == [found.programmes]

@@ -28,11 +28,50 @@ def test_read(sortie, orchards_file):
     answer = json.loads(sortie("read", orchards_file, "--json", "--title", "T")[1])
     assert (answer["title"], answer["columns"][3], answer["rows"][0][3]) == (
         "T",
-        {"name": "Yield", "type": "number"},
+        {"name": "Yield", "type": "number", "role": "measure", "doubt": ""},
         "1,250.5",
     )
     code, shown, notes = sortie("read", orchards_file)
-    assert (code, "Ash Farm" in shown, "row 6" in notes) == (0, True, True)
+    assert (code, "Ash Farm" in shown, "row 7" in notes) == (0, True, True)
+
+
+@pytest.fixture
+def visits(tmp_path):
+    (path := tmp_path / "visits.csv").write_text("Day;Guests;a=b\n03/04/2021;1.250;07\n01/05/2021;2.500;08\n")
+    return path
+
+
+def test_doubts_are_stated_and_options_settle_them(sortie, visits):
+    code, shown, notes = sortie("run", visits, "MAX(<Day>)")
+    assert (code, shown.splitlines()[0], notes.count("is ambiguous")) == (0, "03/04/2021", 2)
+    assert sortie("read", visits)[2].count("is ambiguous") == 2
+    code, shown, notes = sortie("run", visits, "MAX(<Day>)", "--dates", "day-first", "--decimal", "comma")
+    assert (code, shown.splitlines()[0], notes) == (0, "01/05/2021", "")
+
+    options = ["--header", 1, "--totals", 3, "--type", "a=b=number", "--role", "Guests=rank", "--role", "day=label"]
+    answer = json.loads(sortie("read", visits, "--json", *options)[1])
+    assert [(column["type"], column["role"]) for column in answer["columns"]][:2] == [
+        ("date", "label"),
+        ("number", "rank"),
+    ]
+    assert (answer["summary_rows"], answer["rows_in_file"], answer["columns"][2]["type"]) == ([1], [2, 3], "number")
+    assert answer["choices"]["types"] == {"a=b": "number"}
+
+
+@pytest.mark.parametrize("command", ["read", "run", "describe", "label"])
+@pytest.mark.parametrize(("option", "cause"), [(["--type", "number"], "COLUMN=TYPE"), (["--header", "9"], "row 9")])
+def test_every_table_command_checks_the_choices(sortie, visits, command, option, cause):
+    code, shown, message = sortie(command, visits, *option)
+    assert (code, shown, cause in message) == (2, "", True)
+
+
+def test_a_batch_lines_choices_replace_the_options(sortie, visits):
+    lines = [{}, {"decimal": "point"}, {"totals": [3]}, {"types": {"Guests": "text"}}, {"header": {}}]
+    batch = visits.with_name("batch.jsonl")
+    request = {"table": visits.name, "programme": "TOTAL(<Guests>)"}
+    batch.write_text("".join(json.dumps(request | line) + "\n" for line in lines))
+    answers = map(json.loads, sortie("run", "--batch", batch, "--decimal", "comma")[1].splitlines())
+    assert [answer.get("value") or answer["error"]["kind"] for answer in answers] == [3750, 3.75, 1250, "type", "usage"]
 
 
 def test_run(sortie, orchards_file):

@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from engine import SortieError, Table, read_table
+from engine.tables.choices import CHOICE_NAMES, Choices
 
 Setting = TypeVar("Setting")
 Answer = dict[str, Any]
 _KEYS = {"table", "title", "programme", "syntax", "template", "n", "columns", "model", "seed", "sentence"}
+_KEYS.update(CHOICE_NAMES)
 
 
 @dataclass(frozen=True)
@@ -35,10 +37,13 @@ class Request:
 
     @property
     def table(self) -> Table:
-        return _read(self.folder / self.need("table"), self.get("title", str))
+        choices = Choices.of({name: self.arguments.get(name) for name in CHOICE_NAMES})
+        return _read(self.folder / self.need("table"), self.get("title", str), choices)
 
 
-_read = lru_cache(maxsize=16)(read_table)
+@lru_cache(maxsize=16)
+def _read(path: Path, title: str | None, choices: Choices) -> Table:
+    return read_table(path, title, **choices.to_json())
 
 
 def answer_batch(path: Path, defaults: Mapping[str, Any], answer: Callable[[Request], Answer]) -> None:

@@ -46,11 +46,13 @@ def with_pointer(error: SortieError, programme: str) -> SortieError:
 
 def show_table(answer: Answer) -> None:
     grid = Table(title=Text(_inert(answer["title"])) or None, box=box.SIMPLE_HEAD)
+    grid.add_column("", justify="right", style="dim")
     for column in answer["columns"]:
-        header = Text.assemble(_inert(column["name"]), "\n", (column["type"], "dim"))
+        header = Text.assemble(_inert(column["name"]), (f"\n{column['type']}\n{column['role']}", "dim"))
         grid.add_column(header, justify="left" if column["type"] == "text" else "right", max_width=40)
     for at, row in enumerate(answer["rows"][:_ROWS_SHOWN]):
-        grid.add_row(*(Text(_inert(cell)) for cell in row), style="dim" if at in answer["summary_rows"] else None)
+        cells = (Text(_inert(cell)) for cell in row)
+        grid.add_row(str(answer["rows_in_file"][at]), *cells, style="dim" if at in answer["summary_rows"] else None)
     console = Console(width=10_000)  # a long line may wrap, but no value is cut in two
     console.width = console.measure(grid).maximum
     console.print(grid)
@@ -58,8 +60,17 @@ def show_table(answer: Answer) -> None:
         f"{len(answer['rows']):,} rows"
         + (f", of which {_ROWS_SHOWN} are shown" if len(answer["rows"]) > _ROWS_SHOWN else "")
     )
+    doubts = " ".join([answer["doubt"], *(column["doubt"] for column in answer["columns"])])
     for line in answer["notes"]:
-        note(line)
+        if line not in doubts:  # every command ends with those
+            note(line)
+
+
+def note_doubts(doubts: Sequence[str]) -> None:
+    for doubt in doubts:
+        note(doubt)
+    if doubts:
+        note("The options for this are --header, --totals, --type, --dates and --decimal.")
 
 
 def show_outcome(answer: Answer) -> None:

@@ -12,8 +12,10 @@ import engine
 from engine import SortieError
 from engine.models.catalogue import DEFAULT_MODEL, find_model
 from engine.search.labelling import BETA
+from engine.tables.roles import roles
 from ui.cli import output
 from ui.cli.batch import Answer, Request, answer_batch
+from ui.cli.choices import Chosen, takes_choices
 
 TableFile = Annotated[str | None, typer.Argument(help="A CSV, TSV or xlsx file.", show_default=False)]
 Title = Annotated[str | None, typer.Option(help="What the table is about.")]
@@ -21,22 +23,33 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Batch = Annotated[Path | None, typer.Option(help="A JSONL file with the arguments of one call on each line.")]
 
 
-def read(table: TableFile = None, title: Title = None, as_json: AsJson = False, batch: Batch = None) -> None:
+@takes_choices
+def read(
+    table: TableFile = None, title: Title = None, as_json: AsJson = False, batch: Batch = None, *, chosen: Chosen
+) -> None:
     """Show how a file was understood."""
 
     def answer(request: Request) -> Answer:
         found = request.table
         return {
             "title": found.title,
-            "columns": [{"name": column.name, "type": column.type} for column in found.columns],
+            "columns": [
+                {"name": column.name, "type": column.type, "role": column.role or role, "doubt": column.doubt}
+                for column, role in zip(found.columns, roles(found), strict=True)
+            ],
             "rows": [found.row(at) for at in range(found.row_count)],
             "summary_rows": list(found.summary_rows),
             "notes": list(found.notes),
+            "doubt": found.doubt,
+            "header_in_file": list(found.as_read.header_rows),
+            "rows_in_file": list(found.as_read.rows),
+            "choices": found.choices,
         }
 
-    _respond({"table": table, "title": title}, answer, output.show_table, as_json, batch)
+    _respond({**chosen, "table": table, "title": title}, answer, output.show_table, as_json, batch)
 
 
+@takes_choices
 def run(
     table: TableFile = None,
     programme: Annotated[str | None, typer.Argument(help='Such as "MAX(<price>)".', show_default=False)] = None,
@@ -44,6 +57,8 @@ def run(
     title: Title = None,
     as_json: AsJson = False,
     batch: Batch = None,
+    *,
+    chosen: Chosen,
 ) -> None:
     """Execute a programme, with its trace."""
 
@@ -52,7 +67,7 @@ def run(
 
     try:
         _respond(
-            {"table": table, "title": title, "programme": programme, "syntax": syntax},
+            {**chosen, "table": table, "title": title, "programme": programme, "syntax": syntax},
             answer,
             output.show_outcome,
             as_json,
@@ -62,6 +77,7 @@ def run(
         raise output.with_pointer(error, programme or "") from None
 
 
+@takes_choices
 def describe(
     table: TableFile = None,
     n: Annotated[int, typer.Option("-n", "--number", help="How many descriptions.")] = 5,
@@ -72,6 +88,8 @@ def describe(
     seed: Annotated[int, typer.Option(help="Another seed gives other descriptions.")] = 0,
     as_json: AsJson = False,
     batch: Batch = None,
+    *,
+    chosen: Chosen,
 ) -> None:
     """Describe a table, or fill a template."""
 
@@ -88,10 +106,19 @@ def describe(
         return {"descriptions": [description.to_json() for description in found]}
 
     find_model(model)  # one message, not one for each line of a batch
-    arguments = {"table": table, "title": title, "columns": columns, "template": template, "model": model, "seed": seed}
+    arguments = {
+        **chosen,
+        "table": table,
+        "title": title,
+        "columns": columns,
+        "template": template,
+        "model": model,
+        "seed": seed,
+    }
     _respond(arguments, answer, output.show_descriptions, as_json, batch)
 
 
+@takes_choices
 def label(
     table: TableFile = None,
     sentence: Annotated[str | None, typer.Argument(help="A sentence about the table.", show_default=False)] = None,
@@ -101,6 +128,8 @@ def label(
     spacy: Annotated[str | None, typer.Option(help="A trained spaCy pipeline, such as en_core_web_sm.")] = None,
     as_json: AsJson = False,
     batch: Batch = None,
+    *,
+    chosen: Chosen,
 ) -> None:
     """Find the template and the programmes behind a sentence."""
 
@@ -110,7 +139,9 @@ def label(
             found, text, beta=beta, heuristics="printed" if printed else "extended", pipeline=spacy
         ).to_json()
 
-    _respond({"table": table, "title": title, "sentence": sentence}, answer, output.show_labels, as_json, batch)
+    _respond(
+        {**chosen, "table": table, "title": title, "sentence": sentence}, answer, output.show_labels, as_json, batch
+    )
 
 
 def _respond(
@@ -128,6 +159,8 @@ def _respond(
         print(json.dumps(answer(Request(arguments))))
     else:
         show(answer(Request(arguments)))
+    if not batch:
+        output.note_doubts(Request(arguments).table.doubts)
 
 
 def _column_names(request: Request) -> list[str] | None:

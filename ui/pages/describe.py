@@ -8,6 +8,7 @@ from ui import workspace
 from ui.entries import entries
 from ui.widgets.editor import show_editor
 from ui.widgets.notices import show_error, show_note
+from ui.widgets.reading import show_reading
 from ui.widgets.reasoning import show_sentences, show_stepper
 from ui.widgets.sidebar import show_sidebar
 
@@ -39,6 +40,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         on_click=other_sentences,
     )
     download = st.empty()
+show_reading(work)
 
 suggestions: list[Description] = []
 try:

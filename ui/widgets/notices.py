@@ -11,3 +11,8 @@ def show_error(message: str, key: str) -> None:
 def show_note(message: str, key: str) -> None:
     with st.container(key=f"note-{key}"):
         st.text(message)
+
+
+def show_doubt(message: str, key: str) -> None:
+    with st.container(key=f"doubt-{key}"):
+        st.text(message)

@@ -107,7 +107,8 @@ def _open(work: Workspace, read: Callable[[], Table]) -> None:
     """A file that cannot be read leaves the open table in place."""
     try:
         table = read()
-        if table.digest != work.table.digest:
+        # The open table's own file, given again, must not undo the choices made for it.
+        if table.digest != work.table.digest and table.as_read.grid != work.table.as_read.grid:
             work.open_table(table)
     except SortieError as error:
         st.session_state.reading_errors = {work.source: error.message}

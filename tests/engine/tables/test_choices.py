@@ -84,6 +84,14 @@ def test_a_stored_table_can_be_read_again_without_its_file():
     assert reread(stored_again(chosen), Choices()).digest == parse_table(VISITS).digest
 
 
+def test_a_new_header_drops_the_choices_for_columns_and_rows_that_are_gone():
+    table = parse_table(
+        "Town,N\nAyr,N\nRye,2\nEly,4\nAll,6\n", header=1, totals=[2, 5], roles={"Town": "code", "N": "rank"}
+    )
+    moved = reread(table, Choices.of({**table.choices, "header": 2}))
+    assert moved.choices == {"header": [2], "totals": [5], "roles": {"N": "rank"}}
+
+
 def test_a_table_with_no_source_keeps_its_header_when_read_again():
     table = reread(table_from_rows(["7", "9"], [["1", "2"], ["5", "3"]], ""), Choices.of({"totals": 3}))
     assert run(table, "TOTAL(<9>)").value == 2

@@ -1,0 +1,183 @@
+"""How the open table was understood, and the controls that change it. Any page with a workspace can show it."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import streamlit as st
+
+from engine import SortieError, Table
+from engine.tables.choices import MAX_HEADER_ROWS, TYPES
+from engine.tables.roles import ROLES, roles
+from engine.tables.source import Source
+from ui.widgets.notices import show_doubt, show_error
+from ui.workspace import Workspace
+
+_AUTOMATIC = "Automatic"
+_NO_HEADER = "No header"
+_DATES = {_AUTOMATIC: None, "Day first": "day-first", "Month first": "month-first"}
+_MARKS = {_AUTOMATIC: None, "Point": "point", "Comma": "comma"}
+_HEADERS_OFFERED = 30
+_ROWS_AT_EACH_END = 100
+_DOUBTS_SHOWN = 3
+
+
+def show_reading(work: Workspace) -> None:
+    """Doubts stand outside the folded panel, since they decide what can be verified."""
+    table = work.table
+    source, doubts = table.as_read, table.doubts
+    with st.empty():  # holds the place, as a panel that moves folds up
+        if doubts:
+            more = [f"And {len(doubts) - _DOUBTS_SHOWN} more, listed below."] if len(doubts) > _DOUBTS_SHOWN else []
+            show_doubt("\n".join([*doubts[:_DOUBTS_SHOWN], *more]), "reading")
+    with st.container(key="reading"), st.expander("How the table was read", icon=":material/table_edit:"):
+        with st.empty():
+            if message := st.session_state.pop("choosing_error", None):
+                show_error(message, "choosing")
+        rows, columns = st.columns([3, 2], gap="medium")
+        with rows:
+            _show_rows(table, source)
+            _choose_header(work, source)
+            _choose_totals(work, source)
+        with columns:
+            _show_columns(table)
+            _choose_for_column(work)
+            _choose_conventions(work)
+        if notes := [note for note in table.notes if not any(note in doubt for doubt in doubts[:_DOUBTS_SHOWN])]:
+            with st.container(key="quiet-reading"):
+                st.text("\n".join(notes))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button("Undo my choices", disabled=not table.choices, on_click=_choose, args=(work, None))
+            st.caption("A saved correction stays with the reading that it was made on.")
+
+
+def _choose(work: Workspace, changes: Mapping[str, Any] | None) -> None:
+    """A choice that does not fit leaves the table as it is."""
+    try:
+        work.choose({} if changes is None else {**work.table.choices, **changes})
+    except SortieError as error:
+        st.session_state.choosing_error = error.message
+
+
+def _bound(work: Workspace, name: str, value: object, changes: Callable[[Any], Mapping[str, Any]]) -> dict[str, Any]:
+    """Arguments for a widget that always shows the table's own state, and so springs back from a refused choice."""
+    key = f"reading-{name}"
+    if st.session_state.get(key) != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: _choose(work, changes(st.session_state[key]))}
+
+
+def _shown_rows(table: Table, source: Source) -> list[int]:
+    """Both ends of the file, and the totals between them."""
+    numbers = range(1, len(source.grid) + 1)
+    totals = (source.rows[at] for at in table.summary_rows)
+    return sorted({*numbers[:_ROWS_AT_EACH_END], *numbers[-_ROWS_AT_EACH_END:], *totals})
+
+
+def _row_label(source: Source, number: int) -> str:
+    return f"{number}: {' · '.join(dict.fromkeys(filter(None, source.grid[number - 1])))}"[:70]
+
+
+def _row_number(label: str) -> str:
+    return re.split("[:\\s]", label.strip())[0]
+
+
+def _show_rows(table: Table, source: Source) -> None:
+    kinds = dict.fromkeys(source.rows, "data") | dict.fromkeys(source.header_rows, "header")
+    kinds |= {source.rows[at]: "total" for at in table.summary_rows}
+    numbers = _shown_rows(table, source)
+    cells = zip(*(source.grid[number - 1] for number in numbers), strict=True)
+    st.dataframe(
+        {
+            "Row": numbers,
+            "Read as": [kinds.get(number, "left out") for number in numbers],
+            **{str(position): list(texts) for position, texts in enumerate(cells, 1)},
+        },
+        hide_index=True,
+        height=250,
+    )
+
+
+def _show_columns(table: Table) -> None:
+    st.dataframe(
+        {
+            "Name": [column.name for column in table.columns],
+            "Type": [column.type + " (in doubt)" * bool(column.doubt) for column in table.columns],
+            "Role": [column.role or role for column, role in zip(table.columns, roles(table), strict=True)],
+            "Missing": [table.data_row_count - len(column.rows) for column in table.columns],
+        },
+        hide_index=True,
+        height=250,
+    )
+
+
+def _choose_header(work: Workspace, source: Source) -> None:
+    chosen = source.choices.header
+    numbers = sorted({*range(1, min(len(source.grid), _HEADERS_OFFERED) + 1), *source.header_rows})
+    labels = {number: _row_label(source, number) for number in numbers if any(source.grid[number - 1])}
+    shown = _AUTOMATIC if chosen is None else labels[chosen[0]] if chosen else _NO_HEADER
+    rows = chosen or source.header_rows
+
+    def first_row(label: str) -> dict[str, Any]:
+        return {"header": {_AUTOMATIC: None, _NO_HEADER: "none"}.get(label, _row_number(label))}
+
+    first, height = st.columns([3, 1])
+    first.selectbox(
+        "Header row", [_AUTOMATIC, _NO_HEADER, *labels.values()], **_bound(work, "header", shown, first_row)
+    )
+    height.selectbox(
+        "Header height",
+        range(1, MAX_HEADER_ROWS + 1),
+        disabled=not rows,
+        **_bound(work, "height", len(rows) or 1, lambda count: {"header": range(rows[0], rows[0] + count)}),
+    )
+
+
+def _choose_totals(work: Workspace, source: Source) -> None:
+    table, in_table = work.table, set(source.rows)
+    totals = [source.rows[at] for at in table.summary_rows]
+
+    def listed(labels: Sequence[str]) -> dict[str, Any]:
+        return {"totals": ",".join(map(_row_number, labels)) or "none"}
+
+    st.multiselect(
+        "Totals and subheadings",
+        [_row_label(source, number) for number in _shown_rows(table, source) if number in in_table],
+        placeholder="None",
+        accept_new_options=True,
+        help="Programmes skip these rows. For a row that is not listed, type its number.",
+        **_bound(work, "totals", [_row_label(source, number) for number in totals], listed),
+    )
+    if table.doubt:
+        as_read = {"header": list(source.header_rows), "totals": totals}
+        st.button("These rows are right", on_click=_choose, args=(work, as_read))
+
+
+def _choose_for_column(work: Workspace) -> None:
+    table = work.table
+    names = [column.name for column in table.columns]
+    which, *boxes = st.columns(3)
+    # Option labels are plain text, unlike other labels.
+    name = which.selectbox("Column", names, key="reading-column")
+
+    def select(box: Any, label: str, choice: str, options: Sequence[str]) -> None:
+        # A choice made in Python may spell the column's name in another case.
+        chosen = {table.column(given).name: value for given, value in table.choices.get(choice, {}).items()}
+
+        def changes(value: str) -> dict[str, Any]:
+            return {choice: {column: kept for column, kept in {**chosen, name: value}.items() if kept != _AUTOMATIC}}
+
+        box.selectbox(label, [_AUTOMATIC, *options], **_bound(work, choice, chosen.get(name, _AUTOMATIC), changes))
+
+    select(boxes[0], "Type", "types", TYPES)
+    select(boxes[1], "Role", "roles", ROLES)
+
+
+def _choose_conventions(work: Workspace) -> None:
+    def select(box: Any, label: str, choice: str, options: Mapping[str, str | None]) -> None:
+        shown = next(text for text, value in options.items() if value == work.table.choices.get(choice))
+        box.selectbox(label, list(options), **_bound(work, choice, shown, lambda text: {choice: options[text]}))
+
+    dates, decimal = st.columns(2)
+    select(dates, "Order of dates", "dates", _DATES)
+    select(decimal, "Decimal mark", "decimal", _MARKS)
