@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal
 
+from engine.contradictions import contradiction
 from engine.errors import SortieError
 from engine.language.executor import Outcome, execute
 from engine.language.kinds import Result
@@ -16,8 +18,16 @@ from engine.language.syntax import Node, is_choice, slots_used
 from engine.tables.table import Table
 from engine.tables.values import NO_UNIT, Value
 from engine.text.template import Template
+from engine.verification import Check, Verdict, prove
 
-Status = Literal["computed", "failed"]
+Status = Literal["verified", "computed", "refuted", "failed", "unchecked"]
+PROMISES: dict[Status, str] = {
+    "verified": "Every word was read back into a claim, and that claim is true of the table.",
+    "computed": "Every name and number came from a programme that ran. The words around them are not checked.",
+    "refuted": "The words say something that the table contradicts, or that the programmes did not compute.",
+    "failed": "A slot has no programme that runs.",
+    "unchecked": "This is free text from a system that has no programmes.",
+}
 PERSON = "person"
 
 
@@ -76,7 +86,24 @@ class Description:
 
     @property
     def status(self) -> Status:
-        return "computed" if all(slot.outcome for slot in self.slots) else "failed"
+        if not self.slots:
+            return "unchecked"
+        if self.proof is None:
+            return "failed"
+        statuses: dict[Verdict, Status] = {"supported": "verified", "refuted": "refuted", "unknown": "computed"}
+        return statuses[self.proof.verdict]
+
+    @cached_property
+    def proof(self) -> Check | None:
+        """What reading the finished words back found. None until every slot has a value."""
+        outcomes = [slot.outcome for slot in self.slots if slot.outcome]
+        if not outcomes or len(outcomes) < len(self.slots):
+            return None
+        found = prove(outcomes[0].table, self.text)
+        # The programmes can only count against a sentence.
+        if found.claim is None and (reason := contradiction(self.template, outcomes)):
+            return Check(self.text, "refuted", reason=reason)
+        return found
 
     @property
     def programmes(self) -> dict[str, str]:
@@ -112,8 +139,9 @@ class Description:
             "template": self.template,
             "order": list(self.order),
             "slots": [slot.to_json() for slot in self.slots],
-            "claim": None,
+            "claim": self.proof.claim if self.proof and self.status != "computed" else None,
             "status": self.status,
+            "proof": self.proof.to_json() if self.proof else None,
             "system": self.system,
         }
 

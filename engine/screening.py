@@ -1,84 +1,126 @@
-"""Faults that keep a model's own sentence from being shown. Passing is no proof that it is true as worded."""
+"""What keeps a true sentence from being worth reading: trivia, and words that nobody would write."""
 
 import re
 
+import numpy as np
+
 from engine.description import Description
-from engine.language.checker import source_column
 from engine.language.executor import Outcome
-from engine.language.kinds import Cells
-from engine.language.syntax import Call, ColumnRef, walk
+from engine.language.kinds import Cells, Condition
+from engine.language.syntax import ColumnRef, walk
+from engine.language.trace import Step
+from engine.phrasebook.traits import traits
 from engine.tables.numbers import without_footnotes
-from engine.tables.roles import distinct_share, roles, subject
 from engine.tables.table import Table
-from engine.tables.values import Value
-from engine.text.headers import speak
-from engine.text.linking import link
+from engine.tables.values import Value, fold
+from engine.text.headers import headers
+from engine.text.words import words_of
 
-_FITTING_ROLES = dict.fromkeys(("TOTAL", "AVG", "SUM", "DIFF", "DIV"), ("measure",)) | dict.fromkeys(
-    ("MAX", "MIN", "ARGMAX", "ARGMIN"), ("measure", "time", "rank")
+_OVER_LISTS = ("TOTAL", "AVG", "MAX", "MIN", "ARGMAX", "ARGMIN", "MOST", "ALL", "MODE")
+_ONE_OF_MANY = re.compile(r"(?<![\d.,$])\b1 (?:(?:more|fewer) )?(?:[a-z]+ )?(?!is\b|was\b|has\b)[a-z]+[^su\W]s\b")
+_CLUMSY = re.compile(
+    r"\b2 times|(?:high|low)est (?:height|age|length|size|time)\b|number of total|\b(\w+) \1\b|\b2 of the \d\d"
 )
-_TALLY = re.compile(r" ?\(\d{1,2}\)$")
-_OVER_LISTS = ("TOTAL", "AVG", "MAX", "MIN", "ARGMAX", "ARGMIN")
+_PLACEHOLDERS = frozenset(("tba", "tbd", "tbc", "unknown", "none", "various", "?", "na", "nan", "other", "vacant"))
 
 
-def is_presentable(description: Description, table: Table) -> bool:
-    slots, template = description.slots, description.template
-    computed = [slot.programme for slot in slots if not slot.is_choice]
-    used = {name for slot in slots for name in slot.depends_on}
+def is_worth_saying(description: Description, table: Table) -> bool:
+    outcomes = [slot.outcome for slot in description.slots if slot.outcome]
+    proof = description.proof.outcome if description.proof else None
+    steps = proof.steps if proof else [step for outcome in outcomes for step in outcome.steps]
+    logic = description.proof.logic if description.proof else None
+    # "More than 0.7 medals"
+    fractions = [
+        table.position(source)
+        for outcome in outcomes
+        if outcome.programme.startswith("ROUGHLY") and outcome.value % 1
+        for source in (node.name for node in walk(outcome.tree) if isinstance(node, ColumnRef))
+    ]
+    if any(not any(amount % 1 for amount in table.columns[at].amounts[:200]) for at in fractions[:1]):
+        return False
+    return not any(_is_trivial(step, table, logic) for step in steps)
+
+
+def is_well_formed(description: Description) -> bool:
+    """This needs no proof, so it is asked first."""
+    results = [slot.outcome.result for slot in description.slots if slot.outcome]
+    template = description.template
     return (
-        description.status == "computed"
-        and not any(_misleads(slot.outcome) for slot in slots if slot.outcome)
+        len(results) == len(description.slots)
+        and all(isinstance(result, Value) and _can_be_said(result) for result in results)
         and all(template.count(opening) == template.count(closing) for opening, closing in ("()", "“”"))
-        and 0 < len(computed) == len(set(computed))
-        # Nothing holds the sentence to a choice that no programme uses.
-        and all(slot.name in used for slot in slots if slot.is_choice)
-        and _is_grounded(description, table)
-        and not _miscounts(description, table)
+        and not _ONE_OF_MANY.search(description.text)
     )
 
 
-def _misleads(outcome: Outcome) -> bool:
-    """A mean or an extreme of a single cell, or a cell whose lines would run together."""
-    lists = [step.inputs[0] for step in outcome.steps if step.node.operator in _OVER_LISTS]
-    lines = isinstance(outcome.result, Value) and "\n" in outcome.result.text
-    return lines or any(isinstance(cells, Cells) and len(cells.rows) < 2 for cells in lists)
+def awkwardness(description: Description, table: Table) -> float:
+    """0 for a sentence whose headers and cells all read as ordinary words."""
+    outcomes = [slot.outcome for slot in description.slots if slot.outcome]
+    template = fold(description.template)
+    total = 0.5 * len(re.findall(r"\bentr(?:y|ies)\b", template)) + 0.5 * template.count(" figure")
+    total += 0.6 * bool(re.search(r"\bas (their|its)\b|\bwhose\b", template))
+    total += 0.7 * len(_CLUMSY.findall(description.text)) + 0.7 * description.text[0].islower()
+    for position in columns_of(description, table):
+        header = headers(table)[position]
+        named = fold(header.spoken) in template or fold(header.plural) in template or "“" in template
+        if named and "subject" not in traits(table)[position] and not header.concept.name:
+            total += 2.0 if header.form == "other" else 0 if header.familiar else 1.2
+    return total + sum(map(_awkward_value, outcomes)) + max(0, len(description.text) - 110) / 30
 
 
-def _is_grounded(description: Description, table: Table) -> bool:
-    """The words and the programmes speak of the same columns, and nothing is computed from ids or codes."""
-    named: list[set[int | None]] = [
-        set(m.columns) for m in link(description.template, table).mentions if m.kind == "header"
-    ]
-    if named.count({subject(table)}) > 1:
-        return False  # "The year with the latest year"
-    # The subject's column needs no naming, nor does one that only serves to count the rows.
-    implied, used = {subject(table)}, set()
-    for outcome in (slot.outcome for slot in description.slots if slot.outcome):
-        for node in walk(outcome.tree):
-            if isinstance(node, ColumnRef):
-                used.add(table.position(node.name))
-            elif isinstance(node, Call) and node.operator == "COUNT" and isinstance(node.arguments[0], ColumnRef):
-                # "The 7 players" would be wrong of 8 players with one cell missing.
-                if len(table.column(node.arguments[0].name).rows) < table.data_row_count:
-                    return False
-                implied.add(table.position(node.arguments[0].name))
-            elif isinstance(node, Call) and (fitting := _FITTING_ROLES.get(node.operator.removeprefix("NTH_"))):
-                source = source_column(node.arguments[0])
-                if source is not None and roles(table)[table.position(source)] not in fitting:
-                    return False
-    return all(columns & (used | implied) for columns in named) and used <= implied.union(*named)
+def columns_of(description: Description, table: Table) -> set[int]:
+    trees = [slot.outcome.tree for slot in description.slots if slot.outcome]
+    return {table.position(node.name) for tree in trees for node in walk(tree) if isinstance(node, ColumnRef)}
 
 
-def _miscounts(description: Description, table: Table) -> bool:
-    """Rows are called "25 pitchers" although pitchers repeat."""
-    position = subject(table)
-    if position is None:
+def _can_be_said(value: Value) -> bool:
+    # A word among numbers, such as "DNF", is no figure.
+    stray = value.type == "text" and value.column is not None and value.column.type != "text"
+    return not stray and len(value.text) <= 80 and fold(value.text) not in _PLACEHOLDERS and bool(words_of(value.text))
+
+
+def _awkward_value(outcome: Outcome) -> float:
+    result, text = outcome.result, outcome.text
+    assert isinstance(result, Value)
+    total = 1.5 * (without_footnotes(text) != text) + 2.0 * ("\n" in result.text) + 0.5 * ("(" in text)
+    if result.type == "text":
+        return (
+            total
+            + 0.8 * (len(text) > 35)
+            + 1.0 * (len(text) < 3)
+            + 0.7 * bool(re.search(r"[/;•]|,.*,|^(at |@|vs)", text))
+        )
+    return total + 1.0 * bool(re.search(r"\.\d{4}|\de[-+]?\d", text)) + 0.5 * bool(re.search(r"\d{7}", text))
+
+
+def _is_trivial(step: Step, table: Table, logic: str | None) -> bool:
+    operator, first, last, result = step.node.operator, step.inputs[0], step.inputs[-1], step.result
+    if operator == "DIFF":
+        return isinstance(result, Value) and result.amount <= 0
+    if not isinstance(first, Cells):
         return False
-    column = table.columns[position]
-    header = speak(column.name)
-    counts_values = any(f"UNIQUE({ColumnRef(column.name)})" in slot.programme for slot in description.slots)
-    if header.form != "noun" or header.plural not in description.template or counts_values:
+    codes = first.column.codes[first.rows]
+    if operator in _OVER_LISTS or operator.startswith("NTH_"):
+        is_grouped = first.column not in table.columns
+        # "All are in the North" is news, and the highest of equal values is not.
+        alike = operator not in ("ALL", "MOST", "TOTAL") and len(set(codes[:1000].tolist())) < 2
+        vacuous = operator == "ALL" and isinstance(last, Condition) and last.operand.key == 0
+        return alike or vacuous or len(codes) < (2 if is_grouped else 5 if operator.startswith("NTH_") else 3)
+    if operator.endswith("_BY") and isinstance(last, Cells):
+        sizes = np.bincount(last.column.codes[np.intersect1d(first.rows, last.rows)])
+        return bool(np.median(sizes[sizes > 0]) < 2 or (operator == "AVG_BY" and sizes[sizes > 0].min() < 2))
+    if operator == "UNIQUE" and isinstance(result, Cells):
+        return not 1 < len(result.rows) < len(codes)
+    if operator == "FILTER" and isinstance(result, Cells):
+        if logic == "unique":
+            return len(first.column.first_rows) > 0.6 * len(codes) and first.column.type == "text"
+        return not 1 < len(result.rows) < len(codes) or _is_held_by_others(first, last)
+    return False
+
+
+def _is_held_by_others(cells: Cells, condition: object) -> bool:
+    """A reader may count "Ford Cosworth" among the Fords."""
+    if not isinstance(condition, Condition) or cells.column.type != "text" or len(cells.column.words) > 2000:
         return False
-    # "Al (2)" is Al again.
-    names = [_TALLY.sub("", without_footnotes(column.texts[row])) for row in column.rows[:500]]
-    return distinct_share(column) < 1 or len(set(names)) < len(names)
+    wanted = f" {fold(condition.operand.text)} "
+    return sum(wanted in f" {word} " for word in cells.column.words) > 1

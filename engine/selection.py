@@ -1,101 +1,115 @@
-"""Picking a few descriptions from many candidates. This ranks whole sentences, and never touches a programme."""
+"""Picking a few descriptions from many proposals. This ranks whole sentences, and never touches a programme."""
 
-import math
+from __future__ import annotations
+
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise
 
-from engine.description import Description
-from engine.language.syntax import Call, ColumnRef, is_choice, walk
-from engine.screening import is_presentable
-from engine.tables.roles import roles, subject
+from engine.description import Description, Status
+from engine.language.syntax import is_choice
+from engine.phrasebook.book import Logic
+from engine.phrasebook.notation import Tier
+from engine.proposals import Proposal, polished
+from engine.screening import awkwardness, columns_of, is_well_formed, is_worth_saying
+from engine.tables.roles import subject
 from engine.tables.table import Table
 from engine.tables.values import fold
 
-# How much a reader learns from each kind of fact, by the first of these operators that a sentence uses.
-_KINDS = (
-    ("comparison", ("DIFF", "SUM", "DIV"), 1.6),
-    ("ordinal", ("NTH_ARGMAX", "NTH_ARGMIN", "NTH_MAX", "NTH_MIN"), 1.2),
-    ("superlative", ("ARGMAX", "ARGMIN"), 2.6),
-    ("aggregate", ("TOTAL", "AVG"), 1.8),
-    ("extreme", ("MAX", "MIN"), 1.5),
-    ("commonest", ("MODE",), 1.8),
-    ("variety", ("UNIQUE",), 1.0),
-    ("count", ("FILTER",), 1.6),
-    ("look-up", ("ARGWHERE",), 0.6),
-)
-# Props for a header that is no noun. A sentence that needs none reads better.
-_STILTED = re.compile(r"\b(?:figure|values?|entry)\b|“|(?<=\w) \((?!\[)")
-_REPEATED_KIND, _REPEATED_COLUMN, _REPEATED_FACT, _REPEATED_SUBJECT = 1.8, 0.6, 3.0, 0.5
+_REPEATED_LOGIC, _REPEATED_COLUMN, _REPEATED_FACT, _REPEATED_NAME, _REPEATED_WORDS = 1.3, 0.4, 2.5, 0.4, 0.22
+_AWKWARDNESS = 1.5
+_MOST_INTEREST = 3.0
+# Many sentences give the number of rows in passing.
+_SIZE = re.compile(r"COUNT\(<[^>]*>\)")
 
 
-class Proposal(NamedTuple):
+@dataclass(eq=False)
+class _Candidate:
     description: Description
-    awkwardness: int
-    lowest_log_probability: float
-
-
-class _Profile(NamedTuple):
-    description: Description
+    # Its interest is taken to be the greatest until it is proved, so that few sentences need proving.
     merit: float
-    kind: str
-    columns: frozenset[str]
+    columns: frozenset[int]
     facts: frozenset[str]
-    subjects: frozenset[str]
+    names: frozenset[str]
+    bigrams: frozenset[tuple[str, str]]
+    is_proved: bool = False
+    logic: Logic | None = None
 
 
-def select(proposals: Sequence[Proposal], table: Table, count: int) -> list[Description]:
-    """The most telling, spread over kinds of fact and over columns."""
-    profiles: dict[str, _Profile] = {}
-    for proposal in proposals:
-        if not proposal.awkwardness and is_presentable(proposal.description, table):
-            profiles.setdefault(fold(proposal.description.text), _profile(proposal, table))
-    remaining, chosen = list(profiles.values()), list[_Profile]()
-    while remaining and len(chosen) < count:
-        best = max(remaining, key=lambda profile: profile.merit - sum(_overlap(profile, other) for other in chosen))
-        chosen.append(best)
-        remaining = [profile for profile in remaining if not _says_the_same(profile, best)]
-    return [profile.description for profile in chosen]
+@dataclass
+class Selection:
+    """Gathers proposals, and picks those that tell most, spread over logic types, columns and wordings."""
+
+    table: Table
+    logic: Logic | None = None
+    # Columns to prefer, and claims that were said already.
+    favoured: frozenset[int] = frozenset()
+    known: frozenset[str] = frozenset()
+    _candidates: dict[str, _Candidate] = field(default_factory=dict)
+
+    def add(self, proposals: Iterable[Proposal]) -> None:
+        for description, lowest_log_probability in proposals:
+            description = polished(description)
+            if fold(description.text) not in self._candidates and is_well_formed(description):
+                self._candidates[fold(description.text)] = self._candidate(description, lowest_log_probability)
+
+    def pick(self, count: int, status: Status = "verified", beside: Iterable[Description] = ()) -> list[Description]:
+        """`beside` are picks that stay, and come first."""
+        chosen = [self._candidates[fold(description.text)] for description in beside]
+        remaining = [found for found in self._candidates.values() if not any(_repeats(found, c) for c in chosen)]
+        while remaining and len(chosen) < count:
+            best = max(remaining, key=lambda found: found.merit - sum(_overlap(found, other) for other in chosen))
+            if not best.is_proved:
+                self._prove(best)
+            elif self._is_wanted(best, status):
+                chosen.append(best)
+                remaining = [found for found in remaining if not _repeats(found, best)]
+            else:
+                remaining.remove(best)
+        return [found.description for found in chosen]
+
+    def _is_wanted(self, candidate: _Candidate, status: Status) -> bool:
+        description = candidate.description
+        if description.status != status or self.logic not in (None, candidate.logic) or not description.proof:
+            return False
+        # A sentence that is merely computed is offered only if its words were understood.
+        is_new = description.proof.claim is not None and description.proof.claim not in self.known
+        return is_new and is_worth_saying(description, self.table)
+
+    def _prove(self, candidate: _Candidate) -> None:
+        candidate.is_proved = True
+        proof = candidate.description.proof
+        if proof and proof.read_as:
+            candidate.logic = proof.logic
+            candidate.merit += proof.read_as.family.interest - _MOST_INTEREST - 0.8 * (proof.read_as.tier > Tier.WRITE)
+
+    def _candidate(self, description: Description, lowest_log_probability: float) -> _Candidate:
+        texts = {slot.name: slot.outcome.text for slot in description.slots if slot.outcome}
+        facts = [
+            re.sub(r"\[(ENT\d+)\]", lambda slot: texts.get(slot[1], ""), outcome.programme)
+            for slot in description.slots
+            if (outcome := slot.outcome) and not is_choice(outcome.tree) and not _SIZE.fullmatch(outcome.programme)
+        ]
+        columns = frozenset(columns_of(description, self.table) - {subject(self.table)})
+        merit = _MOST_INTEREST - _AWKWARDNESS * awkwardness(description, self.table) + bool(columns & self.favoured)
+        merit += 0.3 * min(0, lowest_log_probability + 5)
+        names = frozenset(text for text in texts.values() if text[:1].isalpha())
+        bigrams = frozenset(pairwise(description.text.lower().split()))
+        return _Candidate(description, merit, columns, frozenset(facts), names, bigrams)
 
 
-def _profile(proposal: Proposal, table: Table) -> _Profile:
-    description = proposal.description
-    outcomes = [slot.outcome for slot in description.slots if slot.outcome]
-    nodes = [node for outcome in outcomes for node in walk(outcome.tree)]
-    operators = {node.operator for node in nodes if isinstance(node, Call)}
-    kind, merit = next(
-        ((kind, merit) for kind, names, merit in _KINDS if operators.intersection(names)), ("size", -0.5)
-    )
-
-    positions = {table.position(node.name) for node in nodes if isinstance(node, ColumnRef)}
-    merit -= sum(roles(table)[position] in ("note", "constant", "code") for position in positions)
-    merit -= 1.5 * (kind == "extreme" and any(roles(table)[position] == "rank" for position in positions))
-    merit -= 0.7 * len(_STILTED.findall(description.template))
-    merit += 2 * sum(math.log(max(slot.probability or 1, 1e-9)) for slot in description.slots)
-    merit += 0.5 * min(0, proposal.lowest_log_probability + 3.5)
-    merit += 0.4 * (len(outcomes) > 1) + 0.3 * any(slot.depends_on for slot in description.slots)
-    merit -= max(0, len(description.text) - 110) / 40
-
-    texts = {slot.name: slot.outcome.text for slot in description.slots if slot.outcome}
-    facts = [
-        re.sub(r"\[(ENT\d+)\]", lambda slot: texts.get(slot[1], ""), o.programme)
-        for o in outcomes
-        if not is_choice(o.tree)
-    ]
-    columns = frozenset(table.columns[position].name for position in positions if position != subject(table))
-    return _Profile(
-        description, merit, kind, columns, frozenset(facts), frozenset(t for t in texts.values() if t[:1].isalpha())
-    )
+def _repeats(a: _Candidate, b: _Candidate) -> bool:
+    if a is b or a.description.template == b.description.template and a.facts == b.facts:
+        return True
+    return bool(a.facts) and bool(b.facts) and (a.facts <= b.facts or b.facts <= a.facts)
 
 
-def _says_the_same(a: _Profile, b: _Profile) -> bool:
-    return a.facts == b.facts or a.description.template == b.description.template
-
-
-def _overlap(a: _Profile, b: _Profile) -> float:
+def _overlap(a: _Candidate, b: _Candidate) -> float:
     return (
-        _REPEATED_KIND * (a.kind == b.kind)
+        _REPEATED_LOGIC * (a.logic == b.logic and a.is_proved)
         + _REPEATED_COLUMN * len(a.columns & b.columns)
-        + _REPEATED_FACT * len(a.facts & b.facts) / min(len(a.facts), len(b.facts))
-        + _REPEATED_SUBJECT * bool(a.subjects & b.subjects)
+        + _REPEATED_FACT * len(a.facts & b.facts) / max(1, min(len(a.facts), len(b.facts)))
+        + _REPEATED_NAME * bool(a.names & b.names)
+        + _REPEATED_WORDS * len(a.bigrams & b.bigrams)
     )

@@ -3,30 +3,43 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from random import Random
 from typing import Protocol
 
+from engine.baseline import Phrasebook
 from engine.description import Description
 from engine.errors import SortieError
-from engine.models.catalogue import DEFAULT_MODEL, RUN_MODEL, SETTINGS_FILE, SHIPPED, find_model
+from engine.language.syntax import ColumnRef, walk
+from engine.models.catalogue import DEFAULT_MODEL, PHRASEBOOK, RUN_MODEL, SETTINGS_FILE, SHIPPED, find_model
+from engine.phrasebook.book import LOGIC_TYPES, Logic
+from engine.proposals import Proposal
+from engine.selection import Selection
+from engine.tables.roles import subject
 from engine.tables.table import Table
 from engine.text.linking import link
 from engine.text.template import Template
+from engine.verification import prove
 
 MOST_DESCRIPTIONS = 50
+_PROPOSALS_A_DESCRIPTION = 14
+_ROUNDS = 3
+_FEWEST_LOGIC_TYPES = 3
 
 
 class System(Protocol):
     name: str
 
-    def describe(self, table: Table, count: int, seed: int) -> list[Description]:
-        """Up to `count` different descriptions."""
+    def propose(self, table: Table, count: int, logic: Logic | None, random: Random) -> list[Proposal]:
+        """About `count` filled templates, which are yet to be verified."""
 
     def fill(self, table: Table, template: Template, seed: int) -> Description:
         """The template with a programme for each slot."""
 
 
 def load_model(name: str | Path = DEFAULT_MODEL) -> System:
-    """`name` is "sortie", a run's name, or a folder. A model is loaded once and shared."""
+    """`name` is "sortie", "phrasebook", a run's name, or a folder. A model is loaded once and shared."""
+    if name == PHRASEBOOK:
+        return Phrasebook()
     folder = find_model(name).absolute()
     return _load(folder, (folder / SETTINGS_FILE).stat().st_mtime_ns if (folder / SETTINGS_FILE).exists() else 0)
 
@@ -45,21 +58,74 @@ def describe(
     *,
     template: str | None = None,
     columns: Sequence[str] | None = None,
+    logic: str | None = None,
+    like: str | None = None,
     model: str | Path | System = DEFAULT_MODEL,
     seed: int = 0,
 ) -> list[Description]:
-    """Up to `n` descriptions of the table, or the one that fills `template`.
+    """Up to `n` descriptions of the table, verified ones first, or the one that fills `template`.
 
-    `columns` limits what they speak of, apart from columns that the template names.
+    `columns` limits what they speak of, apart from columns that the template names. `logic` asks for one of
+    LOGIC_TYPES, and `like` for other sentences of the same type as this one, about its columns where possible.
     """
     if not 1 <= n <= MOST_DESCRIPTIONS:
         raise SortieError("limit", f"The number of descriptions must be between 1 and {MOST_DESCRIPTIONS}.")
+    if logic is not None and logic not in LOGIC_TYPES:
+        raise SortieError("usage", f"There is no logic type “{logic}”. Choose from {', '.join(LOGIC_TYPES)}.")
+    if sum(asked is not None for asked in (template, logic, like)) > 1:
+        raise SortieError("usage", "Ask for a template, a logic type or sentences like another: one at a time.")
     typed = None if template is None else Template.parse(template)
     view = table.with_columns([*columns, *_named_columns(typed, table)]) if columns else table
+    selection = Selection(table, logic) if like is None else _like(like, table)
     system = load_model(model) if isinstance(model, (str, Path)) else model
-    found = [system.fill(view, typed, seed)] if typed else system.describe(view, n, seed)
-    # Traces count columns as the whole table does.
-    return found if view is table else [description.on(table) for description in found]
+    if typed:
+        return [_on(_fill(system, view, typed, seed), view, table)]
+    return _select(system, view, selection, n, Random(seed))
+
+
+def _select(system: System, view: Table, selection: Selection, count: int, random: Random) -> list[Description]:
+    """The system proposes, the verifier filters, and the phrasebook fills the places that are left."""
+    chosen: list[Description] = []
+    for proposer in dict.fromkeys([system, system if system.name == PHRASEBOOK else Phrasebook()]):
+        kept = _varied(chosen, count, selection.logic)
+        for _ in range(_ROUNDS):
+            if len(_varied(chosen, count, selection.logic)) == count:
+                return chosen
+            proposals = proposer.propose(view, _PROPOSALS_A_DESCRIPTION * max(count, 4), selection.logic, random)
+            selection.add(
+                found._replace(description=_on(found.description, view, selection.table)) for found in proposals
+            )
+            chosen = selection.pick(count, beside=kept)
+    return selection.pick(count, "computed", beside=chosen)
+
+
+def _varied(chosen: Sequence[Description], count: int, logic: Logic | None) -> Sequence[Description]:
+    """The picks that can stay, if places are to be left for the logic types that they lack."""
+    types = {description.proof.logic for description in chosen if description.proof}
+    lacking = 0 if logic else max(0, min(count, _FEWEST_LOGIC_TYPES) - len(types))
+    return chosen[: count - lacking]
+
+
+def _fill(system: System, table: Table, template: Template, seed: int) -> Description:
+    found = system.fill(table, template, seed)
+    # A person's own run is shown as it is, since they trained it to see what it does.
+    if system.name == DEFAULT_MODEL and found.status in ("refuted", "failed"):
+        if (fallback := Phrasebook().fill(table, template, seed)).status == "verified":
+            return fallback
+    return found
+
+
+def _on(description: Description, view: Table, table: Table) -> Description:
+    """Proofs and traces are of the whole table."""
+    return description if view is table else description.on(table)
+
+
+def _like(sentence: str, table: Table) -> Selection:
+    found = prove(table, sentence)
+    if found.tree is None:
+        raise SortieError("usage", f"There can be no more like “{sentence[:200]}”: it cannot be read into a claim.")
+    columns = {table.position(node.name) for node in walk(found.tree) if isinstance(node, ColumnRef)}
+    return Selection(table, found.logic, frozenset(columns - {subject(table)}), frozenset([str(found.tree)]))
 
 
 def _named_columns(template: Template | None, table: Table) -> list[str]:

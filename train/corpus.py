@@ -13,8 +13,8 @@ from engine.tables.table import Table
 from engine.training_data import Example, Snapshot
 from train import datasets
 from train.datasets import Entry
-from train.generated.sentences import generate
-from train.generated.tables import invent_table
+from train.generated import generate
+from train.invented import invent_table
 from train.recipe import Recipe
 from train.weak_labels import weak_examples
 

@@ -4,7 +4,7 @@ import math
 import shutil
 from collections.abc import Iterator
 from dataclasses import asdict
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import torch
@@ -83,8 +83,13 @@ def _batches(material: Material, recipe: Recipe) -> Iterator[list[int]]:
     ]
     gold = list(range(len(material.corpus.examples), len(material.examples)))
     gold_size = 0 if not gold else math.ceil(recipe.batch_size * recipe.correction_share) if weak else recipe.batch_size
+    generated = [index for index in weak if source_of(material.examples[index]) == GENERATED]
+    pretraining = batches(generated, lengths, recipe.batch_size - gold_size, f"phrasebook {recipe.seed}")
     streams = (
-        batches(weak, lengths, recipe.batch_size - gold_size, f"weak {recipe.seed}"),
+        chain(
+            islice(pretraining, recipe.pretraining_steps),
+            batches(weak, lengths, recipe.batch_size - gold_size, f"weak {recipe.seed}"),
+        ),
         batches(gold, lengths, gold_size, f"gold {recipe.seed}"),
     )
     return (a + b for a, b in zip(*streams, strict=True))

@@ -21,6 +21,8 @@ class Recipe:
     width: int = 160
 
     steps: int = 100
+    # The first of the steps see only the phrasebook's sentences.
+    pretraining_steps: int = 0
     steps_per_correction: int = 0
     batch_size: int = 32
     learning_rate: float = 1e-3

@@ -7,7 +7,6 @@ from itertools import islice
 from random import Random
 
 from engine.errors import SortieError
-from engine.language.syntax import Call, Constant, Node, is_choice
 from engine.models.backbone import Backbone
 from engine.models.compact.backbone import CompactBackbone
 from engine.models.compact.vocabulary import Vocabulary
@@ -17,6 +16,7 @@ from engine.models.scene import Scene
 from engine.tables.table import Table
 from engine.training_data import Example, Snapshot, read_snapshot, write_snapshot
 from train.corpus import build_corpus, source_of
+from train.generated import constants
 from train.objective import parsed
 from train.runs import Run
 
@@ -82,13 +82,5 @@ def _unreachable_constants(network: SortieNetwork, material: Material) -> list[s
     for example in material.corrections.examples:
         scene = material.scene(example)
         for programme in example.suites[0].values():
-            missing |= {str(node): None for node in _constants(parsed(programme)) if scene.operand_index(node) is None}
+            missing |= {str(node): None for node in constants(parsed(programme)) if scene.operand_index(node) is None}
     return [constant for constant in missing if constant not in network.grammar.symbols]
-
-
-def _constants(node: Node) -> list[Constant]:
-    if isinstance(node, Call):
-        return [
-            found for argument in node.arguments[: 1 if is_choice(node) else None] for found in _constants(argument)
-        ]
-    return [node] if isinstance(node, Constant) else []

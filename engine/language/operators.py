@@ -1,5 +1,8 @@
 """Every operator, declared once. Stored programmes rely on these meanings, so they never change."""
 
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal, localcontext
 
@@ -54,6 +57,16 @@ def round_to(a: Amount, digits: Amount) -> Value:
     return computed(a.type, rounded(a.amount, places), a.unit, places)
 
 
+@declare("ROUGHLY", "a round number near {0}")
+def roughly(a: Amount) -> Value:
+    """a to one significant digit if that is within 15% of it, and otherwise to two."""
+    if a.type != "number":
+        raise SortieError("type", f"A {a.type} has no round number.")
+    coarse = rounded(a.amount, -a.amount.adjusted())
+    near = abs(coarse - a.amount) * 100 <= abs(a.amount) * 15
+    return computed("number", coarse if near else rounded(a.amount, 1 - a.amount.adjusted()), a.unit)
+
+
 @declare("COUNT", "the number of {0}")
 def count(cells: Cells | Rows) -> Value:
     """How many; 0 for none."""
@@ -78,7 +91,21 @@ def total(cells: Amounts) -> Value:
 def average(cells: Amounts) -> Value:
     """The mean."""
     whole = total(cells)
-    return computed(whole.type, ARITHMETIC.divide(whole.amount, len(_ordered(cells).rows)), whole.unit)
+    mean = ARITHMETIC.divide(whole.amount, len(_ordered(cells).rows))
+    coarse = abs(mean) >= 1000 if whole.type == "number" else mean >= 100 and not whole.amount % 1
+    return computed(whole.type, mean, whole.unit, 0 if coarse else None)
+
+
+@declare("TOTAL_BY", "total of {0} for each {1}", keeps_type=True)
+def total_by(cells: Amounts, keys: Cells) -> Cells:
+    """One cell for each distinct key, in the key's first row: the TOTAL of the rows with that key."""
+    return _by_group(cells, keys, total)
+
+
+@declare("AVG_BY", "average of {0} for each {1}", keeps_type=True)
+def average_by(cells: Amounts, keys: Cells) -> Cells:
+    """One cell for each distinct key, in the key's first row: the AVG of the rows with that key."""
+    return _by_group(cells, keys, average)
 
 
 @declare("MAX", "the highest {0}")
@@ -330,6 +357,20 @@ def _at_place(cells: Cells, place: int) -> Cells:
     codes = cells.column.codes[cells.rows]
     index = place - 1 if place > 0 else len(codes) + place
     return Cells(cells.column, cells.rows[codes == np.partition(codes, index)[index]])
+
+
+def _by_group(cells: Cells, keys: Cells, combine: Callable[[Cells], Value]) -> Cells:
+    column = cells.column
+    rows = select(_ordered(cells), Rows(keys.rows)).require_some().rows
+    rows = rows[np.argsort(keys.column.codes[rows], kind="stable")]
+    groups = np.split(rows, np.flatnonzero(np.diff(keys.column.codes[rows])) + 1)
+    values = {int(group[0]): combine(Cells(column, group)) for group in groups}
+    amounts = sorted({value.amount for value in values.values()})
+    texts, codes = [""] * len(column.codes), np.full(len(column.codes), ABSENT, np.int32)
+    for row, value in values.items():
+        texts[row], codes[row] = value.text, bisect_left(amounts, value.amount)
+    grouped = replace(column, texts=texts, amounts=amounts, words=(), codes=codes)
+    return Cells(grouped, grouped.rows)
 
 
 def _reread(cells: Cells, column: Column) -> Cells:

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from engine.models.scene import Scene
+from engine.phrasebook.book import LOGIC_TYPES
 from engine.tables.table import Table
 
 
@@ -27,8 +28,9 @@ class Written(NamedTuple):
     lowest_log_probability: float = 0.0
 
 
-# The manner of a template. Data sets differ: LogicNLG is lemmatised, and Logic2Text is long-winded.
-STYLES = ("plain", "logic2text", "logicnlg")
+# What a template is written to be: of any kind, in a data set's manner (LogicNLG is lemmatised, and Logic2Text is
+# long-winded), or of one logic type. Weights depend on the order.
+STYLES = ("plain", "logic2text", "logicnlg", *LOGIC_TYPES)
 
 
 class Backbone(nn.Module, ABC):

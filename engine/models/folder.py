@@ -6,6 +6,7 @@ from typing import Any
 
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
+from torch import Tensor, nn
 
 from engine.errors import SortieError
 from engine.files import new_folder, write_json
@@ -16,6 +17,8 @@ from engine.models.network import SortieNetwork
 
 MODEL_FORMAT = 1
 _WEIGHTS_FILE = "model.safetensors"
+# Column features and styles are only ever added at the end. An older model ignores the new ones.
+_GROWING = ("backbone.encoder.features.weight", "backbone.writer.style.weight")
 
 
 def backbone_class(kind: str) -> type[Backbone]:
@@ -59,8 +62,16 @@ def load_network(folder: Path) -> tuple[SortieNetwork, dict[str, Any]]:
             )
         backbone = backbone_class(settings["backbone"]).from_settings(settings["backbone_settings"], folder)
         network = SortieNetwork(backbone, settings["width"], settings["symbols"])
-        network.load_state_dict(load_file(folder / _WEIGHTS_FILE))
+        network.load_state_dict(_grown(load_file(folder / _WEIGHTS_FILE), network))
         return network.eval(), settings["card"]
     except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
         reason = str(error).splitlines()[0]
         raise SortieError("model", f"The model in {folder} is damaged or incomplete: {reason}") from error
+
+
+def _grown(weights: dict[str, Tensor], network: SortieNetwork) -> dict[str, Tensor]:
+    wanted = network.state_dict()
+    for name in weights.keys() & wanted.keys() & set(_GROWING):
+        rows, columns = (max(0, new - old) for new, old in zip(wanted[name].shape, weights[name].shape, strict=True))
+        weights[name] = nn.functional.pad(weights[name], (0, columns, 0, rows))
+    return weights

@@ -1,8 +1,7 @@
-"""SORTIE as a describing system: write templates, fill them, and select."""
+"""SORTIE as a describing system: write templates, and fill them."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from random import Random
@@ -11,17 +10,15 @@ import torch
 
 from engine.description import Description
 from engine.errors import SortieError
-from engine.models.backbone import Written
 from engine.models.decoding import fill_templates
 from engine.models.folder import load_network
 from engine.models.network import SortieNetwork
-from engine.selection import Proposal, select
+from engine.phrasebook.book import LOGIC_TYPES, Logic
+from engine.proposals import Proposal
 from engine.tables.table import Table
 from engine.text.template import Template
 
 BEAMS = 5
-_SAMPLES_A_DESCRIPTION = 10
-_ROUNDS = 3
 _FILLED_AT_ONCE = 64
 
 
@@ -38,30 +35,22 @@ class Sortie:
         return fill_templates(self.network, table, [template.text], Random(seed), BEAMS, self.name)[0].description
 
     @torch.inference_mode()
-    def describe(self, table: Table, count: int, seed: int) -> list[Description]:
-        backbone, random = self.network.backbone, Random(seed)
-        generator = torch.Generator().manual_seed(seed % 2**63)
-        written = backbone.search_templates(table, BEAMS, "plain")
-        proposals: list[Proposal] = []
-        for _ in range(_ROUNDS):
-            written += backbone.sample_templates(table, ["plain"] * (_SAMPLES_A_DESCRIPTION * max(count, 4)), generator)
-            proposals += self._propose(table, written, random)
-            chosen, written = select(proposals, table, count), []
-            if len(chosen) == count:
-                break
-        return chosen
-
-    def _propose(self, table: Table, written: Sequence[Written], random: Random) -> list[Proposal]:
+    def propose(self, table: Table, count: int, logic: Logic | None, random: Random) -> list[Proposal]:
+        backbone, generator = self.network.backbone, torch.Generator().manual_seed(random.getrandbits(63))
+        # Half are of whatever kind the table suggests, and the rest go round the logic types.
+        styles = [logic or ("plain" if at % 2 else LOGIC_TYPES[at // 2 % len(LOGIC_TYPES)]) for at in range(count)]
+        written = backbone.search_templates(table, BEAMS, logic or "plain")
         likelihoods = {}
-        for template, log_probability in written:
+        for template, log_probability in written + backbone.sample_templates(table, styles, generator):
             with suppress(SortieError):  # one with no slot, or too long
                 likelihoods[Template.parse(template).text] = log_probability
         templates = list(likelihoods)
         # The model's own template is worth nothing if its likeliest programme fails, so there is no second try.
         return [
-            Proposal(description, awkwardness, likelihoods[description.template])
+            Proposal(description, likelihoods[description.template])
             for start in range(0, len(templates), _FILLED_AT_ONCE)
             for description, awkwardness in fill_templates(
                 self.network, table, templates[start : start + _FILLED_AT_ONCE], random, 1, self.name
             )
+            if not awkwardness
         ]

@@ -1,7 +1,7 @@
 """What each column is for. The networks read this as a feature, so that nobody averages an id."""
 
 import re
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
 
 from engine.tables.column import Column
 from engine.tables.table import Table, per_table
@@ -12,15 +12,18 @@ ROLES: tuple[Role, ...] = get_args(Role)
 _RANK = re.compile(r"\b(rank(ing)?|rk|pos(ition)?|place|placing|pl|finish|grid|seed|standing|peak|chart)\b")
 _IDENTIFIER = re.compile(
     r"(^|\b)(id|no|nr|num|number|code|zip|postcode|index|key"
-    r"|sku|isbn|phone|pick)$|^(no|№) (?!of)|#(?! ?of)|№|^column \d+$"
+    r"|sku|isbn|phone|pick|fips|serial|ref|rownames?|unnamed: \d+)$|^(no|№) (?!of)|#(?! ?of)|№|^column \d+$"
     r"|^(game|week|round|rd|rnd|match|episode|ep|lane|heat|draw|order|track|stage|leg|race|district|series|season|tie"
     r"|month|day|quarter|hour|class|level|tier|division|channel|car|type|group|grade|version|model|route|line"
-    r"|lat|latitude|lon|lng|longitude)$"
+    r"|period|edition|volume no|chapter|floor|platform|bib|jersey|shirt|cap|goal|exit|ward|zone|region|state)$"
+    r"|\b(lat|latitude|lon|lng|long|longitude)$"
 )
 _TIME = re.compile(r"\b(years?|yr|season|date|since|from|to|until|start|end|born|built|birth|death|office|\w+ed)\b")
 _NOTE = re.compile(r"^(notes?|comments?|remarks?|refs?|references?|description|details|source|link|url|image|photo)\b")
 _RATE = re.compile(
-    r"\b(per|av(g|erage)?|mean|median|rate|ratio|share|density|high(est)?|max|min|best|diff\w*|years?)\b|/"
+    r"\b(per|av(g|erage)?|mean|median|rate|ratio|share|density|high(est)?|max|min|best|diff\w*|years?|ratings|odds|stars"
+    r"|cumulative|running|km|kilomet\w+|miles|met(er|re)s|degrees|played|games|matches|laps|floors|cylinders|pct"
+    r"|percent\w*|index|change|growth|longest|days|weeks|months)\b|/"
 )
 _STOCK = re.compile(
     r"\w\w[^su\W]s\b|\b(attendance|crowd|population|revenue|profit|income|cost|budget|amount|quantity|count|total|gold"
@@ -28,14 +31,20 @@ _STOCK = re.compile(
 )
 _NAMES = ("name", "title", "designation")
 _ATTRIBUTE = re.compile(
-    r"\b(venue|location|site|type|result|score|nat|nationality|opponents?|record|format|status|fate|by|gold|silver|bronze)\b"
+    r"\b(venue|location|site|type|result|score|nat|nationality|opponents?|record|format|status|fate|by|gold|silver|bronze"
+    r"|director|writer|producer|role|character|coach|manager|captain|sponsor|capital|address|circuit|stadium|ground|label"
+    r"|competition|reason|margin|term|tenure|years|nickname|host|partner)\b"
+)
+_ONE_SIDE = re.compile(
+    r"\b(home|away|visit(or|ing)|winn(ers?|ing)|los(er|ing|s)|win|runners?|champions?|outgoing|incoming|pole|high"
+    r"|opponents?|opposition|men's|women's)\b|(team|player) ?#?[12ab]$|^(1st|2nd) "
 )
 _SAMPLE = 200
 
 
 @per_table
 def roles(table: Table) -> list[Role]:
-    return [_role(column) for column in table.columns]
+    return [cast(Role, column.role) or _role(column) for column in table.columns]
 
 
 @per_table
@@ -46,17 +55,29 @@ def subject(table: Table) -> int | None:
         name, share = _plain_name(column), distinct_share(column)
         if len(column.rows) < 0.7 * table.data_row_count:
             continue
-        if role == "label" and (position == 0 or not _ATTRIBUTE.search(name)):
+        if role == "label" and column.role:
+            ranked.append((-1, position))
+        elif role == "label" and can_own(table, position):
             # A label far to the right, such as a game's top scorer, does not name its row.
-            ranked.append((0 if name in _NAMES else 1 if position < 3 and share >= 0.9 else 3, position))
+            if name in _NAMES or position < 3 or "label" not in roles(table)[:position] and position < 5:
+                ranked.append((0 if name in _NAMES else 1 if position < 3 and share >= 0.9 else 3, position))
         elif role in ("time", "identifier") and share == 1:
             ranked.append((5 if role == "identifier" else 2 if position < 3 else 4, position))
     return min(ranked)[1] if ranked else None
 
 
-def adds_up(column: Column) -> bool:
-    """Whether a total of the column means anything, as it does for points and not for heights."""
-    name = re.sub(r"\(.*\)|_", " ", column.name.lower()).strip()
+def can_own(table: Table, position: int) -> bool:
+    """Whether a row's figures can be said to be those of this column's cell. A score is not its venue's."""
+    name = _plain_name(table.columns[position])
+    return not _ONE_SIDE.search(name) and (position == 0 or not _ATTRIBUTE.search(name))
+
+
+def adds_up(column: Column, spoken: str = "") -> bool:
+    """Whether a total of the column means anything, as it does for points and not for heights.
+
+    `spoken` is its name with any abbreviation spelt out.
+    """
+    name = re.sub(r"\(.*\)|_", " ", (spoken or column.name).lower()).strip()
     if column.type != "number" or "%" in column.style.unit[1] + column.name or _RATE.search(name):
         return False
     return _STOCK.search(name) is not None
@@ -79,14 +100,20 @@ def _role(column: Column) -> Role:
         return "note"
     if column.type == "text":
         return _text_role(column, name)
-    if column.type != "number":
-        return "time" if column.type == "date" else "measure"
+    if column.type == "date":
+        return "time"
+    if column.type == "duration":
+        # 19:30 and 20:00 are times of day.
+        on_the_clock = column.amounts[-1] <= 24 * 60 and not any(amount % 5 for amount in column.amounts[:_SAMPLE])
+        return "code" if on_the_clock or re.search(r"\b(kick-?off|start|depart|arriv)", name) else "measure"
     amounts = column.amounts[:: max(1, len(column.amounts) // _SAMPLE)]
     whole = all(amount == amount.to_integral_value() for amount in amounts)
     sample = [column.texts[row] for row in column.rows[:_SAMPLE]]
     if whole and not any(column.style.unit) and amounts[0] >= 1000 and column.amounts[-1] <= 2100:
         if not any("," in text for text in sample) and (_TIME.search(name) or amounts[0] >= 1800):
             return "time"
+    if list(column.amounts[:3]) == [0, 1] and not _STOCK.search(name):
+        return "code"  # yes or no
     if whole and (_RANK.search(name) or all(text.endswith(("st", "nd", "rd", "th")) for text in sample[:3])):
         return "rank"
     counts_up = (

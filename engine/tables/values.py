@@ -18,6 +18,8 @@ Key = Decimal | str
 Unit = tuple[str, str]
 NO_UNIT: Unit = ("", "")
 
+# Up to here a whole number may be a year, which takes no comma.
+_LATEST_YEAR = 2100
 ARITHMETIC = Context(prec=60, rounding=ROUND_HALF_UP, Emax=300, Emin=-300)
 
 
@@ -78,7 +80,7 @@ def computed(cell_type: CellType, amount: Decimal, unit: Unit = NO_UNIT, digits:
     shown = Decimal(plain(shown))
     if unit[0] and shown.as_tuple().exponent == -1:
         shown = rounded(shown, 2)  # $3.50, not $3.5
-    figures = f"{shown:,f}" if shown >= 10_000 or unit[0] else f"{shown:f}"
+    figures = f"{shown:,f}" if shown > _LATEST_YEAR or unit[0] else f"{shown:f}"
     return Value("number", amount, f"{sign}{unit[0]}{figures}{unit[1]}", unit)
 
 

@@ -4,62 +4,133 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple, get_args
 
-from engine.tables.column import Column
+from engine.tables.table import Table, per_table
+from engine.tables.values import NO_UNIT, Unit, fold
+from engine.text.lexicon import NO_CONCEPT, Concept, concept_of, entries, listed, unit_spellings, word_list
 from engine.text.words import STOP_WORDS, singular, words_of
 
 # "revenue", "points", "won" or "GF", and "#".
 HeaderForm = Literal["noun", "plural", "other", "unspeakable"]
 HEADER_FORMS: tuple[HeaderForm, ...] = get_args(HeaderForm)
+SCALES = {"thousand": 3, "million": 6, "billion": 9}
+CURRENCIES = ("$", "€", "£")
+PARTICIPLE = r"(?:\w{2,}[^e\W]ed|built|won|born|held|sold|spent|made|paid|lost|drawn|written|taken|given|run|laid|led)"
 
 _NOT_NOUNS = frozenset(
-    "won lost drawn born built held laid sold made paid spent left against away home high low overall other "
-    "first last best men women male female active current previous next "
-    "long new old english notes till until via former".split()
+    "left against away home high low overall other first last best men women male female active current previous next "
+    "long new old english notes till until via former start finish end begin open close final extra".split()
 )
-_SHORT_NOUNS = frozenset("age day fee tax tip job sex car map era gas fat pay law bus set cup lap leg rim".split())
+_SHORT_NOUNS = frozenset("age day fee tax tip job sex car map era gas fat pay law bus set cup lap leg rim gap".split())
 _IRREGULAR = {"person": "people", "man": "men", "woman": "women", "child": "children", "half": "halves"}
-_SAME_IN_PLURAL = frozenset(("aircraft", "series", "species", "sheep", "fish"))
+_SAME_IN_PLURAL = frozenset(("aircraft", "series", "species", "sheep", "fish", "chassis"))
+_PLURAL_WITHOUT_S = frozenset(("people", "children", "staff"))
+_ABSTRACT = re.compile(r"(?:ity|tion|sion|ness|ance|ence|ency|ment|ure|ship|th)$")
+_BRACKETED = re.compile(r"(.+?) ?(?:\((?:in )?([^()]+)\)|, (?:in )?([^,()]+))")
+# Bare after a header these are something else as often: "vitamin c", "temp min", "checked in".
+_UNITS_ONLY_IN_BRACKETS = frozenset("in c f t w s l h min years days weeks months hours minutes mil tons".split())
+_METRIC = re.compile(r"height|length|depth|width|elevation|altitude|distance|span|diameter|ascent|gain|drop|climb")
+_TIMED = re.compile(r"time|duration|length|delay|wait")
+_COUNTED = re.compile(r"(?:(?:total )?(?:number|no\.?|#|№) of|number|n|#) (\D+)|(\D+s) count", re.IGNORECASE)
 
 
 class Header(NamedTuple):
     spoken: str
     plural: str
     form: HeaderForm
+    # What the header says its numbers are in: `body_mass_g` is a body mass, in ("", " g").
+    unit: Unit = NO_UNIT
+    concept: Concept = NO_CONCEPT
+    # Whether its main noun is known to read well. "The highest slalom" does not.
+    familiar: bool = False
+
+
+@per_table
+def headers(table: Table) -> list[Header]:
+    """Each column's header. Its neighbours tell that "W" is wins."""
+    names = [fold(column.name).rstrip(".") for column in table.columns]
+    said: dict[str, str] = {}
+    for context in entries()["contexts"]:
+        if any(set(listed(beside)) <= set(names) for beside in context["beside"]):
+            said |= {name: words for name, words in context["say"].items() if words not in names}
+    return [
+        speak(said.get(name, column.name) if column.type == "number" else column.name, column.type != "text")
+        for name, column in zip(names, table.columns, strict=True)
+    ]
 
 
 @lru_cache(maxsize=50_000)
-def speak(name: str) -> Header:
-    spaced = " ".join(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})|_", " ", name).split())
-    spaced = re.sub(r"\s*(?:\[[^\]]*\]|\( ?s ?\)|[*†:]+$)", "", spaced).strip()
-    shouted = spaced.isupper() and len(spaced) > 4
-    spoken = re.sub(r"[^\W\d_]+", lambda word: _lowered(word[0], shouted), spaced)
+def speak(name: str, has_amounts: bool = True) -> Header:
+    text = " ".join(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})|_|(?<=[a-z]{2})\.(?=[A-Za-z]{2})", " ", name).split())
+    text = re.sub(r"\[([^\]]+)\]$", lambda found: f"({found[1]})" if _unit(found[1], text) else "", text)
+    text = re.sub(r"\s*(?:\[[^\]]*\]|[*†:]+$)|(?<=[a-z])\( ?s ?\)|(?<=[a-z])#$", "", text).strip()
+    text, unit = _split_unit(text) if has_amounts else (text, NO_UNIT)
+    shouted = text.isupper() and (len(text) > 4 or fold(text) in word_list("quantities") or concept_of(text).name != "")
+    spoken = _in_spoken_order(re.sub(r"[^\W\d_]+(?:\.(?= |$))?", lambda word: _word(word[0], shouted), text))
     core = re.sub(r"\s*\(.*\)", "", spoken)
     form = _form(core, spoken)
-    if form != "noun":
-        return Header(spoken, spoken, form)
     head = _head(core)
-    return Header(spoken, _plural(head) + spoken[len(head) :], form)
-
-
-def names_rows(column: Column) -> bool:
-    """Whether the header says what one row is, so that rows can be counted as "3 players"."""
-    header = speak(column.name)
-    vague = re.search(r"\b(name|title|id|number|code|date|description|label)\b|[(]", header.spoken)
-    return header.form == "noun" and not vague and len(column.first_rows) == len(column.rows)
+    plural = _plural(head) + spoken[len(head) :] if form == "noun" else spoken
+    bare = " ".join(word for word in core.split() if word not in word_list("neutral") and not word.isdigit())
+    concept = concept_of(core) if concept_of(core).name else concept_of(bare)
+    return Header(spoken, plural, form, unit, concept, core == spoken and _is_familiar(head, form))
 
 
 def with_article(following: str) -> str:
-    vowel = re.match(r"(?!uni|us[ae]|eu|one)[aeiou]|hour|[AEFHILMNORSX](?![a-z])", following)
+    vowel = re.match(r"(?!uni|us[ae]|eu|one)[aeiou]|(?!Uni|Eu)[AEIOU][a-z]|hour|8|[AEFHILMNORSX](?![a-z])", following)
     return "an" if vowel else "a"
 
 
-def _lowered(word: str, shouted: bool) -> str:
-    return word.lower() if shouted or (word.istitle() and len(word) > 1) else word
+def _split_unit(text: str) -> tuple[str, Unit]:
+    if (found := _BRACKETED.fullmatch(text)) and (unit := _unit(found[2] or found[3], found[1])):
+        return found[1], unit
+    words = text.split()
+    for length in (2, 1):
+        before, last = " ".join(words[:-length]), " ".join(words[-length:])
+        marked = before.endswith(" in") or (fold(last) in ("min", "s", "h") and _TIMED.search(fold(before)))
+        if before and fold(before).split()[-1] not in ("per", "of", "to", "/"):
+            if (marked or fold(last) not in _UNITS_ONLY_IN_BRACKETS) and (unit := _unit(last, before)):
+                return before.removesuffix(" in"), unit
+    return text, NO_UNIT
+
+
+def _unit(text: str, header: str) -> Unit | None:
+    spellings, text = unit_spellings(), fold(text)
+    if text == "m" and not _METRIC.search(fold(header)):
+        return None  # metres or millions
+    if unit := spellings.get(text):
+        return (unit, "") if unit in CURRENCIES else ("", unit if unit in ("%", "°C", "°F") else f" {unit}")
+    # "$m", "million USD"
+    parts = [
+        {"m": "million", "k": "thousand"}.get(part) or spellings.get(part) for part in re.findall(r"us\$|\w+|\S", text)
+    ]
+    currency, scale = ([part for part in parts if part in group] for group in (CURRENCIES, SCALES))
+    return (str(currency[0]), f" {scale[0]}") if len(parts) == 2 and currency and scale else None
+
+
+def _word(word: str, shouted: bool) -> str:
+    lower = word.lower()
+    if said := entries()["abbreviations"].get(lower.rstrip(".")):
+        return str(said)
+    if lower in word_list("proper"):
+        return word.title()
+    return lower if shouted or (word.istitle() and len(word.rstrip(".")) > 1) else word
+
+
+def _in_spoken_order(text: str) -> str:
+    """ "Population (2010)" is the 2010 population, "temperature maximum" the maximum one, and "# of beds" beds."""
+    if found := re.fullmatch(r"(\D+?),? \(?((?:1[89]|20)\d\d(?: census)?|maximum|minimum|average|mean)\)?", text):
+        if found[1].split()[-1] not in STOP_WORDS and (found[2][0].isdigit() or concept_of(found[1]).name):
+            return f"{found[2]} {found[1]}"
+    if (found := _COUNTED.fullmatch(text)) and _form(counted := found[1] or found[2], counted) == "plural":
+        return counted
+    if found := re.fullmatch(r"% (?:of )?(?:the )?(\w.*)", text):
+        return f"percentage {found[1]}" if found[1] == "change" else f"percentage of {found[1]}"
+    return "percentage" if text == "%" else text
 
 
 def _head(core: str) -> str:
     """The phrase up to its main noun: "place" in "place of birth", and "year" in "year built"."""
-    found = re.match(r"(?:year|date)(?= (?:\w+ed|built|won|born|held|sold)$)|\w.*?(?= (?:of|in|per|at|on) \w)", core)
+    found = re.match(rf"(?:year|date)(?= {PARTICIPLE}$)|\w.*?(?= (?:of|in|per|at|on) \w)", core)
     return found[0] if found else core
 
 
@@ -67,25 +138,42 @@ def _form(core: str, spoken: str) -> HeaderForm:
     words = words_of(core)
     if not words or len(words) > 6 or all(word in STOP_WORDS for word in words) or re.fullmatch(r"column \d+", core):
         return "unspeakable"
-    if not spoken.startswith(core) or not re.fullmatch(r"[^\W_]+(?:[ '’-]+[^\W_]+)*", core):
+    if (
+        not spoken.startswith(core)
+        or re.search(r"\(\d\)$", spoken)
+        or not re.fullmatch(r"[^\W_]+(?:[ '’-]+[^\W_]+)*", core)
+    ):
         return "other"
-    if words[0] in ("took", "left", "moving"):
+    if words[0] in ("took", "left", "moving") or re.fullmatch(PARTICIPLE, words[0]) and words[-1] in ("service", "by"):
         return "other"
-    head = words_of(_head(core))[-1]
-    if head in _SAME_IN_PLURAL:
+    if core.endswith("runner-up"):
         return "noun"
-    verbal = head in _NOT_NOUNS or head in STOP_WORDS or (head.endswith("ed") and not head.endswith("eed"))
-    if verbal:
-        return "plural" if len(words) > 1 and singular(words[0]) != words[0] else "other"  # "games played"
+    head = words_of(_head(core))[-1]
+    if head in _SAME_IN_PLURAL or re.search(r"\b[A-Z]{3,4}$", _head(core)):
+        return "noun"
+    if head in _NOT_NOUNS or head in STOP_WORDS or re.fullmatch(PARTICIPLE, head):
+        counted = len(words) > 1 and singular(words[-2]) != words[-2] and re.fullmatch(PARTICIPLE, head)
+        return "plural" if counted else "other"  # "games played"
     if not head.isalpha() or (len(head) < 4 and head not in _SHORT_NOUNS) or not re.search("[aeiouy]", head):
         return "other"
-    return "plural" if singular(head) != head else "noun"
+    return "plural" if singular(head) != head or head in _PLURAL_WITHOUT_S else "noun"
+
+
+def _is_familiar(head: str, form: HeaderForm) -> bool:
+    words = words_of(head)
+    if form not in ("noun", "plural") or len(words) > 3 or any(len(word) < 3 for word in words):
+        return False
+    noun = singular(words[-1])
+    known = noun in word_list("quantities") | word_list("attributes") or concept_of(noun).name or head.endswith("-up")
+    return form == "plural" or bool(known or _ABSTRACT.search(noun))
 
 
 def _plural(phrase: str) -> str:
     before, space, word = phrase.rpartition(" ")
     if word in _IRREGULAR or word in _SAME_IN_PLURAL:
         return before + space + _IRREGULAR.get(word, word)
+    if word == "runner-up":
+        return before + space + "runners-up"
     if re.search("[^aeiou]y$", word):
         return phrase[:-1] + "ies"
     return phrase + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s")

@@ -12,7 +12,8 @@ from engine.language.syntax import Constant
 from engine.tables.dates import MONTHS, read_date, read_duration
 from engine.tables.table import Table, per_table
 from engine.tables.values import Value, text_value
-from engine.text.headers import speak
+from engine.text.headers import Header, headers
+from engine.text.lexicon import concept_of
 from engine.text.words import STOP_WORDS, Token, amount_of, is_ordinal, match_key, singular, stem, tokenise, words_of
 
 MentionKind = Literal["title", "header", "cell", "date", "number", "part"]
@@ -24,6 +25,8 @@ _LOGIC_WORDS = frozenset(
     "total average highest lowest best worst top last least number time times game games different same year "
     "years won lost played high low point points new team season".split()
 )
+
+_DEGREES = frozenset("least highest lowest top higher lower".split())
 
 Words = tuple[str, ...]
 
@@ -61,6 +64,7 @@ class Links:
 class _Index:
     headers: dict[Words, list[int]] = field(default_factory=lambda: defaultdict(list))
     header_stems: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
+    hints: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
     cells: dict[Words, dict[int, int]] = field(default_factory=lambda: defaultdict(dict))
     parts: dict[Words, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
 
@@ -69,11 +73,13 @@ class _Index:
 def _index(table: Table) -> _Index:
     index = _Index()
     for position, column in enumerate(table.columns):
-        header = speak(column.name)
+        header = headers(table)[position]
+        for word in _hints(header):
+            index.hints[word].add(position)
         if header.form != "unspeakable":
             for key in {match_key(header.spoken), match_key(header.plural), match_key(column.name)}:
                 index.headers[key].append(position)
-        for word in words_of(header.spoken):
+        for word in words_of(f"{header.spoken} {column.name}"):
             if word not in STOP_WORDS:
                 index.header_stems[stem(word)].add(position)
         # Amounts are found by value. Dates are indexed too, for their months and years.
@@ -109,9 +115,20 @@ def link(text: str, table: Table, numbers: Sequence[tuple[int, int]] = ()) -> Li
 
 
 def _similar_headers(word: str, index: _Index) -> list[int]:
-    """By stem, or else by a header that abbreviates the word, as "temp" does."""
-    keys = (stem(word), *((word[:4], word[:3]) if len(word) > 5 else ()))
-    return next((sorted(index.header_stems[key]) for key in keys if key in index.header_stems), [])
+    """By stem, by meaning, or else by a header that abbreviates the word, as "vol" does."""
+    found = index.header_stems.get(stem(word)) or index.hints.get(singular(word))
+    if not found and len(word) > 5:
+        found = index.header_stems.get(word[:4]) or index.header_stems.get(word[:3])
+    return sorted(found or ())
+
+
+def _hints(header: Header) -> set[str]:
+    """Words that the lexicon ties to the header, to one of its words, or to its unit."""
+    words = [*words_of(header.spoken), *words_of(header.unit[1])]
+    concepts = [header.concept] if header.concept.name else map(concept_of, words)
+    found = {word for concept in concepts for word in concept.hints}.union(match_key(header.unit[1]))
+    preposition = header.concept.wordings.get("prep", "").split("|")[0]
+    return (found - STOP_WORDS - _DEGREES) | ({preposition} if preposition.isalpha() else set())
 
 
 def _length(mention: Mention, tokens: Sequence[Token]) -> int:

@@ -4,6 +4,8 @@ import zipfile
 from random import Random
 
 import pytest
+from train.generated.sentences import Attempt, generate, wordings
+from train.generated.tables import invent_table
 
 from engine import SortieError, fill, parse_table
 from engine.models.grammar import DEFAULT_SYMBOLS, Grammar
@@ -12,8 +14,6 @@ from train import Recipe, load_recipe
 from train.batches import batches
 from train.corpus import build_corpus
 from train.datasets import load
-from train.generated.sentences import Attempt, generate, wordings
-from train.generated.tables import invent_table
 from train.objective import parsed
 from train.weak_labels import weak_examples
 

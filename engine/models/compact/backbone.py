@@ -17,7 +17,7 @@ from engine.models.compact.writer import MAX_TOKENS, Draft, Writer
 from engine.models.scene import Scene
 from engine.models.tensors import length_mask, padded
 from engine.tables.table import Table
-from engine.text.headers import speak
+from engine.text.headers import headers
 
 _VOCABULARY_FILE = "vocabulary.json"
 
@@ -85,7 +85,7 @@ class CompactBackbone(Backbone):
         """Everything but a title that the table lacks, and headers with no spoken or plural form."""
         allowed = [word != TITLE or bool(scene.table.title) for word in self.vocabulary.outputs]
         for position in scene.columns:
-            form = speak(scene.table.columns[position].name).form
+            form = headers(scene.table)[position].form
             allowed += [form != "unspeakable", form == "noun"]
         return torch.tensor(allowed, device=self.encoder.device)
 

@@ -6,14 +6,25 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.phrasebook.notation import Tier
+from engine.phrasebook.terms import has_own_noun, term
+from engine.phrasebook.traits import candidates, traits
 from engine.tables.column import Column
-from engine.tables.roles import ROLES, adds_up, distinct_share, roles, subject
+from engine.tables.roles import ROLES, distinct_share, roles, subject
 from engine.tables.table import Table, per_table
-from engine.text.headers import HEADER_FORMS, names_rows, speak
+from engine.text.headers import HEADER_FORMS, headers
+from engine.text.rows import is_past
 from engine.text.words import words_of
 
 _TYPES = ("number", "date", "duration", "text")
-FEATURE_COUNT = len(_TYPES) + len(ROLES) + len(HEADER_FORMS) + 18
+_TRAITS = (
+    "label occasion period plain full nameable familiar group bare role status passive unsorted fitting flag kind "
+)
+_TRAITS += "count mass additive absolute united raw upwards day year sole only"
+_KINDS = "LMCXTSR"
+_WORDED = ("est", "er", "verb", "done")
+_PREPOSITIONS = ("from", "in", "at", "on", "against", "by")
+FEATURE_COUNT = sum(map(len, (_TYPES, ROLES, HEADER_FORMS, _TRAITS.split(), _KINDS, _WORDED, _PREPOSITIONS))) + 18
 
 
 class ColumnView(NamedTuple):
@@ -27,13 +38,16 @@ def column_views(table: Table) -> list[ColumnView]:
     views = []
     for position, column in enumerate(table.columns):
         sample = [word for row in column.first_rows[:3] for word in words_of(column.texts[row][:40])[:2]]
+        header = headers(table)[position]
         features = np.array(_features(table, position, column), np.float32)
-        views.append(ColumnView(features, words_of(speak(column.name).spoken)[:8] or ["#"], sample))
+        views.append(
+            ColumnView(features, (words_of(header.spoken)[:8] or ["#"]) + words_of(header.concept.name), sample)
+        )
     return views
 
 
 def _features(table: Table, position: int, column: Column) -> list[float]:
-    header, role = speak(column.name), roles(table)[position]
+    header, role = headers(table)[position], roles(table)[position]
     frequencies = np.bincount(column.codes[column.rows], minlength=1)
     amounts = frequencies[: len(column.amounts)]
     sample = [column.texts[row] for row in column.rows[:50]]
@@ -43,7 +57,7 @@ def _features(table: Table, position: int, column: Column) -> list[float]:
         *(role == name for name in ROLES),
         *(header.form == name for name in HEADER_FORMS),
         position == subject(table),
-        position == subject(table) and names_rows(column),
+        has_own_noun(table),
         position == same_role[0],
         position == 0,
         distinct_share(column),
@@ -55,9 +69,13 @@ def _features(table: Table, position: int, column: Column) -> list[float]:
         frequencies.max() > 1 and (frequencies == frequencies.max()).sum() == 1,
         bool((frequencies == 1).any()),
         min(sum(map(len, sample)) / max(1, len(sample)), 60) / 30,
-        role == "measure" and adds_up(column),
-        "%" in column.style.unit[1] + column.name,
+        is_past(table),
+        table.data_row_count < 5,
         bool(column.style.unit[0]),
         header.spoken.endswith("ed"),
         len(column.first_rows) == 2,
+        *(trait in traits(table)[position] for trait in _TRAITS.split()),
+        *(candidates(table)[kind].get(position) == Tier.WRITE for kind in _KINDS),
+        *(term(table, position, form) is not None for form in _WORDED),
+        *(header.concept.wordings.get("prep", "").split("|")[0] == word for word in _PREPOSITIONS),
     ]

@@ -10,11 +10,12 @@ from zlib import crc32
 
 from engine.models.scene import Scene
 from engine.tables.table import Table
-from engine.text.headers import speak, with_article
+from engine.text.headers import headers, with_article
+from engine.text.rows import row_noun
 from engine.text.template import without_slot_marks
 from engine.text.words import is_ordinal, singular, words_of
 
-END, SLOT, TITLE = "<end>", "[ENT]", "<title>"
+END, SLOT, TITLE, ROW, ROWS = "<end>", "[ENT]", "<title>", "<row>", "<rows>"
 UNKNOWN = 0
 _AFFIX_BUCKETS = 1024
 
@@ -47,7 +48,7 @@ class Vocabulary:
             seen.update((_shape(text), id(scene.table)) for text in texts)
             if is_written:
                 written.update((token, id(scene.table)) for token in template_tokens(scene) if isinstance(token, str))
-        special = [END, SLOT, TITLE]
+        special = [END, SLOT, TITLE, ROW, ROWS]
         return cls(
             _commonest(seen, words), special + [word for word in _commonest(written, outputs) if word not in special]
         )
@@ -93,6 +94,11 @@ def template_tokens(scene: Scene) -> list[TemplateToken]:
     at = 0
     while at < len(links.tokens):
         mention, word = named.get(at), links.tokens[at].text
+        noun = row_noun(scene.table)
+        if word in (noun.spoken, noun.plural) and (mention is None or mention.end == at + 1) and tokens[-1:] != ["”"]:
+            tokens.append(ROWS if word == noun.plural else ROW)
+            at += 1
+            continue
         if mention is None or (mention.kind == "header" and mention.columns[0] not in scene.columns):
             tokens.append(SLOT if links.tokens[at].is_slot else "a" if word == "an" else word)
             at += 1
@@ -100,7 +106,7 @@ def template_tokens(scene: Scene) -> list[TemplateToken]:
         if mention.kind == "title":
             tokens.append(TITLE)
         else:
-            header = speak(scene.table.columns[mention.columns[0]].name)
+            header = headers(scene.table)[mention.columns[0]]
             plural = header.plural != header.spoken and words_of(links.words(mention)) == words_of(header.plural)
             tokens.append(Pointer(scene.columns.index(mention.columns[0]), plural))
         at = mention.end
@@ -109,12 +115,15 @@ def template_tokens(scene: Scene) -> list[TemplateToken]:
 
 def render(tokens: Sequence[TemplateToken], table: Table, columns: Sequence[int]) -> str:
     words = []
-    for token in tokens:
+    supplied = {TITLE: table.title, ROW: row_noun(table).spoken, ROWS: row_noun(table).plural}
+    for before, token in zip([None, *tokens], tokens, strict=False):
         if isinstance(token, Pointer):
-            header = speak(table.columns[columns[token.column]].name)
-            words.append(without_slot_marks(header.plural if token.plural else header.spoken))
+            header, quoted = headers(table)[columns[token.column]], table.columns[columns[token.column]].name
+            words.append(
+                without_slot_marks(quoted if before == "“" else header.plural if token.plural else header.spoken)
+            )
         else:
-            words.append(without_slot_marks(table.title) if token == TITLE else token)
+            words.append(without_slot_marks(supplied[token]) if token in supplied else token)
     text = ""
     for at, (token, word) in enumerate(zip(tokens, words, strict=True)):
         if token == "a" and at + 1 < len(words):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from random import Random
 
+from engine.tables.dates import MONTH_NAMES
 from engine.tables.layout import table_from_rows
 from engine.tables.table import Table
 
@@ -14,14 +15,19 @@ _LABELS = (
 ).split(",")
 _CATEGORIES = (
     "category,department,country,state,type,status,colour,brand,owner,sector,genre,species,sex,grade,channel,priority,"
+    "region,city,team,venue,supplier,author,director,manufacturer,publisher,location,office,difficulty,level,"
     "manager,continent,material,cuisine,segment,district,language,division,shift,payment method,plan,origin,zone,group"
 ).split(",")
 _MEASURES = (
     "price,cost,fee,rent,salary,profit,sales,income,budget,turnover,height,weight,age,length,distance,speed,area,size,"
     "capacity,population,depth,temperature,rainfall,rating,score,visitors,passengers,views,orders,employees,beds,pages,"
     "calories,hours,units sold,quantity,stock,downloads,complaints,students,rooms,elevation,width,mass,volume,discount,"
+    "revenue,staff,attendance,goals,points,wins,losses,votes,loans,power,delay,runtime,spend,defects,sunshine,density,"
     "growth,share,duration,expenses,clicks,errors,yield,amount,balance,tax,members,tickets,unit price,net income,wage"
 ).split(",")
+_QUALIFIERS = "total,average,annual,monthly,net,max,base,daily,online,repair,delivery,battery,engine,shipping".split(
+    ","
+)
 _UNITS = {"height": "cm", "weight": "kg", "length": "mm", "distance": "km", "mass": "g", "rainfall": "mm", "area": "ha"}
 _TIMES = (
     "date,year,founded,hired,released,launched,joined,built,published,started,created,born,"
@@ -42,13 +48,17 @@ def invent_table(random: Random) -> Table:
         kinds = [_word(random) for _ in range(random.randint(2, max(2, min(8, rows // 2))))]
         columns[name] = random.choices(kinds, [random.random() ** 2 + 0.1 for _ in kinds], k=rows)
     for name in random.sample(_MEASURES, random.choice((1, 2, 2, 3, 4, 7))):
+        name = name if random.random() < 0.8 else f"{random.choice(_QUALIFIERS)} {name}"
         header = f"{name} ({_UNITS[name]})" if name in _UNITS and random.random() < 0.5 else name
         add(header, _measure(name, random))
     for name in random.sample(_TIMES, random.choice((0, 1, 1, 1, 2))):
         in_years = name == "year" or ("date" not in name and random.random() < 0.4)
         add(name, _time(in_years, random))
     names = random.sample(list(columns), len(columns))
-    if random.random() < (0.9 if rows < 50 else 0.4):
+    if not any(name in columns for name in _TIMES) and random.random() < 0.4:
+        names.insert(0, period := random.choice(("year", "year", "date", "month", "week")))
+        columns[period] = _series(period, rows, random)
+    elif random.random() < (0.9 if rows < 50 else 0.3):
         names.insert(
             0 if random.random() < 0.85 else 1, label := random.choice([n for n in _LABELS if n not in columns])
         )
@@ -69,6 +79,15 @@ def invent_table(random: Random) -> Table:
     return table_from_rows(
         [spell(name) for name in names], list(zip(*(columns[name] for name in names), strict=True)), title
     )
+
+
+def _series(period: str, rows: int, random: Random) -> list[str]:
+    if period == "month" and rows <= 12:
+        return [month.capitalize() for month in MONTH_NAMES[:rows]]
+    first, day = random.randint(1900, 2024 - rows), date(2005, 1, 1) + timedelta(random.randrange(7000))
+    if period in ("year", "week"):
+        return [str((first if period == "year" else 1) + row) for row in range(rows)]
+    return [str(day + timedelta(7 * row)) for row in range(rows)]
 
 
 def _word(random: Random) -> str:

@@ -1,0 +1,82 @@
+"""Fact-checking anyone's sentences: a proof where the words can be read, and otherwise an estimate or nothing."""
+
+import re
+from dataclasses import replace
+
+from engine.errors import SortieError
+from engine.phrasebook.notation import Tier
+from engine.phrasebook.sentences import LONGEST_SENTENCE
+from engine.tables.table import Table
+from engine.verification import Check, prove
+
+MOST_SENTENCES = 200
+_LOOSE = "A word was taken to mean a column or the rows, which the table does not confirm."
+_BULLET = re.compile(r"^\s*(?:[-*•–]|\d{1,3}[.)]|#+)\s+")
+_END = re.compile(r"[.!?]+[\"”’)]*\s+(?=[\"“‘(]?[^\Wa-z]|[$€£])")
+_ABBREVIATION = re.compile(r"(?:\b(?:mr|mrs|ms|dr|prof|st|mt|no|vs|approx|e\.g|i\.e)|\b[a-z])\.$", re.IGNORECASE)
+
+
+def check(table: Table, sentence: str) -> Check:
+    """Whether the table supports one sentence, refutes it, or cannot say."""
+    if not sentence.strip():
+        raise SortieError("usage", "There is no sentence to check.")
+    if len(sentence) > LONGEST_SENTENCE:
+        return Check(sentence, "unknown", reason=f"It is longer than {LONGEST_SENTENCE} characters.")
+    proof = prove(table, sentence)
+    # Words that were read and left undecided, by a tie or a doubt, are not for a guess to decide.
+    if proof.claim is not None:
+        return proof
+    loose = prove(table, sentence, Tier.LOOSE)
+    if loose.claim is not None:
+        return loose if loose.verdict == "unknown" else replace(loose, estimate=True, reason=_LOOSE)
+    return proof
+
+
+def check_text(table: Table, text: str) -> list[Check]:
+    """A check for each sentence of a paragraph, a list or a report."""
+    sentences = split_sentences(text, table)
+    if len(sentences) > MOST_SENTENCES:
+        raise SortieError("limit", f"At most {MOST_SENTENCES} sentences are checked at once, not {len(sentences):,}.")
+    return [check(table, sentence) for sentence in sentences or [""]]
+
+
+def split_sentences(text: str, table: Table) -> list[str]:
+    """A full stop inside one of the table's names, as in "St. Louis" or "Wham! Live", ends nothing."""
+    names = [
+        name
+        for column in table.columns
+        for name in (column.name.lower(), *column.words[:2000])
+        if _END.search(name.upper())
+    ]
+    sentences = []
+    for line in _lines(text):
+        inside = {
+            at for name in names for found in re.finditer(re.escape(name), line.lower()) for at in range(*found.span())
+        }
+        start = 0
+        for end in _END.finditer(line):
+            if end.end() - 1 not in inside and not _ABBREVIATION.search(
+                line[max(0, end.start() - 8) : end.start() + 1]
+            ):
+                sentences.append(line[start : end.end()].strip())
+                start = end.end()
+        sentences.append(line[start:].strip())
+    return [sentence for sentence in sentences if any(map(str.isalnum, sentence))]
+
+
+def _lines(text: str) -> list[str]:
+    """Paragraphs and list items, without Markdown's bullets and bold. A line that was only wrapped goes on."""
+    lines: list[str] = []
+    open_ended = False
+    for line in re.sub(r"\*\*(.+?)\*\*", r"\1", text).splitlines():
+        if (
+            open_ended
+            and line.strip()
+            and not _BULLET.match(line)
+            and (len(lines[-1]) > 60 or line.lstrip()[0].islower())
+        ):
+            lines[-1] += f" {line.strip()}"
+        else:
+            lines.append(_BULLET.sub("", line).strip())
+        open_ended = bool(lines[-1]) and lines[-1][-1] not in ".!?:"
+    return lines

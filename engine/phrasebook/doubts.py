@@ -1,0 +1,122 @@
+"""Reasons why a claim's value may not be the truth of its words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from engine.language.conditions import ORDERINGS
+from engine.language.kinds import Cells, Condition
+from engine.language.trace import Step
+from engine.phrasebook.traits import traits
+from engine.tables.column import Column
+from engine.tables.numbers import without_footnotes
+from engine.tables.table import Table
+from engine.tables.values import Value
+
+# These see only whether cells are the same, so it does not matter how the cells were read.
+_BLIND = ("SELECT", "COUNT", "ONLY", "UNIQUE", "MODE", "EQ", "NEQ")
+_LOW = ("MIN", "ARGMIN", "NTH_MIN", "NTH_ARGMIN", "AVG", "AVG_BY")
+_SEPARATOR = re.compile(r"\s*(?:[/;&+,()\[\]]|\band\b|\bor\b)\s*")
+# "at #4 Denver" is Denver again.
+_FIXTURE_MARKS = re.compile(r"^(?:(?:at|vs?\.?) |@ ?)?(?:(?:#|no\. )\d+ )?")
+_SEVERAL = re.compile(r"\w ?[/;&] ?\w|\w and \w|,.*,")
+_PLACEHOLDERS = frozenset(("tba", "tbd", "tbc", "unknown", "none", "various", "?", "na", "nan", "null", "other"))
+_MOST_BLANK = 0.25
+_tangles: WeakKeyDictionary[Column, dict[str, str]] = WeakKeyDictionary()
+
+
+def doubts(steps: Sequence[Step], table: Table) -> Iterator[str]:
+    if table.doubt:
+        yield table.doubt
+    for step in steps:
+        first, last, operator = step.inputs[0], step.inputs[-1], step.node.operator
+        comparison = last.comparison if isinstance(last, Condition) else None
+        if operator not in _BLIND and comparison not in ("EQ", "NEQ"):
+            columns = [given.column for given in step.inputs if isinstance(given, (Cells, Value))]
+            yield from (column.doubt for column in columns if column and column.doubt)
+        if not isinstance(first, Cells):
+            continue
+        if operator in _LOW or comparison in ("LT", "LEQ"):
+            yield from _blank_may_be_zero(first.column, table)
+        if operator.startswith("NTH_"):
+            yield from _tie_above(first, step)
+        if operator in ("MAX", "ARGMAX") and first.column.words and "rank" in _traits(first.column, table):
+            yield f"“{first.column.name}” also holds words, such as “{first.column.words[0]}”, which may be worse."
+        if operator in ("MODE", "UNIQUE") or operator.endswith("_BY"):
+            yield from _unclear_groups(last.column if isinstance(last, Cells) else first.column, operator, table)
+        elif isinstance(last, Condition) and comparison not in (*ORDERINGS, "CONTAINS") and first.column.type == "text":
+            yield from _unclear_match(first.column, last, operator, table)
+
+
+def _traits(column: Column, table: Table) -> frozenset[str]:
+    return traits(table)[table.position(column.name)]
+
+
+def _blank_may_be_zero(column: Column, table: Table) -> Iterator[str]:
+    whole = table.column(column.name)
+    if len(whole.rows) < table.data_row_count and "count" in _traits(column, table) and whole.amounts[0] > 0:
+        yield f"“{column.name}” has blank cells and no zeros, so a blank may mean none."
+
+
+def _tie_above(cells: Cells, step: Step) -> Iterator[str]:
+    """After 10 and 10, is 8 the second highest or the third?"""
+    place = step.inputs[1]
+    assert isinstance(place, Value)
+    codes = np.sort(cells.column.codes[cells.rows])
+    codes = codes[codes < len(cells.column.amounts)]
+    leading = (codes[::-1] if "MAX" in step.node.operator else codes)[: int(place.amount)]
+    if len(set(leading.tolist())) < len(leading):
+        yield f"Rows tie in “{cells.column.name}”, so places can be counted in two ways."
+
+
+def _unclear_groups(column: Column, operator: str, table: Table) -> Iterator[str]:
+    if column.type != "text":
+        return
+    for part, whole in tangles(column).items():
+        yield f"“{part}” also stands inside “{whole}”, so the values of “{column.name}” overlap."
+        return
+    if operator == "UNIQUE":
+        odd = next((word for word in column.words if word in _PLACEHOLDERS or _SEVERAL.search(word)), None)
+        if odd or any("\n" in column.texts[row] for row in column.first_rows[:500]):
+            yield f"A cell of “{column.name}” holds several values or none, so the different ones cannot be counted."
+    yield from _mostly_blank(column, table)
+
+
+def _unclear_match(column: Column, condition: Condition, operator: str, table: Table) -> Iterator[str]:
+    wanted = str(column.read(condition.operand))
+    # A row's own name is found whole, whatever other names hold it.
+    if wanted in tangles(column) and not (operator == "ARGWHERE" and "subject" in _traits(column, table)):
+        yield f"“{condition.operand.text}” also stands inside “{tangles(column)[wanted]}”, which may count too."
+    if operator != "ARGWHERE":
+        yield from _mostly_blank(column, table)
+
+
+def _mostly_blank(column: Column, table: Table) -> Iterator[str]:
+    if table.data_row_count - len(column.rows) > _MOST_BLANK * table.data_row_count:
+        yield f"Much of “{column.name}” is blank, and a blank may stand for the cell above it."
+
+
+def tangles(column: Column) -> dict[str, str]:
+    """Values that another cell lists or annotates, each with that cell: "Italy" in "Italy / France" or "Italy (2)"."""
+    if column not in _tangles:
+        found: dict[str, str] = {}
+        cells = {word: word for word in column.words}
+        for row in column.first_rows[:5000].tolist():
+            if "\n" in column.texts[row]:
+                cells[str(column.value(row).key)] = column.texts[row].lower().replace("\n", ";")
+        by_first: dict[str, str] = {}
+        for word, text in cells.items():
+            bare = _FIXTURE_MARKS.sub("", without_footnotes(text))
+            marks = list(_SEPARATOR.finditer(bare))[:12]
+            starts, ends = [0, *(mark.end() for mark in marks)], [*(mark.start() for mark in marks), len(bare)]
+            for part in {bare[start:end] for start in starts for end in ends if start < end}:
+                if part != word and part in cells:
+                    found.setdefault(part, word)
+            # "Al (2)" and "Al (3)" are one name, though no cell is a bare "Al".
+            if bare != text or re.search(r"\(\d{1,2}\)$", bare):
+                other = by_first.setdefault(re.sub(r" ?\(\d{1,2}\)$", "", bare), word)
+                found |= {} if other == word else {word: other, other: word}
+        _tangles[column] = found
+    return _tangles[column]

@@ -1,0 +1,133 @@
+"""The notation of wordings, parsed. docs/phrasebook.md explains it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache, cached_property
+
+from engine.phrasebook.tokens import hard_words, word_key
+
+_PIECE = re.compile(r"\$\w+|\{[^}]*\}|\[[^\]]*\]|<\w+\.\w+>|[()|~]|[^$(){<\[|~]+")
+_REFERENCE = re.compile(r"(\w+)(?:([:@?])(.+))?")
+_SLOT = re.compile(r"([@^]?)(\w+)(!?)")
+
+
+class Tier(IntEnum):
+    """How far a wording strays. The first two are exact, so they prove; a loose one only suggests."""
+
+    WRITE = 0
+    READ = 1
+    LOOSE = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    text: str
+    words: tuple[str, ...]
+    keys: tuple[str, ...]
+
+    @classmethod
+    def of(cls, text: str) -> Words:
+        words = hard_words(text)
+        return cls(text, words, tuple(map(word_key, words)))
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    # Each option is one sequence, or two: for the high direction and for the low.
+    options: Sequence[Sequence[Sequence[Piece]]]
+
+    @cached_property
+    def alone(self) -> Sequence[Piece]:
+        return (self,)
+
+
+@dataclass(frozen=True)
+class Named:
+    phrase: str
+
+
+@dataclass(frozen=True)
+class Term:
+    """Words that the table supplies: a column's name or adjective, the noun for a row, the title."""
+
+    variable: str
+    form: str = ""
+
+
+@dataclass(frozen=True)
+class Requires:
+    """No words. The column has one of these traits, or with `!` before it, lacks it."""
+
+    variable: str
+    traits: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Mark:
+    name: str
+
+
+@dataclass(frozen=True)
+class Blank:
+    slot: str
+    # A generated template keeps it as plain words.
+    is_literal: bool = False
+
+
+@dataclass(frozen=True)
+class Part:
+    role: str  # "test" or "scope"
+    form: str
+
+
+Piece = Words | Choice | Named | Term | Requires | Mark | Blank | Part
+TIER_MARKS = {"read": Tier.READ, "loose": Tier.LOOSE}
+
+
+@cache
+def parse_wording(wording: str) -> Choice:
+    stack: list[list[list[list[Piece]]]] = [[[[]]]]
+    for text in _PIECE.findall(wording):
+        if text == "(":
+            stack.append([[[]]])
+        elif text == ")" and len(stack) > 1:
+            closed = Choice(stack.pop())
+            stack[-1][-1][-1].append(closed)
+        elif text == "|":
+            stack[-1].append([[]])
+        elif text == "~":
+            stack[-1][-1].append([])
+        else:
+            stack[-1][-1][-1] += _pieces(text, wording)
+    if len(stack) != 1:
+        raise ValueError(f"Unbalanced brackets in {wording!r}")
+    return Choice(stack[0])
+
+
+def _pieces(text: str, wording: str) -> list[Piece]:
+    inner = text[1:-1]
+    if text[0] == "$":
+        return [Named(text[1:])]
+    if text[0] == "<":
+        return [Part(*inner.split("."))]
+    if text[0] == "[" and (slot := _SLOT.fullmatch(inner)):
+        blank = Blank(slot[2], bool(slot[3]))
+        around: dict[str, list[Piece]] = {
+            "@": [Term("L", "before"), blank, Term("L", "after")],
+            "^": [Term("L", "in"), Words.of(" "), blank],
+        }
+        return around.get(slot[1], [blank])
+    if text[0] == "{" and (reference := _REFERENCE.fullmatch(inner)):
+        variable, mark, detail = reference.groups()
+        if variable in (*TIER_MARKS, "not", "past", "present"):
+            return [Mark(variable)]
+        if mark in ("@", "?"):
+            return [Requires(variable, tuple(("?" if mark == "?" else "") + trait for trait in detail.split(",")))]
+        return [Term(variable, detail or "")]
+    if text[0] in "[{)":
+        raise ValueError(f"{text!r} is not understood in {wording!r}")
+    return [Words.of(text.replace("«", "(").replace("»", ")"))]

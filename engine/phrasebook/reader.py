@@ -1,0 +1,269 @@
+"""The grammar run backwards: every way in which it accounts for all the words of one clause."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from engine.language.syntax import ColumnRef, Node, SlotRef, walk
+from engine.phrasebook.book import Family, Test, Wording, book
+from engine.phrasebook.meaning import Phrase
+from engine.phrasebook.mentions import Mention, find_mentions
+from engine.phrasebook.notation import TIER_MARKS, Blank, Choice, Mark, Named, Part, Piece, Requires, Term, Tier, Words
+from engine.phrasebook.terms import column_words, row_terms, term
+from engine.phrasebook.tokens import softness, word_key
+from engine.phrasebook.traits import candidates, has_trait
+from engine.tables.table import Table
+from engine.text.words import STOP_WORDS, match_key, tokenise
+
+# A place among the tokens, and what was understood up to it.
+State = tuple[int, Phrase]
+# More than this means that many columns share a name. The sentence is then left unread.
+_MOST_STATES = 2000
+
+
+class _TooAmbiguous(Exception):
+    pass
+
+
+def read_clause(text: str, table: Table, furthest: Tier = Tier.READ) -> list[Phrase]:
+    try:
+        return _Reader(text, table, furthest).phrases()
+    except _TooAmbiguous:
+        return []
+
+
+class _Reader:
+    def __init__(self, text: str, table: Table, furthest: Tier) -> None:
+        self.table, self.furthest = table, furthest
+        tokens = tokenise(text)
+        self.words = [*(token.text for token in tokens), ""]
+        self.keys = [word and word_key(word) for word in self.words]
+        self.present = set(self.keys)
+        self.end = len(tokens)
+        # For each place, the first token from there that cannot be passed over.
+        self.hard = [self.end] * (self.end + 1)
+        for at, soft in reversed(list(enumerate(softness(self.words[:-1])))):
+            self.hard[at] = self.hard[at + 1] if soft else at
+        self.mentions = find_mentions(text, tokens, table)
+        self._parts: dict[tuple[str, int], list[State]] = {}
+        self._possible: dict[int, bool] = {}
+        self._terms: dict[tuple[str, str], list[int]] = {}
+
+    def phrases(self) -> list[Phrase]:
+        opened = self.match(Named("opening"), [(0, Phrase())])
+        opened += self.match(Named("scope_opening"), opened)
+        found: dict[Phrase, None] = {}
+        for family in book().families:
+            for wording in (*family.wordings, *family.rivals):
+                states = self._wording(wording, [(at, phrase._replace(rule=family)) for at, phrase in opened])
+                states += self.match(Named("scope_closing"), states)
+                for at, phrase in self.match(Named("closing"), states):
+                    if self.hard[at] == self.end and (family.negatable or not phrase.negated):
+                        found |= dict.fromkeys(self._completed(phrase))
+        return list(found)
+
+    def _wording(self, wording: Wording, states: list[State]) -> list[State]:
+        if wording.tier > self.furthest or not self._may_match(wording.pieces.alone):
+            return []
+        return self.match(wording.pieces, _at_tier(states, wording.tier))
+
+    def _may_match(self, sequence: Sequence[Piece]) -> bool:
+        """Whether the sentence has the words that the sequence cannot do without. This only saves time."""
+        if (known := self._possible.get(id(sequence))) is None:
+            known = self._possible[id(sequence)] = all(map(self._may_hold_words, sequence))
+        return known
+
+    def _may_hold_words(self, piece: Piece) -> bool:
+        if isinstance(piece, Words):
+            return self.present.issuperset(piece.keys)
+        if isinstance(piece, Named):
+            return self._may_match(book().phrases[piece.phrase].alone)
+        if isinstance(piece, Choice):
+            return any(self._may_match(sequence) for option in piece.options for sequence in option)
+        if isinstance(piece, Term) and piece.variable[0].isupper() and piece.variable != "N":
+            return bool(self._worded_columns(piece))
+        return not isinstance(piece, Mark) or TIER_MARKS.get(piece.name, Tier.WRITE) <= self.furthest
+
+    def match(self, piece: Piece, states: list[State]) -> list[State]:
+        if not states:
+            return []
+        if isinstance(piece, Words):
+            return [found for state in states if (found := self._words(piece, *state))]
+        if isinstance(piece, Choice):
+            return self._choice(piece, states)
+        if isinstance(piece, Named):
+            return self._choice(book().phrases[piece.phrase], states)
+        if isinstance(piece, Mark):
+            if piece.name == "not":
+                return [(at, phrase._replace(negated=True)) for at, phrase in states if not phrase.negated]
+            tier = TIER_MARKS.get(piece.name, Tier.WRITE)
+            return _at_tier(states, tier) if tier <= self.furthest else []
+        if isinstance(piece, Requires):
+            return [found for state in states if (found := self._requires(piece, *state))]
+        if isinstance(piece, Term):
+            return [found for state in states for found in self._term(piece, *state)]
+        if isinstance(piece, Blank):
+            return [found for state in states for found in self._blank(piece, *state)]
+        return [found for state in states for found in self._part(piece, *state)]
+
+    def _choice(self, choice: Choice, states: list[State]) -> list[State]:
+        best: dict[State, State] = {}
+        for option in choice.options:
+            for low, sequence in enumerate(option):
+                if not self._may_match(sequence):
+                    continue
+                going = states
+                if len(option) > 1:
+                    going = [(at, p._replace(low=bool(low))) for at, p in states if p.low in (None, bool(low))]
+                for piece in sequence:
+                    if not (going := self.match(piece, going)):
+                        break
+                for at, phrase in going:
+                    key = at, phrase._replace(tier=Tier.WRITE)
+                    if key not in best or phrase.tier < best[key][1].tier:
+                        best[key] = at, phrase
+        if len(best) > _MOST_STATES:
+            raise _TooAmbiguous
+        return list(best.values())
+
+    def _words(self, piece: Words, at: int, phrase: Phrase) -> State | None:
+        for word, key in zip(piece.words, piece.keys, strict=True):
+            at = self.hard[at]
+            if self.keys[at] != key:
+                return None
+            if self.words[at] != word and key != "a" and not phrase.tier:
+                phrase = phrase._replace(tier=Tier.READ)  # another tense or number than the phrasebook would write
+            at += 1
+        return at, phrase
+
+    def _requires(self, piece: Requires, at: int, phrase: Phrase) -> State | None:
+        position = phrase.column(piece.variable)
+        if position is None:
+            return at, phrase._replace(pending=(*phrase.pending, piece))
+        return (at, phrase) if has_trait(self.table, position, piece.traits) else None
+
+    def _term(self, piece: Term, at: int, phrase: Phrase) -> list[State]:
+        variable, state = piece.variable, [(at, phrase)]
+        if variable == "title":
+            return self.match(Words.of(self.table.title), state) if match_key(self.table.title) else []
+        if variable == "nth":
+            places = [m for m in self.mentions.get(self.hard[at], ()) if m.is_ordinal and m.end == m.start + 1]
+            return [(m.end, phrase._replace(place=int(m.amount))) for m in places if m.amount and m.amount > 1]
+        if variable == "N":
+            nouns = row_terms(self.table)[piece.form]
+            return (self.match(nouns, state) if nouns else []) or self._any_noun(at, phrase)
+        bound = phrase.column(variable)
+        found = []
+        for position in self._worded_columns(piece) if bound is None else [bound]:
+            wordings = term(self.table, position, piece.form)
+            taken = phrase if bound is not None else self._bound(phrase, variable, position)
+            if wordings and taken:
+                found += self.match(wordings, [(at, taken)])
+        return found
+
+    def _worded_columns(self, piece: Term) -> list[int]:
+        """The columns that the variable can stand for, less those whose words the sentence lacks."""
+        key = piece.variable[0], piece.form
+        if key not in self._terms:
+            self._terms[key] = [
+                position
+                for position in candidates(self.table)[key[0]]
+                if (wordings := term(self.table, position, piece.form)) and self._may_match(wordings.alone)
+            ]
+        return self._terms[key]
+
+    def _bound(self, phrase: Phrase, variable: str, position: int) -> Phrase | None:
+        if any(position == other for _, other in phrase.columns):
+            return None
+        if not all(has_trait(self.table, position, p.traits) for p in phrase.pending if p.variable == variable):
+            return None
+        pending = tuple(waiting for waiting in phrase.pending if waiting.variable != variable)
+        return phrase.with_column(variable, position, candidates(self.table)[variable[0]][position])._replace(
+            pending=pending
+        )
+
+    def _any_noun(self, at: int, phrase: Phrase) -> list[State]:
+        """A word that means nothing else may be what the rows are: "laptops", in a table of models."""
+        at = self.hard[at]
+        word = self.keys[at]
+        strict = self.furthest < Tier.LOOSE or (isinstance(phrase.rule, Family) and phrase.rule.known_noun)
+        if strict or not word.isalpha() or at in self.mentions:
+            return []
+        known = word in STOP_WORDS or word in column_words(self.table) or word.endswith(("est", "ly"))
+        return [] if known else [(at + 1, phrase._replace(tier=Tier.LOOSE))]
+
+    def _blank(self, piece: Blank, at: int, phrase: Phrase) -> Iterator[State]:
+        if any(name == piece.slot for name, _ in phrase.said):
+            return
+        source = phrase.rule.sources.get(piece.slot) if phrase.rule else None
+        position = phrase.column(source or "")
+        for start in range(at, self.hard[at] + 1):
+            for mention in self.mentions.get(start, ()):
+                if self._may_hold(mention, source, position):
+                    yield mention.end, phrase._replace(said=(*phrase.said, (piece.slot, mention)))
+
+    def _may_hold(self, mention: Mention, source: str | None, position: int | None) -> bool:
+        if mention.slot or (source and position is None):
+            return True
+        if position is not None and (position in mention.cells or self.table.columns[position].type == "text"):
+            return position in mention.cells
+        return mention.amount is not None or (mention.is_date and source is not None)
+
+    def _part(self, piece: Part, at: int, phrase: Phrase) -> Iterator[State]:
+        if (piece.form, at) not in self._parts:
+            self._parts[piece.form, at] = [
+                (end, complete)
+                for test in book().tests
+                for wording in test.forms[piece.form]
+                for end, part in self._wording(wording, [(at, Phrase(test))])
+                if test.negatable or not part.negated
+                for complete in self._completed(part)
+            ]
+        for end, part in self._parts[piece.form, at]:
+            plain = part._replace(tier=Tier.WRITE)
+            yield end, phrase._replace(parts=(*phrase.parts, (piece.role, plain)), tier=max(phrase.tier, part.tier))
+
+    def _completed(self, phrase: Phrase) -> Iterator[Phrase]:
+        """With a column for each variable that no word named, where the sentence points to one in another way."""
+        unbound = [variable for variable in _variables(phrase) if phrase.column(variable) is None]
+        options = [[at for at in candidates(self.table)[v[0]] if self._points_to(phrase, v, at)] for v in unbound]
+        for positions in product(*options):
+            complete: Phrase | None = phrase
+            for variable, position in zip(unbound, positions, strict=True):
+                complete = complete and self._bound(complete, variable, position)
+            if complete:
+                yield complete
+
+    def _points_to(self, phrase: Phrase, variable: str, position: int) -> bool:
+        assert phrase.rule
+        mentions = [mention for name, mention in phrase.said if phrase.rule.sources.get(name) == variable]
+        traits = {trait for waiting in phrase.pending if waiting.variable == variable for trait in waiting.traits}
+        if self.table.columns[position].type == "text":
+            return bool(mentions) and all(position in mention.cells or mention.slot for mention in mentions)
+        if "united" in traits:
+            return any(mention.units or (position in mention.cells and mention.amount is None) for mention in mentions)
+        # Only a series has times to change between.
+        return variable == "S" or any(trait in ("sole", "only") or trait[0] == "?" for trait in traits)
+
+
+def _at_tier(states: list[State], tier: Tier) -> list[State]:
+    return [(at, phrase if phrase.tier >= tier else phrase._replace(tier=tier)) for at, phrase in states]
+
+
+def _variables(phrase: Phrase) -> list[str]:
+    rule = phrase.rule
+    assert rule
+    trees: list[Node] = [rule.slots[name] for name, _ in phrase.said if name in rule.slots]
+    if isinstance(rule, Test):
+        trees += [node for variable, tree in rule.conditions for node in (ColumnRef(variable), tree)]
+    elif isinstance(rule, Family) and rule.claim:
+        trees.append(rule.claim)
+    found = dict.fromkeys(waiting.variable for waiting in phrase.pending)
+    while trees:
+        for node in walk(trees.pop()):
+            if isinstance(node, ColumnRef) and node.name not in ("ALL", "TESTED"):
+                found[node.name] = None
+            elif isinstance(node, SlotRef) and node.name.lower() in rule.slots:
+                trees.append(rule.slots[node.name.lower()])
+    return list(found)

@@ -1,0 +1,74 @@
+"""A whole sentence, read back into one claim."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from engine.phrasebook.claims import Reading, conjunction, judge
+from engine.phrasebook.meaning import Phrase
+from engine.phrasebook.notation import Tier
+from engine.phrasebook.reader import read_clause
+from engine.tables.table import Table
+from engine.text.words import tokenise
+
+LONGEST_SENTENCE = 600
+_MOST_CLAUSES = 3
+_JOINT = re.compile(r",? (?:and|but|while|whereas) |; ", re.IGNORECASE)
+_TWO_WAYS = "It can be read in two ways, and the table gives them different answers."
+
+
+@dataclass(frozen=True)
+class _Clause:
+    reading: Reading
+    phrases: Sequence[Phrase]
+
+
+def read_back(sentence: str, table: Table, furthest: Tier = Tier.READ) -> Reading | None:
+    """None unless every word is accounted for. Where the words can be read in several ways, all must agree."""
+    if len(sentence) > LONGEST_SENTENCE or any(token.is_slot for token in tokenise(sentence)):
+        return None
+    found = _clauses(" ".join(sentence.split()), table, furthest, _MOST_CLAUSES)
+    return found.reading if found else None
+
+
+def _clauses(text: str, table: Table, furthest: Tier, most: int) -> _Clause | None:
+    if whole := _clause(text, table, furthest):
+        return whole
+    for joint in _JOINT.finditer(text) if most > 1 else ():
+        before, after = text[: joint.start()], text[joint.end() :]
+        if first := _clause(before, table, furthest):
+            # "Airport had the highest revenue and is in the North": the second clause borrows the subject.
+            for rest in (after, *(f"{name} {after}" for name in _subjects(first.phrases))):
+                second = _clauses(rest, table, furthest, most - 1)
+                if second and not _is_scoped(first) and not _is_scoped(second):
+                    return _Clause(_both(first.reading, second.reading), [*first.phrases, *second.phrases])
+    return None
+
+
+def _clause(text: str, table: Table, furthest: Tier) -> _Clause | None:
+    pairs = [(found, phrase) for phrase in read_clause(text, table, furthest) if (found := judge(phrase, table))]
+    if not pairs:
+        return None
+    readings = sorted((found for found, _ in pairs), key=lambda found: (found.tier, not found.corrections))
+    best = readings[0]
+    if len({found.holds for found in readings}) > 1:
+        undecided = next((found for found in readings if found.holds is None), None)
+        best = undecided or replace(best, holds=None, reason=_TWO_WAYS, corrections=())
+    return _Clause(best, [phrase for _, phrase in pairs])
+
+
+def _subjects(phrases: Sequence[Phrase]) -> list[str]:
+    names = [mention for phrase in phrases for name, mention in phrase.said[:1] if name in ("who", "a")]
+    return list({mention.text: None for mention in names if mention.start <= 1 and mention.cells})
+
+
+def _is_scoped(clause: _Clause) -> bool:
+    """One clause's scope may or may not reach over the other."""
+    return all(any(role == "scope" for role, _ in phrase.parts) for phrase in clause.phrases)
+
+
+def _both(a: Reading, b: Reading) -> Reading:
+    claim, holds, reason = conjunction([a, b])
+    return Reading(claim, holds, a.family, max(a.tier, b.tier, Tier.READ), reason, [*a.corrections, *b.corrections])

@@ -1,0 +1,162 @@
+"""The words that a table lends to wordings: its columns' names, adjectives and prepositions, and its rows' noun."""
+
+import re
+from collections.abc import Iterable
+
+from engine.phrasebook.notation import Choice, Mark, Piece, Words, parse_wording
+from engine.phrasebook.traits import participle, traits
+from engine.tables.roles import subject
+from engine.tables.table import Table, per_table
+from engine.tables.values import fold
+from engine.text.headers import PARTICIPLE, headers, speak
+from engine.text.lexicon import entries, listed, word_list
+from engine.text.rows import ENTRY, counts_rows, row_noun
+from engine.text.template import without_slot_marks
+from engine.text.words import STOP_WORDS, match_key, words_of
+
+_GENERIC_NOUNS = ("entry", "row", "record", "item")
+_DEED = re.compile(rf"(.+) ({PARTICIPLE})")
+# "Goals scored" are goals, but "goals conceded" are not.
+_PLAIN_DEEDS = ("scored", "sold", "played", "won", "worked", "produced")
+
+
+def term(table: Table, position: int, form: str) -> Choice | None:
+    """The wordings of one form of a column, or None if it has none."""
+    cache = _cache(table)
+    if (position, form) not in cache:
+        cache[position, form] = _term(table, position, form)
+    return cache[position, form]
+
+
+@per_table
+def _cache(table: Table) -> dict[tuple[int, str], Choice | None]:
+    return {}
+
+
+@per_table
+def row_terms(table: Table) -> dict[str, Choice | None]:
+    """The singular ("") and the plural ("s")."""
+    own, position = row_noun(table), subject(table)
+    others = [noun for at in range(len(table.columns)) if "owner" in traits(table)[at] or at == position
+              if (noun := counts_rows(table, at))]  # fmt: skip
+    names = {noun.spoken for noun in (own, *others)}
+    alike = [speak(name) for group in map(listed, entries()["row_synonyms"]) if names & set(group) for name in group]
+    nouns = [*others, *alike, *map(speak, _GENERIC_NOUNS)]
+    # Where players repeat, rows cannot be counted as players, but the best row is still the best player's.
+    single = [] if position is None or headers(table)[position].form != "noun" else [headers(table)[position].spoken]
+    return {
+        "": _choice([own.spoken], [noun.spoken for noun in nouns] + single),
+        "s": _choice([own.plural], [noun.plural for noun in nouns]),
+    }
+
+
+@per_table
+def column_words(table: Table) -> set[str]:
+    """Every word by which a sentence may name a column."""
+    names = [name for at, header in enumerate(headers(table)) for name in (header.spoken, *_other_names(table, at)[0])]
+    return {word for name in names for word in match_key(name)}
+
+
+def has_own_noun(table: Table) -> bool:
+    return row_noun(table) is not ENTRY
+
+
+def _choice(write: Iterable[str] = (), read: Iterable[str] = (), loose: Iterable[str] = ()) -> Choice | None:
+    marks: dict[str, list[Piece]] = {}
+    for texts, mark in ((write, []), (read, [Mark("read")]), (loose, [Mark("loose")])):
+        for text in texts:
+            marks.setdefault(text, list(mark))
+    return Choice([[[*mark, Words.of(without_slot_marks(text))]] for text, mark in marks.items()]) if marks else None
+
+
+def _term(table: Table, position: int, form: str) -> Choice | None:
+    header, its = headers(table)[position], traits(table)[position]
+    if form in ("", "n", "p", "w", "mass", "s", "o"):
+        return _name(table, position, form)
+    if form in ("before", "after", "in"):
+        return _around_a_cell(table, position, form)
+    if form in ("did", "what"):
+        deed = _DEED.fullmatch(header.spoken)
+        verbs = {"wins": "won", "losses": "lost", "draws": "drew"}
+        if header.spoken in verbs:
+            return _choice(read=[verbs[header.spoken]] if form == "did" else ["games", "matches", "times"])
+        return _choice(read=[deed[2 if form == "did" else 1]]) if deed else None
+    if form == "hint":
+        return _choice(loose=header.concept.like)
+    if form in ("done", "passive"):
+        if form == "passive" and "passive" not in its:
+            return None
+        own = participle(header)
+        if "done" not in header.concept.wordings or (own and "time" in its):
+            return _choice([own]) if own and own.endswith(" by") == ("text" in its) else None
+        form = "done"
+    if form == "est" and "duration" in its and header.concept.name == "time":
+        return parse_wording("{read}(slowest~fastest|slowest~quickest)")
+    if form == "er" and "duration" in its and header.concept.name == "time":
+        return parse_wording("{read}(slower~faster)")
+    wording = header.concept.wordings.get(form)
+    return parse_wording(wording) if wording else None
+
+
+def _name(table: Table, position: int, form: str) -> Choice | None:
+    column, header, its = table.columns[position], headers(table)[position], traits(table)[position]
+    if header.form == "unspeakable":
+        return None
+    if form == "o":
+        return _choice([f"“{column.name}”"]) if header.form == "other" else None
+    fits = {
+        "": False,
+        "n": header.form == "noun",
+        "p": header.form == "plural",
+        "w": header.form in ("noun", "plural"),
+        "mass": "mass" in its,
+        "s": header.form == "noun",
+    }[form]
+    spoken = header.plural if form == "s" else header.spoken
+    if form and not fits and form != "s":
+        return None
+    exact, loose = _other_names(table, position)
+    return _choice([spoken] * fits, [spoken, *exact], loose)
+
+
+def _other_names(table: Table, position: int) -> tuple[list[str], list[str]]:
+    """Names that mean this column and no other, and names that may."""
+    column, header = table.columns[position], headers(table)[position]
+    core = re.sub(r"\s*\(.*\)", "", header.spoken)
+    shorter = [core, " ".join(word for word in core.split() if word not in word_list("neutral") and not word.isdigit())]
+    if dated := re.fullmatch(r"(\d{4}) (.+)", core):
+        shorter.append(f"{dated[2]} in {dated[1]}")
+    if (deed := _DEED.fullmatch(core)) and deed[2] in _PLAIN_DEEDS:
+        shorter.append(deed[1])
+    others = [match_key(other.spoken) for at, other in enumerate(headers(table)) if at != position]
+    taken = {word for key in others for word in key}
+    exact = [column.name, re.sub(r"\s*[(\[].*", "", column.name), header.plural]
+    exact += [name for name in shorter if match_key(name) not in others]
+    exact += [name for name in header.concept.same if taken.isdisjoint(match_key(name))]
+    own_words = [word for word in words_of(core) if len(word) > 3 and word not in STOP_WORDS]
+    # Only the main noun stands for a longer header: "hours" for "opening hours".
+    alike = [word for word in header.concept.like[:5] if not word.endswith(("est", "ed"))]
+    loose = [name for name in (*own_words[-1:], *alike) if taken.isdisjoint(match_key(name))]
+    return [name for name in exact if words_of(name)], loose
+
+
+def _around_a_cell(table: Table, position: int, form: str) -> Choice | None:
+    """What makes a cell name its row: nothing for "Airport", but "week 3", "the game on 4 May" and "in 1998"."""
+    header, its = headers(table)[position], traits(table)[position]
+    name, noun = header.spoken, row_noun(table).spoken
+    preposition = "on" if "day" in its else "in"
+    if form == "after":
+        return _choice([""], [f" {name}", f" {noun}"] if "text" in its or "time" in its else [])
+    if form == "in":
+        if "time" in its or "period" in its:
+            return _choice([preposition], ["in", "on", f"in the {name}", "during"])
+        return _choice([f"in {name}"], [f"on {name}", f"at {name}"]) if "occasion" in its else None
+    named = [f"{name} ", f"the {name} "] if header.form != "unspeakable" else []
+    if "identifier" in its and "text" not in its:
+        return _choice(named[: header.form == "noun"], [*named, f"{table.columns[position].name} "])
+    if "occasion" in its:
+        event = has_own_noun(table) and fold(noun) != fold(name)
+        return _choice([f"the {noun} {preposition} "] * event, ["", *named])
+    links = [words for key in ("prep", "done") if (words := header.concept.wordings.get(key, "").split("|")[0])]
+    described = [f"the {noun} {words} " for words in links if "{" not in words]
+    return _choice([""], ["the ", *named, *described]) if "owner" in its else _choice(read=[*named, *described])

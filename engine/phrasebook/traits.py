@@ -1,0 +1,179 @@
+"""What wordings may ask of a column, and which columns each variable may stand for."""
+
+import re
+from collections.abc import Iterable
+
+from engine.phrasebook.notation import Tier
+from engine.tables.column import Column
+from engine.tables.dates import MONTHS, read_date
+from engine.tables.roles import adds_up, can_own, distinct_share, roles, subject
+from engine.tables.table import Table, per_table
+from engine.text.headers import PARTICIPLE, SCALES, Header, headers
+from engine.text.lexicon import word_list
+from engine.text.rows import row_noun
+from engine.text.words import words_of
+
+_TIME_WORDS = frozenset(
+    "date year season day month week quarter period time timestamp fiscal financial calendar".split()
+)
+_OCCASIONS = _TIME_WORDS | frozenset("game round episode match race stage leg heat edition".split())
+_PERIOD = re.compile(
+    rf"(?:\d{{4}} ?[-–/] ?\d{{2,4}}|\d{{4}}s?|(?:\d{{4}}[ -]?)?q[1-4](?: \d{{4}})?|{'|'.join(MONTHS)})"
+)
+YES = frozenset("yes y true ✓ ✔ 1".split())
+_YES_OR_NO = YES | frozenset("no n false ✗ 0".split())
+_DERIVED = re.compile(r"\b(average|mean|median|total|overall|cumulative)\b")
+_LOWER_IS_BETTER = ("faults", "delay", "losses", "time", "score", "price")
+_SAMPLE = 50
+
+
+@per_table
+def traits(table: Table) -> list[frozenset[str]]:
+    found = [_traits(table, position) for position in range(len(table.columns))]
+    for role in ("measure", "rank", "time"):
+        alike = [its for its in found if role in its]
+        # A bare "in 2019" can mean the year column, and never the year in which something was founded.
+        named = [its for its in alike if role != "time" or "plain" in its]
+        for trait, group in (("only", alike), ("sole", named)):
+            if len(group) == 1:
+                group[0].add(trait)
+    return [frozenset(its) for its in found]
+
+
+def has_trait(table: Table, position: int, wanted: Iterable[str]) -> bool:
+    its = traits(table)[position]
+    return any(trait[1:] not in its if trait[0] == "!" else trait in its for trait in wanted)
+
+
+@per_table
+def candidates(table: Table) -> dict[str, dict[int, Tier]]:
+    """For each kind of variable, the columns that it may stand for, and whether they are fit to write about."""
+    found: dict[str, dict[int, Tier]] = {kind: {} for kind in "LMCXKTSR"}
+    for position, its in enumerate(traits(table)):
+        fits = {
+            "L": ("owner" in its or "occasion" in its or "text" in its, "subject" in its and "nameable" in its),
+            "M": ("measure" in its or {"constant", "number"} <= its, "measure" in its and "full" in its),
+            "C": ("measure" not in its, {"category", "nameable", "full"} <= its and "subject" not in its),
+            "X": (True, {"nameable"} <= its and not its.isdisjoint(("category", "label", "time"))),
+            "K": (not its.isdisjoint(("time", "identifier", "code", "rank", "period")), False),
+            "T": ("time" in its, "full" in its and "subject" not in its),
+            "S": ("occasion" in its, {"subject", "time"} <= its and row_noun(table).spoken in (*_TIME_WORDS, "entry")),
+            "R": ("rank" in its, "full" in its),
+        }
+        for kind, (readable, writable) in fits.items():
+            if readable and "empty" not in its:
+                found[kind][position] = Tier.WRITE if writable else Tier.READ
+    return found
+
+
+def participle(header: Header) -> str:
+    """ "directed by" or "founded", from the header itself."""
+    found = re.fullmatch(
+        rf"(?:(?:year|date) )?((?:first )?{PARTICIPLE}(?: by)?)(?: (?:year|date|on|in))?", header.spoken
+    )
+    return found[1] if found else ""
+
+
+def _traits(table: Table, position: int) -> set[str]:
+    column, header, role = table.columns[position], headers(table)[position], roles(table)[position]
+    sample = [column.texts[row] for row in column.first_rows[:_SAMPLE]]
+    words, wordings = set(words_of(header.spoken)), header.concept.wordings
+    owner = column.type == "text" and role != "note" and can_own(table, position)
+    period = column.type == "text" and bool(words & _TIME_WORDS) and all(map(_PERIOD.fullmatch, column.words[:_SAMPLE]))
+    plain = bool(words) and (
+        words <= _TIME_WORDS or (len(words) == 2 and header.spoken.endswith(" date") and not header.concept.name)
+    )
+    plain = plain and not participle(header) and words.isdisjoint(("start", "end", "due", "birth", "expiry"))
+    occasion = period or (role == "time" and plain) or (role == "identifier" and header.spoken in _OCCASIONS)
+    done = wordings.get("done") or participle(header)
+    facts = {
+        "subject": position == subject(table),
+        "owner": owner or (role == "identifier" and header.form != "unspeakable"),
+        "grouping": owner and distinct_share(column) < 1,
+        "label": role == "label" and not period or (role == "identifier" and not occasion and header.form == "noun"),
+        "occasion": occasion,
+        "period": period,
+        "plain": plain,
+        "empty": not len(column.rows),
+        "full": len(column.rows) - _stray_words(column) >= max(3, 0.8 * table.data_row_count),
+        "nameable": column.type != "text" or period or _are_names(sample),
+        "familiar": header.familiar,
+        "group": header.concept.group and not any(words & set(words_of(text)) for text in sample),
+        "bare": not done and wordings.get("prep", "{").startswith("{") and not header.concept.group,
+        # The cell plays a part in its row, so "in Chicago" would misreport "against Chicago".
+        "role": bool(done)
+        or wordings.get("prep", "").startswith(("against", "to", "by"))
+        or _is_party(table, position),
+        "flag": len(sample) == 2 and all(text.lower() in _YES_OR_NO for text in sample) and _has_one_yes(sample),
+        # "The breads" are rows, and "the Italies" are not.
+        "kind": column.type == "text"
+        and role == "category"
+        and not wordings.get("prep", "{").startswith(("from", "in", "at")),
+        # Years are not "from Italy" or "won by Smith".
+        "fitting": row_noun(table).spoken not in _TIME_WORDS,
+        "status": header.concept.name == "status",
+        "passive": bool(done) and done.split("|")[0].split()[-1] not in word_list("active"),
+        "unsorted": not _is_sorted(column),
+    }
+    found = {name for name, holds in facts.items() if holds} | {column.type, f"?{header.concept.name}"}
+    found |= set() if role == "label" else {role}
+    if role == "time":
+        found |= _time_traits(column, sample)
+    return found | _measure_traits(column, header) if column.type in ("number", "duration") else found
+
+
+def _measure_traits(column: Column, header: Header) -> set[str]:
+    unit = "".join((*column.style.unit, *header.unit)).strip()
+    whole = all(amount == amount.to_integral_value() for amount in column.amounts[:200])
+    percent = "%" in unit + column.name or "percent" in header.spoken
+    countable = header.form == "plural" and column.type == "number" and not percent
+    count = countable and (unit in SCALES or (whole and not unit)) and header.concept.name not in ("income", "spending")
+    count = count and not re.search(r"\b(sales|earnings|ratings|odds|costs|wages|assets|average|mean)\b", header.spoken)
+    facts = {
+        "count": count,
+        "mass": header.form == "plural" and not count,
+        "additive": not percent and adds_up(column, header.spoken),
+        "absolute": not percent,
+        "united": bool(unit),
+        "raw": not _DERIVED.search(header.spoken),
+        "upwards": column.type == "number" and header.concept.name not in _LOWER_IS_BETTER,
+    }
+    return {name for name, holds in facts.items() if holds}
+
+
+def _time_traits(column: Column, sample: list[str]) -> set[str]:
+    if column.type != "date":
+        return {"year"}
+    parts = [found for text in sample if (found := read_date(text, column.style.day_first))]
+    facts = {
+        "day": all(part.day for part in parts),
+        "dated": all(re.search(r"\b\d{4}\b", text) for text in sample),
+        "worded": all(
+            any(len(word) > 3 or word == "may" for word in MONTHS.keys() & words_of(text)) for text in sample
+        ),
+    }
+    return {name for name, holds in facts.items() if holds}
+
+
+def _has_one_yes(sample: list[str]) -> bool:
+    return sum(text.lower() in YES for text in sample) == 1
+
+
+def _stray_words(column: Column) -> int:
+    return 0 if column.type == "text" else int((column.codes >= len(column.amounts)).sum())
+
+
+def _are_names(sample: list[str]) -> bool:
+    """Whether the cells can stand in a sentence: "Yes" and "W 3–1" cannot."""
+    wordy = [text for text in sample if sum(map(str.isalpha, text)) > sum(map(str.isdigit, text)) and len(text) < 50]
+    return len(wordy) >= 0.7 * len(sample) and not {text.lower() for text in sample} <= _YES_OR_NO
+
+
+def _is_party(table: Table, position: int) -> bool:
+    sides = r"\b(home|away|visitor|winner|loser|winning|losing|runner|champion|coach|manager|captain|from|to|origin)\b"
+    return re.search(sides, headers(table)[position].spoken) is not None
+
+
+def _is_sorted(column: Column) -> bool:
+    codes = column.codes[column.rows]
+    return bool((codes[1:] >= codes[:-1]).all())

@@ -1,0 +1,45 @@
+"""What a system offers to selection."""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+from engine.description import Description
+from engine.phrasebook.claims import resolved
+from engine.phrasebook.literals import unit_column
+from engine.phrasebook.mentions import takes_the
+from engine.tables.values import Value
+from engine.text.headers import headers
+from engine.text.template import Template
+
+
+class Proposal(NamedTuple):
+    description: Description
+    # Of the template's least likely token, which is where a model's template goes wrong.
+    lowest_log_probability: float = 0.0
+
+
+def polished(description: Description) -> Description:
+    """With the words that a slot's value needs: "[ENT2] g" for `body_mass_g`, and "the [ENT1]" for the Netherlands."""
+    outcomes = {slot.name: slot.outcome for slot in description.slots if slot.outcome}
+    if len(outcomes) < len(description.slots):
+        return description
+    trees = {name: outcome.tree for name, outcome in outcomes.items()}
+    pieces = Template(description.template).pieces()
+    template = ""
+    for at, (text, name) in enumerate(pieces):
+        result = outcomes[name].result if name else None
+        if name and isinstance(result, Value) and result.type == "number" and not any(result.unit):
+            table = outcomes[name].table
+            position = unit_column(resolved(trees[name], trees), table)
+            prefix, suffix = ("", "") if position is None else headers(table)[position].unit
+            after = "".join(following for following, _ in pieces[at + 1 : at + 2])
+            # A difference of percentages is in points, and "$-5" is no way to write a loss.
+            if not re.match(rf"{re.escape(suffix or chr(0))}\b", after) and not (
+                suffix == "%" and "DIFF" in str(trees[name])
+            ):
+                text = f"{prefix if result.amount >= 0 else ''}{text}{suffix}"
+        elif isinstance(result, Value) and takes_the(result.text) and not template.lower().endswith("the "):
+            text = f"{'the' if template else 'The'} {text}"
+        template += text
+    return description if template == description.template else replace(description, template=template)

@@ -1,0 +1,69 @@
+"""lexicon.toml, loaded."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from engine.tables.values import fold
+from engine.text.words import match_key
+
+_WORDING_KEYS = ("est", "er", "verb", "means", "prep", "done")
+
+
+@dataclass(frozen=True, eq=False)
+class Concept:
+    name: str = ""
+    headers: tuple[str, ...] = ()
+    same: tuple[str, ...] = ()
+    like: tuple[str, ...] = ()
+    wordings: Mapping[str, str] = field(default_factory=dict)
+    group: bool = False
+
+    @property
+    def hints(self) -> set[str]:
+        """Every word that may point at a column of this concept."""
+        text = " ".join([*self.same, *self.like, *self.wordings.values()])
+        return set(match_key(re.sub(r"\{\w+\}", " ", text)))
+
+
+NO_CONCEPT = Concept()
+
+
+@cache
+def entries() -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).parent / "lexicon.toml").read_text(encoding="utf-8"))
+
+
+def listed(text: str) -> tuple[str, ...]:
+    return tuple(item.strip() for item in text.split(",") if item.strip())
+
+
+@cache
+def word_list(name: str) -> frozenset[str]:
+    return frozenset(listed(entries()[name]))
+
+
+@cache
+def _concepts() -> dict[tuple[str, ...], Concept]:
+    found: dict[tuple[str, ...], Concept] = {}
+    for name, entry in entries()["concepts"].items():
+        headers, same, like = (listed(entry.get(key, "")) for key in ("headers", "same", "like"))
+        wordings = {key: entry[key] for key in _WORDING_KEYS if key in entry}
+        concept = Concept(name, headers, same, like, wordings, entry.get("group", False))
+        for header in headers:
+            found.setdefault(match_key(header), concept)
+    return found
+
+
+def concept_of(phrase: str) -> Concept:
+    return _concepts().get(match_key(phrase), NO_CONCEPT)
+
+
+@cache
+def unit_spellings() -> dict[str, str]:
+    """Each spelling of a unit, folded, with the way that it is written."""
+    return {fold(other): unit for unit, others in entries()["units"].items() for other in (unit, *listed(others))}

@@ -1,0 +1,59 @@
+"""What a table's rows are called."""
+
+import re
+
+from engine.tables.numbers import without_footnotes
+from engine.tables.roles import subject
+from engine.tables.table import Table, per_table
+from engine.tables.values import fold
+from engine.text.headers import Header, headers, speak
+from engine.text.lexicon import entries, listed
+
+ENTRY = speak("entry")
+_VAGUE = re.compile(
+    r"\b(name|\w title|id|number|code|date|description|label"
+    r"|time|index|designation|pennant|unicode|symbol|value|result)\b|[(]"
+)
+# "Al (2)" is Al again.
+_TALLY = re.compile(r" ?\(\d{1,2}\)$")
+_KINDS_OF_NAME = "full real common original official given local native family serial scientific working short".split()
+_NOT_HELD = re.compile(r"\b(bye|postponed|cancell?ed|not held|no (?:race|competition|tournament))\b")
+_EVENTS = frozenset("game match final race result nomination episode year season week month round day quarter".split())
+
+
+def counts_rows(table: Table, position: int) -> Header | None:
+    """The noun by which a column counts the rows, if each row has its own value in it: "3 players"."""
+    column, header = table.columns[position], headers(table)[position]
+    if named := re.fullmatch(r"name of (?:the )?(\w+)|(\w+) (?:name|title|ID|number|no\.?)", header.spoken):
+        header = speak(named[1] or named[2])
+        if fold(header.spoken) in _KINDS_OF_NAME:
+            return None
+    if header.form != "noun" or _VAGUE.search(fold(header.spoken)) or header.spoken[0].isupper():
+        return None
+    if not len(column.first_rows) == len(column.rows) == table.data_row_count:
+        return None
+    names = [fold(_TALLY.sub("", without_footnotes(column.texts[row]))) for row in column.rows[:500]]
+    return header if len(set(names)) == len(names) else None
+
+
+@per_table
+def row_noun(table: Table) -> Header:
+    """ "shop" or "game" where the table says so, and otherwise "entry"."""
+    names = {fold(header.spoken): column for header, column in zip(headers(table), table.columns, strict=True)}
+    for rule in entries()["rows"]:
+        keys = [names[name] for name in listed(rule.get("distinct", "")) if name in names]
+        distinct = all(len(column.first_rows) == table.data_row_count for column in keys)
+        if distinct and all(names.keys() & listed(one_of) for one_of in rule["has"]):
+            unplayed = any(_NOT_HELD.search(word) for column in table.columns for word in column.words[:500])
+            return ENTRY if unplayed else speak(rule["noun"])
+    position = subject(table)
+    return (position is not None and counts_rows(table, position)) or ENTRY
+
+
+@per_table
+def is_past(table: Table) -> bool:
+    """Whether the rows are things that happened."""
+    position = subject(table)
+    if row_noun(table).spoken in _EVENTS or (position is not None and table.columns[position].type != "text"):
+        return True
+    return any(header.concept.name in ("points", "medals", "votes", "wins", "goals") for header in headers(table))

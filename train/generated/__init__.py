@@ -1,1 +1,0 @@
-"""Generated sentences, whose programmes and orders are exact."""
