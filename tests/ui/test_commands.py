@@ -7,21 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from engine import fill
+from engine import PROMISES, fill, read_table
+from engine.verification import prove
 from store import Store
-from ui.cli.main import main
 from ui.settings import STREAMLIT_OPTIONS
-
-
-@pytest.fixture
-def sortie(monkeypatch, capsys):
-    def call(*arguments):
-        monkeypatch.setattr(sys, "argv", ["sortie", *map(str, arguments)])
-        with pytest.raises(SystemExit) as exit:
-            main()
-        return exit.value.code, *capsys.readouterr()
-
-    return call
 
 
 def test_read(sortie, orchards_file):
@@ -58,7 +47,7 @@ def test_doubts_are_stated_and_options_settle_them(sortie, visits):
     assert answer["choices"]["types"] == {"a=b": "number"}
 
 
-@pytest.mark.parametrize("command", ["read", "run", "describe", "label"])
+@pytest.mark.parametrize("command", ["read", "run", "describe", "check", "label"])
 @pytest.mark.parametrize(("option", "cause"), [(["--type", "number"], "COLUMN=TYPE"), (["--header", "9"], "row 9")])
 def test_every_table_command_checks_the_choices(sortie, visits, command, option, cause):
     code, shown, message = sortie(command, visits, *option)
@@ -88,10 +77,43 @@ def test_run(sortie, orchards_file):
 def test_describe(sortie, orchards_file):
     found = json.loads(sortie("describe", orchards_file, "-n", 2, "--json")[1])["descriptions"]
     assert len(found) == 2
-    assert set(found[0]) == {"text", "template", "order", "slots", "claim", "status", "system"}
+    assert set(found[0]) == {"text", "template", "order", "slots", "claim", "status", "proof", "system"}
     assert set(found[0]["slots"][0]) >= {"name", "programme", "value", "text", "depends_on", "trace"}
-    shown = sortie("describe", orchards_file, "--template", "The highest is [ENT].", "--columns", "Yield")[1]
-    assert "The highest is 2100." in shown and "[ENT1] = MAX(<Yield>)" in shown
+    shown = sortie("describe", orchards_file, "--template", "The highest yield is [ENT].", "--columns", "Yield")[1]
+    assert "The highest yield is 2100.\n   verified" in shown and "[ENT1] = MAX(<Yield>)" in shown
+
+
+def test_the_phrasebook_is_labelled_and_statuses_are_explained(sortie, orchards_file):
+    code, shown, notes = sortie("describe", orchards_file, "--model", "phrasebook", "-n", 3)
+    assert (code, shown.count("verified, from the phrasebook"), shown.count("Claim: ")) == (0, 3, 3)
+    assert PROMISES["verified"] in notes and "phrasebook: " in notes and PROMISES["refuted"] not in notes
+
+
+def test_a_tie_is_only_computed_and_says_why(sortie, orchards_file):
+    shown = sortie("describe", orchards_file, "--model", "phrasebook", "--template", "[ENT] has the most trees.")[1]
+    lines = shown.splitlines()
+    reason = prove(read_table(orchards_file), lines[0].removeprefix("1. ")).reason
+    assert lines[1:3] == ["   computed, from the phrasebook", f"   {reason}"]
+
+
+def test_a_logic_type_or_a_likeness_is_asked_for_by_option_or_batch_key(sortie, orchards_file):
+    def kinds(answer):
+        return {description["proof"]["logic"] for description in json.loads(answer)["descriptions"]}
+
+    describe, liked = ("describe", "--model", "phrasebook", "-n", 2), "Cold Comfort has the highest yield."
+    assert kinds(sortie(*describe, orchards_file, "--json", "--logic", "count")[1]) == {"count"}
+    alike = sortie(*describe, orchards_file, "--json", "--like", liked)[1]
+    assert kinds(alike) == {"superlative"} and f'"text": "{liked}"' not in alike
+    lines = [{"table": "orchards.csv", "logic": "range"}, {"table": "orchards.csv", "like": liked}]
+    (batch := orchards_file.with_name("batch.jsonl")).write_text("\n".join(map(json.dumps, lines)))
+    _, shown, notes = sortie(*describe, "--batch", batch)
+    assert (list(map(kinds, shown.splitlines())), notes) == ([{"range"}, {"superlative"}], "")
+
+
+def test_a_kind_that_the_table_lacks_says_what_it_needs(sortie, tmp_path):
+    (path := tmp_path / "pets.csv").write_text("Pet,Kind\nRex,dog\nTom,cat\nPip,dog\n")
+    code, shown, notes = sortie("describe", path, "--model", "phrasebook", "--logic", "aggregation")
+    assert (code, shown, "It needs a column of amounts" in notes) == (0, "", True)
 
 
 def test_label(sortie, orchards_file):
@@ -107,10 +129,8 @@ def test_train_uses_the_store_and_leaves_a_model(sortie, orchards, orchards_file
     Store().save(orchards, fill(orchards, "Lowest: [ENT1].", {"ENT1": "MIN(<Trees>)"}))
     code, shown, progress = sortie("train", "--steps", 2, "--name", "mine")
     assert (code, "of 1 corrections" in shown, "Training" in progress and "2/2" in progress) == (0, True, True)
-    assert (
-        json.loads(sortie("describe", orchards_file, "--model", "mine", "--json")[1])["descriptions"][0]["system"]
-        == "sortie:mine"
-    )
+    filled = sortie("describe", orchards_file, "--model", "mine", "--template", "Lowest: [ENT].", "--json")[1]
+    assert json.loads(filled)["descriptions"][0]["system"] == "sortie:mine"
 
 
 def test_a_batch_answers_every_line_in_order(sortie, orchards_file):
@@ -141,6 +161,11 @@ def test_a_batch_answers_every_line_in_order(sortie, orchards_file):
         (["run", "TABLE", "1", "--syntax", "sql"], "no syntax"),
         (["describe", "TABLE", "--model", "gone"], "no model “gone”"),
         (["describe", "TABLE", "--template", "Nothing"], "needs a slot"),
+        (["describe", "TABLE", "--model", "phrasebook", "--logic", "best"], "Choose from superlative"),
+        (["describe", "TABLE", "--model", "phrasebook", "--logic", "count", "--like", "x"], "one at a time"),
+        (["describe", "TABLE", "--model", "phrasebook", "--like", "It rained."], "cannot be read into a claim"),
+        (["check", "TABLE"], "“sentence” is missing"),
+        (["check", "TABLE", " "], "no sentence"),
         (["label", "TABLE", " "], "empty"),
         (["train"], "no corrections"),
         (["train", "--recipe", "compact"], "needs --data"),
@@ -164,13 +189,18 @@ def test_cells_cannot_drive_the_terminal(sortie, tmp_path):
     assert sortie("run", tmp_path / "t.csv", "SELECT(<Name>, 1)")[1].startswith("\ufffd[2J[bold]x\n")
 
 
-def test_run_starts_without_the_heavy_packages(orchards_file):
+@pytest.mark.parametrize(
+    ("command", "argument", "expected"),
+    [("run", "1", "1\n"), ("check", "There are 5 orchards. Brook End seems to be doing well on trees.", "supported")],
+)
+def test_run_and_check_do_without_the_heavy_packages(orchards_file, command, argument, expected):
     script = (
         "import sys\nfrom ui.cli.main import main\ntry: main()\n"
         "finally: print({'torch', 'spacy', 'streamlit', 'sqlalchemy'} & set(sys.modules))"
     )
-    done = subprocess.run([sys.executable, "-c", script, "run", orchards_file, "1"], capture_output=True, text=True)
-    assert done.stdout.split() == ["1", "set()"]
+    arguments = [sys.executable, "-c", script, command, orchards_file, argument]
+    shown = subprocess.run(arguments, capture_output=True, text=True).stdout
+    assert expected in shown and shown.endswith("set()\n")
 
 
 def test_streamlit_run_gets_the_launchers_options():

@@ -12,7 +12,7 @@ from ui.cli import launcher, tables, training
 from ui.cli.output import explain
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (launcher.app, tables.read, tables.run, tables.describe, tables.label, training.train):
+for command in (launcher.app, tables.read, tables.run, tables.describe, tables.check, tables.label, training.train):
     cli.command()(command)
 
 

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
 from rich import box
@@ -10,10 +10,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from engine import SortieError
+from engine import PROMISES, SortieError
+from engine.models.catalogue import PHRASEBOOK
 from ui.cli.batch import Answer
+from ui.statuses import FROM_PHRASEBOOK
+from ui.verdicts import MEANINGS, right_value, standing, tally, verdict_label
 
 _ROWS_SHOWN = 30
+_STYLES = {"verified": "green", "supported": "green", "refuted": "red", "failed": "red", "estimate": "italic yellow"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -82,12 +86,55 @@ def show_outcome(answer: Answer) -> None:
             say(f"   {line}", "yellow")
 
 
-def show_descriptions(answer: Answer) -> None:
-    if not answer["descriptions"]:
-        note("The model found nothing to compute in this table. Try --template, or a table with more rows.")
-    for number, description in enumerate(answer["descriptions"], 1):
+def show_descriptions(answer: Answer, if_none: str) -> None:
+    descriptions = answer["descriptions"]
+    if not descriptions:
+        note(if_none)
+    for number, description in enumerate(descriptions, 1):
+        status, proof = description["status"], description["proof"]
         say(f"{number}. {description['text']}", "bold")
+        say(
+            f"   {status}" + f", from the {PHRASEBOOK}" * (description["system"] == PHRASEBOOK), _STYLES.get(status, "")
+        )
+        if proof:
+            _show_claim(proof)
         _show_slots(description["order"], description["slots"])
+    shown = {description[key] for description in descriptions for key in ("status", "system")}
+    _note_meanings({**PROMISES, PHRASEBOOK: FROM_PHRASEBOOK}, shown)
+
+
+def show_checks(answer: Answer) -> None:
+    checks = answer.get("sentences", [answer])
+    standings = [standing(check["verdict"], check["estimate"]) for check in checks]
+    for number, (check, name) in enumerate(zip(checks, standings, strict=True), 1):
+        say(f"{number}. {check['sentence']}", "bold")
+        say(f"   {verdict_label(check['verdict'], check['estimate'], check['confidence'])}", _STYLES.get(name, ""))
+        _show_claim(check)
+        for line in _cells(check["trace"]):
+            say(f"   Cells: {line}", "dim")
+    if len(checks) > 1:
+        say(f"\n{len(checks)} sentences: {tally(standings)}.", "bold")
+    _note_meanings(MEANINGS, set(standings))
+
+
+def _show_claim(check: Mapping[str, Any]) -> None:
+    if check["reason"]:
+        say(f"   {check['reason']}")
+    for correction in check["corrections"]:
+        say(f"   {right_value(correction['written'], correction['right'], check['estimate'])}")
+    if check["claim"]:
+        say(f"   Read as: {check['reading']}", "dim")
+        say(f"   Claim: {check['claim']}", "dim")
+
+
+def _cells(trace: Sequence[Mapping[str, Any]]) -> list[str]:
+    """What the claim found in the table: the result of each step that read cells."""
+    return list(dict.fromkeys(f"{step['reading']} → {step['result']}" for step in trace if step["read"]))
+
+
+def _note_meanings(meanings: Mapping[Any, str], shown: Set[str]) -> None:
+    if lines := [f"{name}: {meaning}" for name, meaning in meanings.items() if name in shown]:
+        note("\n".join(["", *lines]))
 
 
 def show_labels(answer: Answer) -> None:

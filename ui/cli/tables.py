@@ -1,8 +1,10 @@
-"""The commands that take a table: read, run, describe and label."""
+"""The commands that take a table: read, run, describe, check and label."""
 
 import csv
 import json
+import sys
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,12 +12,14 @@ import typer
 
 import engine
 from engine import SortieError
-from engine.models.catalogue import DEFAULT_MODEL, find_model
+from engine.models.catalogue import DEFAULT_MODEL
 from engine.search.labelling import BETA
 from engine.tables.roles import roles
 from ui.cli import output
 from ui.cli.batch import Answer, Request, answer_batch
 from ui.cli.choices import Chosen, takes_choices
+from ui.kinds import nothing_found
+from ui.verdicts import checks_json
 
 TableFile = Annotated[str | None, typer.Argument(help="A CSV, TSV or xlsx file.", show_default=False)]
 Title = Annotated[str | None, typer.Option(help="What the table is about.")]
@@ -84,7 +88,9 @@ def describe(
     title: Title = None,
     columns: Annotated[str | None, typer.Option(help="Speak of these columns only: A,B.")] = None,
     template: Annotated[str | None, typer.Option(help='Fill this one: "[ENT] has the highest price."')] = None,
-    model: Annotated[str, typer.Option(help="sortie, a run's name, or a model folder.")] = DEFAULT_MODEL,
+    logic: Annotated[str | None, typer.Option(help=f"Only this kind: {', '.join(engine.LOGIC_TYPES)}.")] = None,
+    like: Annotated[str | None, typer.Option(help="More sentences like this one.")] = None,
+    model: Annotated[str, typer.Option(help="sortie, phrasebook, a run's name, or a model folder.")] = DEFAULT_MODEL,
     seed: Annotated[int, typer.Option(help="Another seed gives other descriptions.")] = 0,
     as_json: AsJson = False,
     batch: Batch = None,
@@ -100,22 +106,47 @@ def describe(
             n if count is None else count,
             template=request.get("template", str),
             columns=_column_names(request),
+            logic=request.get("logic", str),
+            like=request.get("like", str),
             model=request.need("model"),
             seed=request.get("seed", int) or 0,
         )
         return {"descriptions": [description.to_json() for description in found]}
 
-    find_model(model)  # one message, not one for each line of a batch
+    engine.load_model(model)  # one message, not one for each line of a batch
     arguments = {
         **chosen,
         "table": table,
         "title": title,
         "columns": columns,
         "template": template,
+        "logic": logic,
+        "like": like,
         "model": model,
         "seed": seed,
     }
-    _respond(arguments, answer, output.show_descriptions, as_json, batch)
+    _respond(arguments, answer, partial(output.show_descriptions, if_none=nothing_found(logic, like)), as_json, batch)
+
+
+@takes_choices
+def check(
+    table: TableFile = None,
+    sentence: Annotated[
+        str | None, typer.Argument(help="A sentence or a paragraph, or - for standard input.", show_default=False)
+    ] = None,
+    title: Title = None,
+    as_json: AsJson = False,
+    batch: Batch = None,
+    *,
+    chosen: Chosen,
+) -> None:
+    """Fact-check a sentence or a paragraph against a table."""
+
+    def answer(request: Request) -> Answer:
+        return checks_json(engine.check_text(request.table, request.need("sentence")))
+
+    text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if sentence == "-" else sentence
+    _respond({**chosen, "table": table, "title": title, "sentence": text}, answer, output.show_checks, as_json, batch)
 
 
 @takes_choices
