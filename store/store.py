@@ -38,7 +38,9 @@ class Correction:
     saved_at: datetime
 
     def description(self, table: Table) -> Description:
-        return fill(table, self.template, self.programmes, list(self.programmes))
+        """One that was saved as it was suggested still speaks for the system that wrote it."""
+        system = self.model if self.model and self.suggestion == self.programmes else PERSON
+        return fill(table, self.template, self.programmes, list(self.programmes), system)
 
 
 class Store:

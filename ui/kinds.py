@@ -22,6 +22,10 @@ KINDS = {
 }
 
 
+def kind_label(logic: str) -> str:
+    return f"{logic} ({KINDS[logic].says})"
+
+
 def nothing_found(logic: str | None, like: str | None) -> str:
     if logic in KINDS:
         needs = KINDS[logic].needs

@@ -8,7 +8,9 @@ from engine import SortieError
 from ui.widgets.notices import show_error
 
 _HERE = Path(__file__).parent
-DESCRIBE, CORRECTIONS, TRAIN = (_HERE / "pages" / f"{name}.py" for name in ("describe", "corrections", "training"))
+DESCRIBE, CHECK, CORRECTIONS, TRAIN = (
+    _HERE / "pages" / f"{name}.py" for name in ("describe", "check", "corrections", "training")
+)
 
 
 def run_app() -> None:
@@ -17,6 +19,7 @@ def run_app() -> None:
     st.html(_HERE / "widgets" / "page.css")
     pages = [
         st.Page(DESCRIBE, title="Describe", icon=":material/table_eye:", default=True),
+        st.Page(CHECK, title="Check", icon=":material/fact_check:"),
         st.Page(CORRECTIONS, title="Corrections", icon=":material/edit_note:"),
         st.Page(TRAIN, title="Train", icon=":material/model_training:"),
     ]

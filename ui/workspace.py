@@ -19,6 +19,8 @@ from store.drafts import keep_draft, load_draft
 from ui.examples import examples
 
 _ADDRESS_KEY = "w"
+# How Streamlit's caches tell tables apart.
+TABLE_KEY: dict[Any, Any] = {Table: lambda table: (table.digest, table.title)}
 
 
 @dataclass
@@ -31,7 +33,11 @@ class Workspace:
     table_id: str | None = None
     title: str = field(default_factory=lambda: next(iter(examples())))
     columns: list[str] = field(default_factory=list)
+    # One of these three is in force at most. A template that is set aside stays in its box.
     template: str = ""
+    logic: str | None = None
+    like: str | None = None
+    template_is_aside: bool = False
     model: str = DEFAULT_MODEL
     seed: int = 0
     # The template of the open description.
@@ -40,14 +46,33 @@ class Workspace:
     edits: dict[str, dict[str, dict[str, str]]] = field(default_factory=dict)
     # What was typed for the tables that are not open.
     other_templates: dict[str, str] = field(default_factory=dict)
+    # The Check page's text, what it was before a button changed it, and the place of the open sentence.
+    text: str = ""
+    earlier_text: str | None = None
+    finding: int | None = None
 
     @property
     def table(self) -> Table:
-        return _titled(self.example, self.table_id, self.title)
+        return titled_table(self.example, self.table_id, self.title)
 
     @property
     def table_edits(self) -> dict[str, dict[str, str]]:
         return self.edits.setdefault(self.table.digest, {})
+
+    @property
+    def asked_template(self) -> str | None:
+        return None if self.template_is_aside else self.template.strip() or None
+
+    def ask(self, *, template: bool = False, logic: str | None = None, like: str | None = None) -> None:
+        """For one of them, or with no arguments for any sentences."""
+        self.template_is_aside, self.logic, self.like, self.selected = not template, logic, like, None
+
+    def replace_text(self, text: str, finding: int | None = None) -> None:
+        if text != self.text:
+            self.earlier_text, self.text, self.finding = self.text, text, finding
+
+    def restore_text(self) -> None:
+        self.text, self.earlier_text = self.earlier_text or self.text, None
 
     def open_example(self, title: str) -> None:
         self._open(examples()[title], example=title)
@@ -65,7 +90,8 @@ class Workspace:
         self.other_templates[self.table.digest] = self.template
         self.template = self.other_templates.pop(table.digest, "")
         self.example, self.table_id, self.title = example, table_id, table.title
-        self.columns, self.seed, self.selected = [], 0, None
+        self.columns, self.seed, self.finding = [], 0, None
+        self.ask(template=True)
 
 
 def open_store() -> Store:
@@ -78,7 +104,7 @@ def _store(folder: str) -> Store:
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
-def _titled(example: str | None, table_id: str | None, title: str) -> Table:
+def titled_table(example: str | None, table_id: str | None, title: str) -> Table:
     table = open_store().table(table_id) if table_id else examples().get(example or "", next(iter(examples().values())))
     return table.with_title(title)
 

@@ -1,38 +1,20 @@
-import sys
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+from engine import PROMISES
 from store import Store
-from store.drafts import load_draft
+from store.drafts import keep_draft, load_draft
 
 TEMPLATE = "[ENT] orchards share the highest number of trees, [ENT]."
 
 
-@pytest.fixture(scope="module")
-def app_home(tmp_path_factory):
-    return tmp_path_factory.mktemp("app")
-
-
-@pytest.fixture(scope="module")
-def address(browser, serve, app_home):
-    arguments = [
-        sys.executable,
-        "-m",
-        "streamlit",
-        "run",
-        "streamlit_app.py",
-        "--server.headless=true",
-        "--server.port",
-    ]
-    with serve(arguments, app_home, Path(__file__).parents[2]) as address:
-        yield address
-
-
 @pytest.fixture
-def app(page, address):
-    page.goto(address)
+def app(page, address, app_home, request):
+    """With the phrasebook, whose sentences do not depend on the shipped weights."""
+    keep_draft(Store(app_home / "sortie.db"), key := request.node.name[:60], {"model": "phrasebook"})
+    page.goto(f"{address}/?w={key}")
     expect(page.locator(".sentences button")).to_have_count(5)
     return page
 
@@ -67,7 +49,6 @@ def test_upload_step_correct_and_reload(app, app_home, orchards_file):
 
     app.get_by_role("button", name="Step through").click()
     expect(app.locator(".template .active")).to_have_text("[ENT2]")
-    expect(app.locator(".bar")).to_have_count(2)
     expect(app.locator(".stepper code")).to_have_text("MAX(<Trees>)")
     app.keyboard.press("ArrowRight")
     expect(app.locator(".stepper td.kept")).to_have_text(["300", "300"])
@@ -198,7 +179,7 @@ def test_choosing_an_example_columns_and_a_sentence(app):
     app.get_by_role("combobox", name="Columns to speak of").click()
     app.get_by_role("option", name="Orders").click()
     app.keyboard.press("Escape")
-    expect(app.locator(".sentences .words").filter(has_not_text="orders")).to_have_count(0)
+    expect(app.locator(".sentences .words").filter(has_not_text="order")).to_have_count(0)
     app.locator(".sentences button").nth(1).click()
     expect(app.locator(".sentences button").nth(1)).to_have_attribute("aria-pressed", "true")
 
@@ -227,3 +208,109 @@ def test_pasted_markup_stays_text_on_every_page(app):
     expect(app.get_by_text(f"{markup} one has the highest score {markup}")).to_be_visible()
     app.get_by_role("button", name="Withdraw").first.click()
     expect(app.get_by_text("Nothing is saved yet.")).to_be_visible()
+
+
+def choose(page, label, option):
+    page.locator("[data-test-script-state=notRunning]").wait_for()
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).click()
+
+
+def downloaded(page):
+    page.locator("[data-test-script-state=notRunning]").wait_for()
+    with page.expect_download() as download:
+        page.get_by_test_id("stDownloadButton").get_by_role("button").first.click()
+    return Path(download.value.path()).read_text(encoding="utf-8")
+
+
+def test_the_shipped_model_shows_its_scheduler_and_the_phrasebook_is_no_base(app):
+    choose(app, "Model", "sortie")
+    type_template(app, "Gulls follow [ENT], with its [ENT] passengers.")
+    expect(app.locator(".sentences button")).to_have_count(1)
+    expect(app.locator(".sentences .phrasebook")).to_have_count(0)
+    app.get_by_role("button", name="Step through").click()
+    expect(app.locator(".bar")).to_have_count(2)
+    app.get_by_role("link", name="Train").click()
+    app.get_by_role("combobox", name="Start from").click()
+    expect(app.get_by_role("option")).to_have_text(["sortie"])
+
+
+def test_a_status_leads_to_its_claim_and_follows_an_edit(app):
+    expect(app.locator(".sentences .verified")).to_have_count(5)
+    expect(app.locator(".sentences .phrasebook")).to_have_count(5)
+    type_template(app, "[ENT] has the most passengers.")
+    expect(chosen(app)).to_have_text("Marram has the most passengers.")
+    assert downloaded(app) == "Marram has the most passengers. [phrasebook]\n"
+    expect(app.locator(".promise")).to_contain_text(PROMISES["verified"])
+
+    app.locator(".sentences .verified").click()
+    expect(app.locator(".stepper code")).to_have_text('IS(SELECT(<Ferry>, ARGMAX(<Passengers>)), EQ("Marram"))')
+    expect(app.locator(".stepper td.kept")).to_have_text(["Marram", "128,450"])
+    app.keyboard.press("ArrowRight")
+    expect(app.locator(".stepper mark")).to_have_text("ARGMAX(<Passengers>)")
+    expect(app.locator(".stepper td.kept")).to_have_text(["128,450"])
+    expect(app.locator(".stepper td.read")).to_have_count(7)
+
+    set_programme(app, "ENT1", '"Nobody"')
+    expect(app.locator(".promise")).to_contain_text(PROMISES["computed"])
+    expect(app.locator(".objection")).to_have_count(1)
+    set_programme(app, "ENT1", "SELECT(<Ferry>, ARGMIN(<Passengers>))")
+    expect(app.locator(".sentences .refuted")).to_be_visible()
+    expect(app.locator(".objection")).to_have_text("The table gives “Marram”, not “Kittiwake”.")
+    expect(app.locator(".st-key-doubt-refuted")).to_contain_text("You can save it")
+    assert downloaded(app).startswith("Kittiwake has the most passengers. [REFUTED")
+
+    app.get_by_role("button", name="Save anyway").click()
+    expect(app.locator(".sentences .saved")).to_be_visible()
+    app.get_by_role("link", name="Corrections").click()
+    expect(app.get_by_role("heading", name="Corrections")).to_be_visible()
+    expect(app.locator(".stMarkdownBadge").filter(visible=True)).to_have_text(["refuted"])
+    app.get_by_role("button", name="Withdraw").click()
+    expect(app.get_by_text("Nothing is saved yet.")).to_be_visible()
+
+
+def expect_kind(page, logic):
+    for row in (1, 0):
+        page.locator("[data-test-script-state=notRunning]").wait_for()
+        words = page.locator(".sentences .words").nth(row).text_content()
+        page.locator(".sentences .verified").nth(row).click()
+        expect(page.locator(".template")).to_have_text(words)
+        expect(page.locator(".stepper h4").last).to_have_text(f"Claim ({logic})")
+
+
+def test_a_kind_a_likeness_and_a_template_replace_each_other_and_survive_a_reload(app):
+    asked, usual = app.locator(".st-key-note-asked"), app.locator(".sentences .words").all_text_contents()
+    template = "[ENT] has the most passengers."
+    type_template(app, template)
+    expect(app.locator(".sentences button")).to_have_count(1)
+
+    choose(app, "Kind of sentence", "count")
+    expect(asked).to_contain_text("Only this kind: count")
+    app.reload()
+    expect(asked).to_contain_text("Only this kind: count")
+    expect_kind(app, "count")
+    choose(app, "Kind of sentence", "range")
+    expect(asked).to_contain_text("Only this kind: range")
+
+    expect(app.get_by_label("Your own template", exact=True)).to_have_value(template)
+    app.get_by_role("button", name="Fill it in").click()
+    expect(app.locator(".sentences .words")).to_have_text(["Marram has the most passengers."])
+    expect(app.get_by_role("combobox", name="Kind of sentence")).to_have_value("")
+    app.get_by_role("button", name="More like this").click()
+    expect(asked).to_contain_text("More like: Marram has the most passengers.")
+    app.reload()
+    expect(app.locator(".sentences button")).to_have_count(5)
+    assert "Marram has the most passengers." not in app.locator(".sentences .words").all_text_contents()
+    expect_kind(app, "superlative")
+
+    app.get_by_role("button", name="Back to all sentences").click()
+    expect(app.locator(".sentences .words")).to_have_text(usual)
+    expect(asked).to_have_count(0)
+
+
+def test_a_kind_that_the_table_lacks_says_what_it_needs(app):
+    upload(app, "pets.csv", b"Pet,Kind\nRex,dog\nTom,cat\nPip,dog\n")
+    expect(app.locator(".stepper table")).to_contain_text("Rex")
+    choose(app, "Kind of sentence", "aggregation")
+    expect(app.locator(".st-key-note-nothing")).to_contain_text("It needs a column of amounts")
+    expect(app.get_by_role("button", name="Back to all sentences")).to_be_visible()

@@ -145,3 +145,14 @@ def test_a_store_and_a_snapshot_of_the_first_formats_open_whole(tmp_path):
     assert store.table(found.table_id).digest == found.table_id
     snapshot = read_snapshot(Path(shutil.copytree(fixtures / "snapshot", tmp_path / "snapshot")))
     assert snapshot.examples[0].suites == [found.programmes]
+
+
+def test_a_refuted_sentence_can_be_saved_and_is_still_refuted(orchards):
+    wrong = fill(orchards, "[ENT1] has the highest yield.", {"ENT1": "SELECT(<Orchard>, ARGMIN(<Yield>))"})
+    assert Store().save(orchards, wrong).description(orchards).status == "refuted"
+
+
+def test_a_sentence_saved_unchanged_keeps_its_system(orchards):
+    suggestion = description(orchards, system="phrasebook")
+    kept = [Store().save(orchards, description(orchards, end), suggestion=suggestion) for end in ("MAX", "MIN")]
+    assert [correction.description(orchards).system for correction in kept] == ["phrasebook", "person"]

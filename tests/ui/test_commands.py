@@ -79,7 +79,8 @@ def test_describe(sortie, orchards_file):
     assert len(found) == 2
     assert set(found[0]) == {"text", "template", "order", "slots", "claim", "status", "proof", "system"}
     assert set(found[0]["slots"][0]) >= {"name", "programme", "value", "text", "depends_on", "trace"}
-    shown = sortie("describe", orchards_file, "--template", "The highest yield is [ENT].", "--columns", "Yield")[1]
+    options = ["--template", "The highest yield is [ENT].", "--columns", "Yield", "--model", "phrasebook"]
+    shown = sortie("describe", orchards_file, *options)[1]
     assert "The highest yield is 2100.\n   verified" in shown and "[ENT1] = MAX(<Yield>)" in shown
 
 

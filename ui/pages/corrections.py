@@ -2,10 +2,12 @@
 
 import streamlit as st
 
+from engine import Description
 from store import Correction
 from ui import workspace
 from ui.navigation import DESCRIBE, TRAIN
 from ui.widgets.notices import show_note
+from ui.widgets.standings import show_badges
 
 PAGE_SIZE = 20
 
@@ -24,7 +26,13 @@ def withdraw(correction: Correction) -> None:
 
 def restore(correction: Correction) -> None:
     table = store.table(correction.table_id).with_title(correction.table_title)
-    store.save(table, correction.description(table))
+    description = correction.description(table)
+    store.save(table, description, suggestion=description)
+
+
+@st.cache_resource(max_entries=5 * PAGE_SIZE, show_spinner=False)
+def described(correction: Correction) -> Description:
+    return correction.description(workspace.titled_table(None, correction.table_id, correction.table_title))
 
 
 work, store = workspace.current(), workspace.open_store()
@@ -54,6 +62,7 @@ for correction in corrections[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:
         with st.container(horizontal=True, vertical_alignment="center"):
             with st.container(key=f"sentence-{correction.id}"):
                 st.text(correction.text)
+            show_badges(described(correction))
             if st.button("Open", key=f"open-{correction.id}", icon=":material/edit:"):
                 reopen(correction)
             st.button(

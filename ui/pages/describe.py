@@ -2,22 +2,22 @@
 
 import streamlit as st
 
-import engine
-from engine import Description, SortieError, Table
+from engine import Description, SortieError
 from ui import workspace
-from ui.entries import entries
+from ui.entries import entries, suggest
+from ui.kinds import nothing_found
+from ui.statuses import as_text
+from ui.widgets.asking import show_asked, show_options
 from ui.widgets.editor import show_editor
+from ui.widgets.heading import show_heading
 from ui.widgets.notices import show_error, show_note
 from ui.widgets.reading import show_reading
-from ui.widgets.reasoning import show_sentences, show_stepper
-from ui.widgets.sidebar import show_sidebar
+from ui.widgets.sentences import show_sentences
+from ui.widgets.standings import show_promises
+from ui.widgets.stepper import show_stepper
+from ui.widgets.table_chooser import show_table_chooser
 
-
-@st.cache_resource(
-    max_entries=32, hash_funcs={Table: lambda table: (table.digest, table.title)}, show_spinner="Describing the table…"
-)
-def described(table: Table, columns: list[str], template: str, model: str, seed: int) -> list[Description]:
-    return engine.describe(table, template=template.strip() or None, columns=columns, model=model, seed=seed)
+suggested = st.cache_resource(max_entries=32, hash_funcs=workspace.TABLE_KEY, show_spinner="Describing…")(suggest)
 
 
 def other_sentences() -> None:
@@ -25,40 +25,50 @@ def other_sentences() -> None:
 
 
 work = workspace.current()
-show_sidebar(work)
+with st.sidebar:
+    show_table_chooser(work)
+    show_options(work)
 workspace.keep()
 table = work.table
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    with st.container(gap=None):
-        with st.container(key="heading"):
-            st.text(table.title or "Untitled table")
-        st.caption("Each coloured slot was computed from the table by a small programme. Click a sentence to see how.")
+    show_heading(
+        table, "Coloured slots are computed from the table. Click a sentence to see how, or its status to see why."
+    )
     st.button(
-        "Other choices" if work.template.strip() else "Other sentences",
+        "Other choices" if work.asked_template else "Other sentences",
         icon=":material/refresh:",
         on_click=other_sentences,
     )
     download = st.empty()
 show_reading(work)
+show_asked(work)
 
 suggestions: list[Description] = []
 try:
-    suggestions = described(table, work.columns, work.template, work.model, work.seed)
+    suggestions = suggested(table, work.columns, work.asked_template, work.logic, work.like, work.model, work.seed)
     if not suggestions:
-        show_note("The model found nothing to compute here. Choose more columns, or type a template.", "nothing")
+        show_note(nothing_found(work.logic, work.like), "nothing")
 except SortieError as error:
     show_error(error.message, "describe")
 
-listed = entries(table, suggestions, workspace.open_store().corrections(table.digest), work.table_edits)
+corrections = workspace.open_store().corrections(table.digest)
+listed = entries(table, suggestions, corrections, work.table_edits, st.session_state.get("entries", ()))
+st.session_state.entries = listed
 for entry in listed:
     if not entry.is_edited and entry.typed == entry.shown.programmes:
         work.table_edits.pop(entry.shown.template, None)  # typed back to what it was
 chosen = next((entry for entry in listed if entry.shown.template == work.selected), listed[0] if listed else None)
 if chosen:
     show_sentences(listed, chosen, work)
-    text = "".join(f"{entry.shown.text}\n" for entry in listed if entry.shown.status == "computed")
-    download.download_button("Text", text, "sentences.txt", icon=":material/download:", help="Download the sentences")
-show_stepper(table, chosen.shown if chosen else None)
+    download.download_button(
+        "Text",
+        as_text(entry.shown for entry in listed),
+        "sentences.txt",
+        icon=":material/download:",
+        help="Download the sentences. Any that is not verified is marked.",
+    )
+show_stepper(table, chosen.shown if chosen else None, work)
 if chosen:
     show_editor(chosen, table, work)
+show_promises()

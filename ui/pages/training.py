@@ -3,7 +3,7 @@
 import streamlit as st
 
 from engine import SortieError
-from engine.models.catalogue import model_names
+from engine.models.catalogue import PHRASEBOOK, model_names
 from train import Run, load_recipe
 from ui import workspace
 from ui.navigation import DESCRIBE
@@ -32,7 +32,7 @@ st.write(
     "forget. It takes about a minute for a few corrections, and goes on if you close this page."
 )
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    st.selectbox("Start from", model_names(), key="base", width=260)
+    st.selectbox("Start from", [name for name in model_names() if name != PHRASEBOOK], key="base", width=260)
     label = f"Train on {count} correction{'' if count == 1 else 's'}"
     st.button(label, type="primary", icon=":material/play_arrow:", disabled=busy or not count, on_click=start)
 if not count:

@@ -4,23 +4,28 @@ import streamlit as st
 
 from engine import Slot, SortieError, Table
 from engine.language.reference import operator_table
+from engine.models.catalogue import PHRASEBOOK
 from ui.entries import Entry
-from ui.widgets.notices import show_error, show_note
+from ui.statuses import objections
+from ui.widgets.notices import show_doubt, show_error, show_note
 from ui.workspace import Workspace, open_store
 
 # The stepper's slot colours, by Streamlit's names for them.
 _COLOURS = ("blue", "orange", "green", "violet", "red", "gray")
+_REFUTED = "You can save it, but the model then learns these programmes for these words."
 
 
 def show_editor(entry: Entry, table: Table, work: Workspace) -> None:
     with st.container(border=True, key="editor", gap="small"):
-        st.markdown("**Correct the programmes.** The slots that depend on one, and the sentence, follow as you type.")
+        st.markdown("**Correct the programmes.** The other slots, the sentence and its status follow as you type.")
         for at, slot in enumerate(entry.shown.slots):
             _show_slot(slot, _COLOURS[at % len(_COLOURS)], entry, work)
         if (error := entry.shown.slots[0].error) and error.kind == "cycle":
             show_error(error.message, "cycle")
-        elif entry.is_edited and entry.shown.status == "computed":
-            show_note(entry.shown.text, "edited")
+        elif entry.shown.status == "refuted":
+            show_doubt("\n".join([f"Refuted: {entry.shown.text}", *objections(entry.shown), _REFUTED]), "refuted")
+        elif entry.is_edited and entry.shown.status != "failed":
+            show_note(f"{entry.shown.status.capitalize()}: {entry.shown.text}", "edited")
         if message := st.session_state.pop("saving_error", None):
             show_error(message, "saving")
         _show_buttons(entry, table, work)
@@ -71,10 +76,16 @@ def _show_buttons(entry: Entry, table: Table, work: Workspace) -> None:
         else:
             discard()
             work.selected = template
-            st.toast("Saved. The Train page teaches it to the model.", icon=":material/check:")
+            if description.status == "refuted":
+                st.toast(
+                    "Saved, although it is refuted. The Corrections page can withdraw it.", icon=":material/warning:"
+                )
+            else:
+                st.toast("Saved. The Train page teaches it to the model.", icon=":material/check:")
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Save", type="primary", icon=":material/save:", key=f"save-{entry.key}", on_click=save)
+        label = "Save anyway" if entry.shown.status == "refuted" else "Save"
+        st.button(label, type="primary", icon=":material/save:", key=f"save-{entry.key}", on_click=save)
         st.button("Discard edits", key=f"discard-{entry.key}", on_click=discard, disabled=not entry.is_edited)
         with st.container(key="quiet-standing"):
             st.text(_standing(entry))
@@ -84,9 +95,10 @@ def _standing(entry: Entry) -> str:
     if entry.is_edited:
         return "Edited, and not yet saved." + (f" The saved version is: {entry.saved.text}" if entry.saved else "")
     if entry.saved is None:
-        return "Right as it is? Saving it teaches the model too."
+        return "" if entry.shown.status in ("refuted", "failed") else "Right as it is? Saving it teaches the model too."
     if entry.suggestion is None:
         return "Saved."
+    writer = "The phrasebook" if entry.suggestion.system == PHRASEBOOK else "This model"
     if entry.saved is entry.suggestion:
-        return "Saved. This model writes the same programmes."
-    return f"Saved. This model writes: {entry.suggestion.text}"
+        return f"Saved. {writer} writes the same programmes."
+    return f"Saved. {writer} writes: {entry.suggestion.text}"

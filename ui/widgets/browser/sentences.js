@@ -1,22 +1,17 @@
-const PROMISES = {
-  computed: "Every highlighted name and number came from a programme that ran. The words around them are not checked.",
-  failed: "A slot has no programme that runs.",
-  saved: "Saved in the store.",
-  edited: "Edited, and not yet saved.",
-};
-
 export default function ({ data, parentElement, setTriggerValue }) {
   const root = rootOf(parentElement, "sentences");
   const focused = [...root.children].indexOf(parentElement.activeElement);
-  const badge = (name) => name && el("span", { class: `badge ${name}`, title: PROMISES[name] }, name);
+  const pick = (row, event) => {
+    document.dispatchEvent(new CustomEvent(SHOW_VIEW, { detail: event.target.matches(".badge:last-child") ? "Claim" : "Slots" }));
+    setTriggerValue("picked", row.template);
+  };
   root.replaceChildren(
     ...data.map((row) =>
       el(
         "button",
-        { "aria-pressed": String(row.chosen), onclick: () => setTriggerValue("picked", row.template) },
+        { class: "pick", "aria-pressed": String(row.chosen), onclick: (event) => pick(row, event) },
         el("span", { class: "words" }, sentence(row.pieces)),
-        badge(row.mark),
-        badge(row.status),
+        el("span", { class: "badges" }, row.badges.map(badge)),
       ),
     ),
   );

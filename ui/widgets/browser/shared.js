@@ -26,3 +26,8 @@ function sentence(pieces, isFilled = () => true, active = null) {
     return el("span", { class: classes }, filled ? piece.value : piece.text);
   });
 }
+
+const badge = ({ name, label, meaning }) => el("span", { class: `badge ${name}`, title: meaning }, label);
+
+// The list tells the stepper which tab to open. They are separate components, so it goes through the document.
+const SHOW_VIEW = "sortie-show-view";

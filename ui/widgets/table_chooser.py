@@ -1,4 +1,4 @@
-"""Choosing the table, and what to say about it."""
+"""Choosing the table."""
 
 from collections.abc import Callable
 from pathlib import PurePath
@@ -7,52 +7,18 @@ from typing import Any
 import streamlit as st
 
 from engine import SortieError, Table, parse_table
-from engine.models.catalogue import DEFAULT_MODEL, model_names
 from ui.examples import examples
+from ui.widgets.binding import bound
 from ui.widgets.notices import show_error
 from ui.workspace import Workspace
 
 
-def show_sidebar(work: Workspace) -> None:
-    models = model_names()
-    with st.sidebar:
-        if work.model not in models:
-            show_error(f"The model “{work.model}” is gone, so the shipped one is used.", "model")
-            work.model = DEFAULT_MODEL
-        st.segmented_control(
-            "Table", ("Example", "Upload", "Paste"), required=True, width="stretch", **_bound(work, "source")
-        )
-        _show_source(work)
-        st.text_input("Title", placeholder="What the table is about", **_bound(work, "title"))
-        # Option labels are plain text, unlike other labels.
-        names = [column.name for column in work.table.columns]
-        st.multiselect("Columns to speak of", names, placeholder="All", **_bound(work, "columns"))
-        st.text_area(
-            "Your own template",
-            placeholder="[ENT] has the highest …",
-            help="Write [ENT] wherever a name or a number belongs. Without a template, the model writes its own.",
-            height=90,
-            **_bound(work, "template", then=lambda: setattr(work, "selected", None)),
-        )
-        with st.container(horizontal=True):
-            st.button("Fill it in", width="stretch")  # leaving the text box is what sends it
-            st.button(
-                "Clear", width="stretch", disabled=not work.template, on_click=setattr, args=(work, "template", "")
-            )
-        st.selectbox("Model", models, help="The shipped model, or one of your training runs.", **_bound(work, "model"))
-
-
-def _bound(work: Workspace, name: str, then: Callable[[], None] = lambda: None) -> dict[str, Any]:
-    """Arguments that tie a widget to one field of the workspace, which outlives the widget."""
-    key = f"sidebar-{name}"
-    if key not in st.session_state or st.session_state[key] != getattr(work, name):
-        st.session_state[key] = getattr(work, name)
-
-    def changed() -> None:
-        setattr(work, name, st.session_state[key])
-        then()
-
-    return {"key": key, "on_change": changed}
+def show_table_chooser(work: Workspace) -> None:
+    st.segmented_control(
+        "Table", ("Example", "Upload", "Paste"), required=True, width="stretch", **bound(work, "source")
+    )
+    _show_source(work)
+    st.text_input("Title", placeholder="What the table is about", **bound(work, "title"))
 
 
 def _show_source(work: Workspace) -> None:
@@ -73,7 +39,7 @@ def _show_source(work: Workspace) -> None:
     if work.source == "Upload":
         st.file_uploader("A CSV, TSV or xlsx file", key="upload", on_change=_read_upload, args=(work,))
     else:
-        pasted = _bound(work, "pasted", then=lambda: _read_pasted(work))
+        pasted = bound(work, "pasted", then=lambda: _read_pasted(work))
         st.text_area(
             "Pasted table", placeholder="Cells from a spreadsheet, or CSV text", height=150, **hidden, **pasted
         )

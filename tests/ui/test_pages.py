@@ -1,0 +1,72 @@
+import subprocess
+import sys
+
+import engine.description
+from engine import LOGIC_TYPES, fill
+from store import Store
+from ui.entries import entries, suggest
+from ui.kinds import KINDS
+from ui.navigation import CHECK
+from ui.statuses import as_text
+
+BEST = "[ENT1] has the highest yield."
+
+
+def best(table, operator="ARGMAX", template=BEST, system="sortie"):
+    return fill(table, template, {"ENT1": f"SELECT(<Orchard>, {operator}(<Yield>))"}, system=system)
+
+
+def test_the_download_marks_all_but_the_models_verified_sentences(orchards):
+    descriptions = [
+        best(orchards),
+        best(orchards, system="phrasebook"),
+        best(orchards, "ARGMIN"),
+        best(orchards, template="Bees love [ENT1]."),
+        best(orchards, "NONE"),
+    ]
+    assert as_text(descriptions).splitlines() == [
+        "Cold Comfort has the highest yield.",
+        "Cold Comfort has the highest yield. [phrasebook]",
+        "Elm Rise has the highest yield. [REFUTED: do not use as it stands]",
+        "Bees love Cold Comfort. [computed: the wording is not checked]",
+    ]
+
+
+def test_a_rerun_executes_and_verifies_only_what_changed(orchards, monkeypatch):
+    store, suggestions, calls = Store(), [best(orchards)], []
+    store.save(orchards, best(orchards, "ARGMIN", "[ENT1] has the lowest yield."))
+
+    def rerun(edits, earlier):
+        listed = entries(orchards, suggestions, store.corrections(), edits, earlier)
+        return listed, [entry.shown.status for entry in listed]
+
+    def counted(name, function):
+        return lambda *arguments: calls.append(name) or function(*arguments)
+
+    first, statuses = rerun({}, ())
+    for name in ("execute", "prove"):
+        monkeypatch.setattr(engine.description, name, counted(name, getattr(engine.description, name)))
+    assert (rerun({}, first)[1], statuses, calls) == (statuses, ["verified", "verified"], [])
+    edits = {BEST: {"ENT1": "SELECT(<Orchard>, 1)"}}
+    second, statuses = rerun(edits, first)
+    assert (rerun(edits, second)[1], statuses, calls) == (statuses, ["refuted", "verified"], ["execute", "prove"])
+
+
+def test_sentences_that_share_a_template_do_not_shorten_the_list(orchards):
+    found = suggest(orchards, [], None, "look-up", None, "phrasebook", 0)
+    assert len({description.template for description in found}) == len(found) == 5
+
+
+def test_every_logic_type_has_plain_words():
+    assert set(KINDS) == set(LOGIC_TYPES)
+
+
+def test_the_check_page_does_without_torch():
+    script = (
+        "import sys\nfrom streamlit.testing.v1 import AppTest\n"
+        "page = AppTest.from_file(sys.argv[1], default_timeout=120).run()\n"
+        "next(button for button in page.button if button.label == 'Try an example').click().run()\n"
+        "print(len(page.exception), len(page.text_area[0].value.splitlines()), 'torch' in sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", script, CHECK], capture_output=True, text=True)
+    assert done.stdout.split() == ["0", "5", "False"], done.stderr

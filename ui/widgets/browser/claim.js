@@ -1,0 +1,19 @@
+// Place 0 is the whole claim, with every cell that it rests on. Then comes each operator of its trace.
+function claimView({ claim }) {
+  if (!claim) {
+    const sections = [el("p", { class: "quiet" }, "These words were not read into a claim, so there is nothing to step through.")];
+    return { label: "Claim", steps: 0, at: () => ({ sections, marks: [] }) };
+  }
+  const index = claim.estimate ? 1 : { supported: 2, refuted: 4, unknown: 5 }[claim.verdict];
+  const words = section("Sentence", el("p", { class: "template" }, claim.sentence));
+  const label = `${claim.estimate ? "Guessed claim" : "Claim"}${claim.logic ? ` (${claim.logic})` : ""}`;
+
+  function whole() {
+    const readAs = section(claim.estimate ? "Guessed to mean" : "Read as", el("p", { class: "read-as" }, claim.reading));
+    // A step that keeps all that it read singles out nothing.
+    const marks = claim.trace.flatMap((step) => step.kept.map((list, at) => ({ list, index, kind: list.count < step.read[at].count || list.count === 1 ? "kept" : "read" })));
+    return { sections: [words, readAs, section(label, code(claim, -1, index))], marks: layered(marks) };
+  }
+  const one = (step) => ({ sections: [words, section(label, code(claim, step, index)), trace(claim, step, index)], marks: stepMarks(claim.trace[step], index) });
+  return { label: "Claim", steps: claim.trace.length, at: (place) => (place ? one(place - 1) : whole()) };
+}

@@ -1,0 +1,37 @@
+"""What the widgets that run in the browser share. Their scripts and styles are in `browser/`."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from streamlit.components.v2 import component
+
+from engine import Description
+from engine.text.template import Template
+
+_LONGEST_TEXT = 300
+
+
+def mount(name: str, *files: str, **arguments: Any) -> None:
+    """`name` is also its key in the session state."""
+    files = ("shared.css", "shared.js", *files)
+    component(f"sortie_{name}", css=_source(files, ".css"), js=_source(files, ".js"))(key=name, **arguments)
+
+
+@cache
+def _source(names: tuple[str, ...], suffix: str) -> str:
+    paths = (Path(__file__).parent / "browser" / name for name in names if name.endswith(suffix))
+    return "\n".join(path.read_text(encoding="utf-8") for path in paths)
+
+
+def pieces(description: Description) -> list[dict[str, Any]]:
+    places = {slot.name: at for at, slot in enumerate(description.slots)}
+    filled = {slot.name for slot in description.slots if slot.outcome}
+    return [
+        {"text": text, "slot": name, "colour": places.get(name or ""), "value": cut(value) if name in filled else None}
+        for (text, name), (value, _) in zip(Template(description.template).pieces(), description.pieces(), strict=True)
+    ]
+
+
+def cut(text: str, most: int = _LONGEST_TEXT) -> str:
+    return text if len(text) <= most else text[:most] + "…"
