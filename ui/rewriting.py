@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from engine import Check, Table, check
 from engine.checking import split_sentences
+from engine.language.reading import ordinal
+from engine.text.words import ORDINALS
 
 _MOST_TRIES = 12
 # The right value is exact and in full, so a bound before the figure and a scale after it go with the figure.
@@ -14,6 +16,7 @@ _BOUND = re.compile(
     r"\b(?:(?:no )?(?:more|fewer|less|greater|higher|lower) than|at least|at most|over|under|above|below) $", re.I
 )
 _SCALE = re.compile(r" ?(?:thousand|million|billion|trillion|bn|k)\b", re.I)
+_PLACE = re.compile(r"\d+(?:st|nd|rd|th)")
 _FIGURE = re.compile(r"([^\w\s.+−-]*)[+−-]?[\d.,]*\d(%?)")
 
 
@@ -46,8 +49,7 @@ def right_values(table: Table, found: Check) -> list[Edit]:
 
 
 def _ways(sentence: str, written: str, right: str) -> Iterator[list[Edit]]:
-    if (figure := _FIGURE.fullmatch(written)) and right[:1].isdigit():
-        right = figure[1] + right.removesuffix(figure[2]) + figure[2]
+    figure, right = _FIGURE.fullmatch(written), _in_the_form_of(written, right)
     words = r"\s+".join(map(re.escape, written.split()))
     for place in re.finditer(rf"(?<!\w)(?<!\d[.,]){words}(?![.,]?\d)", sentence, re.I):
         opens = place.start() == 0 and place[0][0].isupper()
@@ -59,6 +61,16 @@ def _ways(sentence: str, written: str, right: str) -> Iterator[list[Edit]]:
         if bound := _BOUND.search(sentence, 0, place.start()):
             yield [Edit(*bound.span(), ""), *edits]
         yield edits
+
+
+def _in_the_form_of(written: str, right: str) -> str:
+    """A correction is a bare value, where the words may have a currency sign or name a place."""
+    if (figure := _FIGURE.fullmatch(written)) and right[:1].isdigit():
+        return figure[1] + right.removesuffix(figure[2]) + figure[2]
+    if not (written.lower() in ORDINALS or _PLACE.fullmatch(written)) or not right.isdecimal():
+        return right
+    words = {str(place): word for word, place in ORDINALS.items() if written.isalpha()}
+    return words.get(right) or ordinal(int(right))
 
 
 def edited(sentence: str, edits: Sequence[Edit]) -> str:

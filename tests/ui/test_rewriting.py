@@ -7,6 +7,7 @@ from ui.rewriting import edited, rewritten, right_values
 from ui.samples import sample_text
 
 FERRIES, BAKERY = examples()["Island ferry fleet"], examples()["One week at a bakery"]
+REGATTA = examples()["Spring regatta final"]
 
 
 @pytest.mark.parametrize(
@@ -21,6 +22,8 @@ FERRIES, BAKERY = examples()["Island ferry fleet"], examples()["One week at a ba
         (FERRIES, "The total number of passengers is 1.2 million.", "The total number of passengers is 502,970."),
         (FERRIES, "Marram has a length of more than 50 m.", "Marram has a length of 42 m."),
         (FERRIES, "Hybrid is the most common fuel.", "Diesel is the most common fuel."),
+        (REGATTA, "Tideway finished second.", "Tideway finished fourth."),
+        (REGATTA, "Heron Reach finished 1st.", "Heron Reach finished 3rd."),
         (BAKERY, "The highest price is $5.50.", "The highest price is $24.00."),
     ],
 )
