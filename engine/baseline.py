@@ -7,7 +7,7 @@ from engine.description import Description, Slot, fill
 from engine.errors import SortieError
 from engine.language.choices import draw_choices
 from engine.language.order import topological_order
-from engine.language.syntax import Node, SlotRef, rewrite, slots_used
+from engine.language.syntax import Node, SlotRef, is_choice, rewrite, slots_used
 from engine.models.catalogue import PHRASEBOOK
 from engine.phrasebook.book import Logic, book
 from engine.phrasebook.claims import stated
@@ -20,7 +20,7 @@ from engine.tables.table import Table
 from engine.text.template import Template
 
 _TRIES_A_PROPOSAL = 6
-_MOST_READINGS = 40
+_MOST_READINGS = 12
 _DRAWS = 4
 
 
@@ -37,30 +37,20 @@ class Phrasebook:
                     found.append(Proposal(description))
         return found
 
-    def fill(self, table: Table, template: Template, seed: int) -> Description:
+    def fillings(self, table: Table, template: Template, seed: int) -> Iterator[Description]:
         """Every slot fails unless the template reads as one of the phrasebook's wordings."""
         random = Random(seed)
         phrases = read_clause(template.text, table) or read_clause(template.text, table, Tier.LOOSE)
         readings = [(phrase.tier, trees) for phrase in phrases for trees in _programmes(phrase, table)]
         # A free choice can make nearly any sentence true, so a reading that computes its slots is the likelier one.
-        readings.sort(key=lambda reading: (str(list(map(str, reading[1].values()))).count(", 0)"), reading[0]))
-        found = []
+        readings.sort(key=lambda reading: (sum(map(is_choice, reading[1].values())), reading[0]))
         for _, trees in readings[:_MOST_READINGS]:
-            for _ in range(_DRAWS):
-                draw = draw_choices(table, trees, random)
-                description = fill(table, template.text, draw.programmes, list(trees), self.name)
-                if description.status == "verified":
-                    return description
-                found.append(description)
-                if draw.programmes == trees:
-                    break
-        computed = (description for description in found if description.status == "computed")
-        return next(computed, found[0] if found else self._unread(template))
-
-    def _unread(self, template: Template) -> Description:
-        error = SortieError("template", "The phrasebook cannot read this wording. The trained model may.")
-        slots = [Slot(name, "", error=error) for name in template.slots]
-        return Description(template.text, template.slots, slots, self.name)
+            for _ in range(_DRAWS if any(map(is_choice, trees.values())) else 1):
+                yield fill(table, template.text, draw_choices(table, trees, random).programmes, list(trees), self.name)
+        if not readings:
+            error = SortieError("template", "The phrasebook cannot read this wording. The trained model may.")
+            slots = [Slot(name, "", error=error) for name in template.slots]
+            yield Description(template.text, template.slots, slots, self.name)
 
 
 def _programmes(phrase: Phrase, table: Table) -> Iterator[dict[str, Node]]:

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from engine.errors import SortieError
+from engine.estimating.estimator import estimate
 from engine.phrasebook.notation import Tier
 from engine.phrasebook.sentences import LONGEST_SENTENCE
 from engine.tables.table import Table
@@ -11,9 +12,10 @@ from engine.verification import Check, prove
 
 MOST_SENTENCES = 200
 _LOOSE = "A word was taken to mean a column or the rows, which the table does not confirm."
+_RANKED = "A trained ranker chose this claim as the likeliest meaning. Check that it says what the sentence does."
 _BULLET = re.compile(r"^\s*(?:[-*•–]|\d{1,3}[.)]|#+)\s+")
 _END = re.compile(r"[.!?]+[\"”’)]*\s+(?=[\"“‘(]?[^\Wa-z]|[$€£])")
-_ABBREVIATION = re.compile(r"(?:\b(?:mr|mrs|ms|dr|prof|st|mt|no|vs|approx|e\.g|i\.e)|\b[a-z])\.$", re.IGNORECASE)
+_ABBREVIATION = re.compile(r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|Mt|No|vs|approx|e\.g|i\.e)|(?<![\d°])(?<!\d )\b[A-Z])\.$")
 
 
 def check(table: Table, sentence: str) -> Check:
@@ -29,6 +31,9 @@ def check(table: Table, sentence: str) -> Check:
     loose = prove(table, sentence, Tier.LOOSE)
     if loose.claim is not None:
         return loose if loose.verdict == "unknown" else replace(loose, estimate=True, reason=_LOOSE)
+    if (found := estimate(table, sentence)) and found.is_confident:
+        details = {"confidence": found.confidence, "corrections": found.corrections, "reason": _RANKED}
+        return Check.of(table, sentence, found.claim, found.holds, estimate=True, **details)
     return proof
 
 

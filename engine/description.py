@@ -79,10 +79,13 @@ class Description:
         outcomes = {slot.name: slot.outcome for slot in self.slots}
         pieces = Template(self.template).pieces()
         words = ["", *(text for text, _ in pieces), ""]
-        return [
+        filled = [
             (_without_units(outcome, words[at], words[at + 2]) if name and (outcome := outcomes[name]) else text, name)
             for at, (text, name) in enumerate(pieces)
         ]
+        if len(filled) > 1 and filled[-1][0] == "." and filled[-2][0].endswith("."):
+            filled[-1] = ("", None)  # "Acme Inc." ends its own sentence
+        return filled
 
     @property
     def status(self) -> Status:

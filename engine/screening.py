@@ -19,7 +19,9 @@ from engine.text.words import words_of
 _OVER_LISTS = ("TOTAL", "AVG", "MAX", "MIN", "ARGMAX", "ARGMIN", "MOST", "ALL", "MODE")
 _ONE_OF_MANY = re.compile(r"(?<![\d.,$])\b1 (?:(?:more|fewer) )?(?:[a-z]+ )?(?!is\b|was\b|has\b)[a-z]+[^su\W]s\b")
 _CLUMSY = re.compile(
-    r"\b2 times|(?:high|low)est (?:height|age|length|size|time)\b|number of total|\b(\w+) \1\b|\b2 of the \d\d"
+    r"\b2 times|(?:high|low)est (?:height|age|length|size|time)\b|number of total|number of [\w ]+ of the"
+    r"|\b(?:years|months|weeks|seasons) had\b|\b(\w+) \1\b|\b2 of the \d\d|\bonly .* as their|\) \(|\)\)"
+    r"| at [A-Z][a-z]+, [A-Z]|\b0:\d\d\S* (?:higher|lower)|\bof (?:more|less) than [-+]"
 )
 _PLACEHOLDERS = frozenset(("tba", "tbd", "tbc", "unknown", "none", "various", "?", "na", "nan", "other", "vacant"))
 
@@ -63,8 +65,10 @@ def awkwardness(description: Description, table: Table) -> float:
     for position in columns_of(description, table):
         header = headers(table)[position]
         named = fold(header.spoken) in template or fold(header.plural) in template or "“" in template
+        total += 1.5 * ("nameable" not in traits(table)[position] or "code" in traits(table)[position])
+        total += 1.0 * (named and "(" in header.spoken)
         if named and "subject" not in traits(table)[position] and not header.concept.name:
-            total += 2.0 if header.form == "other" else 0 if header.familiar else 1.2
+            total += 1.6 if header.form == "other" else 0 if header.familiar else 1.2
     return total + sum(map(_awkward_value, outcomes)) + max(0, len(description.text) - 110) / 30
 
 
@@ -100,6 +104,8 @@ def _is_trivial(step: Step, table: Table, logic: str | None) -> bool:
     if not isinstance(first, Cells):
         return False
     codes = first.column.codes[first.rows]
+    if operator.startswith("TOTAL") and "additive" not in traits(table)[table.position(first.column.name)]:
+        return True  # a total of heights
     if operator in _OVER_LISTS or operator.startswith("NTH_"):
         is_grouped = first.column not in table.columns
         # "All are in the North" is news, and the highest of equal values is not.
@@ -110,7 +116,7 @@ def _is_trivial(step: Step, table: Table, logic: str | None) -> bool:
         sizes = np.bincount(last.column.codes[np.intersect1d(first.rows, last.rows)])
         return bool(np.median(sizes[sizes > 0]) < 2 or (operator == "AVG_BY" and sizes[sizes > 0].min() < 2))
     if operator == "UNIQUE" and isinstance(result, Cells):
-        return not 1 < len(result.rows) < len(codes)
+        return not 2 < len(result.rows) < len(codes)
     if operator == "FILTER" and isinstance(result, Cells):
         if logic == "unique":
             return len(first.column.first_rows) > 0.6 * len(codes) and first.column.type == "text"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -18,7 +19,7 @@ from engine.tables.table import Table
 from engine.tables.values import fold
 
 _REPEATED_LOGIC, _REPEATED_COLUMN, _REPEATED_FACT, _REPEATED_NAME, _REPEATED_WORDS = 1.3, 0.4, 2.5, 0.4, 0.22
-_AWKWARDNESS = 1.5
+_AWKWARDNESS, _UNUSUAL = 1.5, 1.6
 _MOST_INTEREST = 3.0
 # Many sentences give the number of rows in passing.
 _SIZE = re.compile(r"COUNT\(<[^>]*>\)")
@@ -43,7 +44,7 @@ class Selection:
 
     table: Table
     logic: Logic | None = None
-    # Columns to prefer, and claims that were said already.
+    # Columns to prefer, and the programmes of what was said already.
     favoured: frozenset[int] = frozenset()
     known: frozenset[str] = frozenset()
     _candidates: dict[str, _Candidate] = field(default_factory=dict)
@@ -54,15 +55,17 @@ class Selection:
             if fold(description.text) not in self._candidates and is_well_formed(description):
                 self._candidates[fold(description.text)] = self._candidate(description, lowest_log_probability)
 
-    def pick(self, count: int, status: Status = "verified", beside: Iterable[Description] = ()) -> list[Description]:
-        """`beside` are picks that stay, and come first."""
+    def pick(
+        self, count: int, status: Status = "verified", beside: Iterable[Description] = (), least: float = -math.inf
+    ) -> list[Description]:
+        """`beside` are picks that stay, and come first. No other has less merit than `least`."""
         chosen = [self._candidates[fold(description.text)] for description in beside]
         remaining = [found for found in self._candidates.values() if not any(_repeats(found, c) for c in chosen)]
         while remaining and len(chosen) < count:
             best = max(remaining, key=lambda found: found.merit - sum(_overlap(found, other) for other in chosen))
             if not best.is_proved:
                 self._prove(best)
-            elif self._is_wanted(best, status):
+            elif best.merit >= least and self._is_wanted(best, status):
                 chosen.append(best)
                 remaining = [found for found in remaining if not _repeats(found, best)]
             else:
@@ -74,7 +77,8 @@ class Selection:
         if description.status != status or self.logic not in (None, candidate.logic) or not description.proof:
             return False
         # A sentence that is merely computed is offered only if its words were understood.
-        is_new = description.proof.claim is not None and description.proof.claim not in self.known
+        claim = description.proof.claim
+        is_new = claim is not None and self.known.isdisjoint((claim, *candidate.facts))
         return is_new and is_worth_saying(description, self.table)
 
     def _prove(self, candidate: _Candidate) -> None:
@@ -82,7 +86,9 @@ class Selection:
         proof = candidate.description.proof
         if proof and proof.read_as:
             candidate.logic = proof.logic
-            candidate.merit += proof.read_as.family.interest - _MOST_INTEREST - 0.8 * (proof.read_as.tier > Tier.WRITE)
+            candidate.merit += (
+                proof.read_as.family.interest - _MOST_INTEREST - _UNUSUAL * (proof.read_as.tier > Tier.WRITE)
+            )
 
     def _candidate(self, description: Description, lowest_log_probability: float) -> _Candidate:
         texts = {slot.name: slot.outcome.text for slot in description.slots if slot.outcome}
@@ -108,7 +114,7 @@ def _repeats(a: _Candidate, b: _Candidate) -> bool:
 def _overlap(a: _Candidate, b: _Candidate) -> float:
     return (
         _REPEATED_LOGIC * (a.logic == b.logic and a.is_proved)
-        + _REPEATED_COLUMN * len(a.columns & b.columns)
+        + _REPEATED_COLUMN * len(a.columns & b.columns) * (4 if a.logic == b.logic and a.is_proved else 1)
         + _REPEATED_FACT * len(a.facts & b.facts) / max(1, min(len(a.facts), len(b.facts)))
         + _REPEATED_NAME * bool(a.names & b.names)
         + _REPEATED_WORDS * len(a.bigrams & b.bigrams)

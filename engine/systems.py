@@ -1,12 +1,14 @@
 """The main job, behind one interface for every system that writes descriptions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from random import Random
 from typing import Protocol
 
 from engine.baseline import Phrasebook
+from engine.checking import check
 from engine.description import Description
 from engine.errors import SortieError
 from engine.language.syntax import ColumnRef, walk
@@ -22,7 +24,9 @@ from engine.verification import prove
 
 MOST_DESCRIPTIONS = 50
 _PROPOSALS_A_DESCRIPTION = 14
-_ROUNDS = 3
+_ROUNDS = 2
+# The merit below which more proposals are asked for.
+_GOOD = -0.1
 _FEWEST_LOGIC_TYPES = 3
 
 
@@ -32,8 +36,8 @@ class System(Protocol):
     def propose(self, table: Table, count: int, logic: Logic | None, random: Random) -> list[Proposal]:
         """About `count` filled templates, which are yet to be verified."""
 
-    def fill(self, table: Table, template: Template, seed: int) -> Description:
-        """The template with a programme for each slot."""
+    def fillings(self, table: Table, template: Template, seed: int) -> Iterator[Description]:
+        """The template with a programme for each slot, in one way or more, likeliest first."""
 
 
 def load_model(name: str | Path = DEFAULT_MODEL) -> System:
@@ -89,13 +93,13 @@ def _select(system: System, view: Table, selection: Selection, count: int, rando
     for proposer in dict.fromkeys([system, system if system.name == PHRASEBOOK else Phrasebook()]):
         kept = _varied(chosen, count, selection.logic)
         for _ in range(_ROUNDS):
+            proposals = proposer.propose(view, _PROPOSALS_A_DESCRIPTION * max(count, 4), selection.logic, random)
+            selection.add(Proposal(_on(found, view, selection.table), score) for found, score in proposals)
+            chosen = selection.pick(count, beside=kept, least=_GOOD)
             if len(_varied(chosen, count, selection.logic)) == count:
                 return chosen
-            proposals = proposer.propose(view, _PROPOSALS_A_DESCRIPTION * max(count, 4), selection.logic, random)
-            selection.add(
-                found._replace(description=_on(found.description, view, selection.table)) for found in proposals
-            )
-            chosen = selection.pick(count, beside=kept)
+    # A table with poor headers gets the best that there is.
+    chosen = selection.pick(count, beside=_varied(chosen, count, selection.logic))
     return selection.pick(count, "computed", beside=chosen)
 
 
@@ -107,12 +111,18 @@ def _varied(chosen: Sequence[Description], count: int, logic: Logic | None) -> S
 
 
 def _fill(system: System, table: Table, template: Template, seed: int) -> Description:
-    found = system.fill(table, template, seed)
-    # A person's own run is shown as it is, since they trained it to see what it does.
-    if system.name == DEFAULT_MODEL and found.status in ("refuted", "failed"):
-        if (fallback := Phrasebook().fill(table, template, seed)).status == "verified":
-            return fallback
-    return found
+    """The system's likeliest filling that the fact-checker supports, and otherwise simply its likeliest."""
+    own = system.fillings(table, template, seed)
+    likeliest = next(own)
+    # A person's own run gets no help, since they trained it to see what it does.
+    helping = Phrasebook().fillings(table, template, seed) if system.name == DEFAULT_MODEL else ()
+    estimated = None
+    for found in chain([likeliest], own, helping):
+        if found.status == "verified":
+            return found
+        if not estimated and found.status == "computed" and check(table, found.text).verdict == "supported":
+            estimated = found
+    return estimated or likeliest
 
 
 def _on(description: Description, view: Table, table: Table) -> Description:
@@ -125,7 +135,7 @@ def _like(sentence: str, table: Table) -> Selection:
     if found.tree is None:
         raise SortieError("usage", f"There can be no more like “{sentence[:200]}”: it cannot be read into a claim.")
     columns = {table.position(node.name) for node in walk(found.tree) if isinstance(node, ColumnRef)}
-    return Selection(table, found.logic, frozenset(columns - {subject(table)}), frozenset([str(found.tree)]))
+    return Selection(table, found.logic, frozenset(columns - {subject(table)}), frozenset(map(str, walk(found.tree))))
 
 
 def _named_columns(template: Template | None, table: Table) -> list[str]:

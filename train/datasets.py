@@ -33,8 +33,8 @@ class Entry:
 
 def load_logicnlg(folder: Path, split: Split) -> Iterator[Entry]:
     """`folder` holds `train_lm.json` and so on, with the tables in `all_csv/` or `all_csv.zip`."""
-    statements = _read_json(folder, {"validation": "val"}.get(split, split) + "_lm.json")
-    for table_id, text in _table_texts(folder, list(statements)):
+    statements = read_json(folder, {"validation": "val"}.get(split, split) + "_lm.json")
+    for table_id, text in table_texts(folder, list(statements)):
         grid = [[cell.strip() for cell in line.split("#")] for line in text.split("\n") if line.strip()]
         rows = statements[table_id]
         if rows and len(grid) > 1:
@@ -44,7 +44,7 @@ def load_logicnlg(folder: Path, split: Split) -> Iterator[Entry]:
 def load_logic2text(folder: Path, split: Split) -> Iterator[Entry]:
     """`folder` holds `train.json`, `valid.json` and `test.json`."""
     entries: dict[str, Entry] = {}
-    for record in _read_json(folder, {"validation": "valid"}.get(split, split) + ".json"):
+    for record in read_json(folder, {"validation": "valid"}.get(split, split) + ".json"):
         table_id = record["url"].rpartition("/")[2]
         grid = [record["table_header"], *record["table_cont"]]
         entry = entries.setdefault(table_id, Entry(table_id, record["topic"], grid))
@@ -74,10 +74,10 @@ def held_out_tables(data: Path) -> set[str]:
     held_out: set[str] = set()
     for stem in ("val_lm.json", "test_lm.json"):
         if _find(data / "logicnlg", stem):
-            held_out.update(_read_json(data / "logicnlg", stem))
+            held_out.update(read_json(data / "logicnlg", stem))
     for stem in ("valid.json", "test.json"):
         if _find(data / "logic2text", stem):
-            held_out.update(record["url"].rpartition("/")[2] for record in _read_json(data / "logic2text", stem))
+            held_out.update(record["url"].rpartition("/")[2] for record in read_json(data / "logic2text", stem))
     return held_out
 
 
@@ -85,14 +85,14 @@ def _find(folder: Path, name: str) -> Path | None:
     return next((path for path in (folder / name, folder / f"{name}.gz") if path.is_file()), None)
 
 
-def _read_json(folder: Path, name: str) -> Any:
+def read_json(folder: Path, name: str) -> Any:
     path = _find(folder, name)
     if path is None:
         raise SortieError("data", f"{folder / name} is missing.")
     return json.loads(gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes())
 
 
-def _table_texts(folder: Path, table_ids: Sequence[str]) -> Iterator[tuple[str, str]]:
+def table_texts(folder: Path, table_ids: Sequence[str]) -> Iterator[tuple[str, str]]:
     if (folder / "all_csv").is_dir():
         yield from ((name, (folder / "all_csv" / name).read_text(encoding="utf-8")) for name in table_ids)
         return

@@ -19,7 +19,7 @@ from filelock import FileLock, Timeout
 
 from engine.errors import SortieError
 from engine.files import new_folder, write_json
-from engine.models.catalogue import DEFAULT_MODEL, RUN_MODEL, find_model, runs_folder
+from engine.models.catalogue import DEFAULT_MODEL, PHRASEBOOK, RUN_MODEL, find_model, runs_folder
 from engine.training_data import read_snapshot
 from train.recipe import Recipe
 
@@ -46,10 +46,9 @@ class Run:
         if snapshot is not None:
             read_snapshot(snapshot)
         name = name or _unused_name()
-        if not re.fullmatch(r"\w[\w.-]{0,79}", name) or name == DEFAULT_MODEL:
-            raise SortieError(
-                "run", f"“{name}” cannot name a run. Use letters, digits and hyphens, and not “{DEFAULT_MODEL}”."
-            )
+        if not re.fullmatch(r"\w[\w.-]{0,79}", name) or name in (DEFAULT_MODEL, PHRASEBOOK):
+            taken = f"“{DEFAULT_MODEL}” or “{PHRASEBOOK}”"
+            raise SortieError("run", f"“{name}” cannot name a run. Use letters, digits and hyphens, and not {taken}.")
         if (runs_folder() / name).exists():
             raise SortieError("run", f"There is a run “{name}” already. Choose another name, or resume that one.")
         paths = {"snapshot": snapshot, "data": data, "base": find_model(recipe.base) if recipe.base else None}

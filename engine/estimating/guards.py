@@ -74,6 +74,9 @@ def claim_objections(sentence: Sentence, candidate: Candidate, topics: Topics) -
         yield "a number is of something else"
     if any(_is_result_left_out(sentence, candidate, at) for at in range(len(sentence.words))):
         yield "a win or loss is left out"
+    is_slowest = candidate.variant == "max" and any(field.column.type == "duration" for field in candidate.measures)
+    if is_slowest and "win" in sentence.roots:
+        yield "the longest time does not win"
     if _is_rate_left_out(sentence, candidate):
         yield "a rate is left out"
     if _group_totals_disagree(candidate):

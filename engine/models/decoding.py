@@ -13,15 +13,17 @@ from torch import Tensor
 
 from engine.description import Description, fill
 from engine.language.choices import FAILS, Draw, draw_choices
-from engine.language.syntax import Node
+from engine.language.syntax import Node, is_choice
 from engine.language.trace import result_text
 from engine.models.grammar import Action, Partial
 from engine.models.network import Encoded, Resolved, SortieNetwork, Trajectory
 from engine.models.programmer import Context
 from engine.models.scene import Scene
 from engine.tables.table import Table
+from engine.tables.values import Value
 
 MAX_SYMBOLS = 48
+_MOST_DETOURED_SLOTS = 4
 # A programme this much less likely than the best is a guess, and a failed slot is more honest than a guess.
 _FALLBACK_LOG_RATIO = math.log(0.01)
 
@@ -41,6 +43,8 @@ class _Hypothesis(NamedTuple):
 @dataclass
 class _Job:
     scene: Scene
+    # At this step, so many of the best programmes are passed over.
+    detour: tuple[int, int] = (0, 0)
     # With their choices still open, in the order of resolving.
     programmes: dict[str, Node] = field(default_factory=dict)
     schedules: dict[str, dict[str, float]] = field(default_factory=dict)
@@ -56,18 +60,21 @@ class _Job:
         ]
 
     def resolve(self, name: str, hypotheses: Sequence[_Hypothesis], random: Random) -> None:
-        """Takes the likeliest programme that runs. If none does, the likeliest stays, to be shown with its error."""
+        """Takes the likeliest programme that gives one new value, or else one that runs, or else the likeliest."""
         mentioned = [self.scene.links.words(mention) for mention in self.scene.links.operands]
-        attempts = []
+        passed_over = self.detour[1] if self.detour[0] == len(self.programmes) else 0
+        attempts: list[tuple[int, Node, float, Draw]] = []
         for hypothesis in hypotheses:
             tree = hypothesis.partial.tree
             if tree and hypothesis.log_probability >= hypotheses[0].log_probability + _FALLBACK_LOG_RATIO:
                 draw = draw_choices(self.scene.table, {**self.programmes, name: tree}, random, mentioned)
-                attempts.append((tree, hypothesis.log_probability, draw))
-                if draw.awkwardness < FAILS:
-                    attempts = attempts[-1:]
+                repeats = tree in self.programmes.values() and not is_choice(tree)
+                fault = 2 if draw.awkwardness >= FAILS else int(repeats or not isinstance(draw.results[name], Value))
+                attempts.append((fault, tree, hypothesis.log_probability, draw))
+                if sum(not fault for fault, *_ in attempts) > passed_over:
                     break
-        self.programmes[name], log_probability, self.draw = attempts[0]
+        attempts.sort(key=lambda attempt: attempt[0])
+        _, self.programmes[name], log_probability, self.draw = attempts[min(passed_over, len(attempts) - 1)]
         self.probabilities[name] = math.exp(log_probability)
 
 
@@ -76,6 +83,22 @@ def fill_templates(
     network: SortieNetwork, table: Table, templates: Sequence[str], random: Random, beams: int, system: str
 ) -> list[Filled]:
     jobs = [_Job(Scene.of(table, template)) for template in templates]
+    _decode(network, jobs, random, beams)
+    return [_finished(job, system) for job in jobs]
+
+
+@torch.inference_mode()
+def other_fillings(network: SortieNetwork, scene: Scene, random: Random, beams: int, system: str) -> list[Description]:
+    """Those that take a less likely programme for one slot, likeliest first."""
+    steps = range(min(len(scene.slots), _MOST_DETOURED_SLOTS))
+    jobs = [_Job(scene, (step, rank)) for step in steps for rank in range(1, beams)]
+    _decode(network, jobs, random, beams)
+    jobs.sort(key=lambda job: -math.prod(job.probabilities.values()))
+    distinct = {str(list(map(str, job.programmes.values()))): job for job in jobs if job.draw.awkwardness < FAILS}
+    return [_finished(job, system).description for job in distinct.values()]
+
+
+def _decode(network: SortieNetwork, jobs: Sequence[_Job], random: Random, beams: int) -> None:
     encoded = network.encode([job.scene for job in jobs])
     live = list(range(len(jobs)))
     for step in range(max(len(job.scene.slots) for job in jobs)):
@@ -99,11 +122,10 @@ def fill_templates(
                 job.resolve(name, hypotheses, random)
             else:
                 live.remove(at)
-    return [_finished(job, template, system) for job, template in zip(jobs, templates, strict=True)]
 
 
-def _finished(job: _Job, template: str, system: str) -> Filled:
-    description = fill(job.scene.table, template, job.draw.programmes, list(job.programmes), system)
+def _finished(job: _Job, system: str) -> Filled:
+    description = fill(job.scene.table, job.scene.links.text, job.draw.programmes, list(job.programmes), system)
     slots = [
         replace(slot, schedule=job.schedules.get(slot.name, {}), probability=job.probabilities.get(slot.name))
         for slot in description.slots

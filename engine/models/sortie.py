@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from random import Random
@@ -10,9 +11,10 @@ import torch
 
 from engine.description import Description
 from engine.errors import SortieError
-from engine.models.decoding import fill_templates
+from engine.models.decoding import fill_templates, other_fillings
 from engine.models.folder import load_network
 from engine.models.network import SortieNetwork
+from engine.models.scene import Scene
 from engine.phrasebook.book import LOGIC_TYPES, Logic
 from engine.proposals import Proposal
 from engine.tables.table import Table
@@ -31,8 +33,9 @@ class Sortie:
     def load(cls, folder: Path, name: str) -> Sortie:
         return cls(load_network(folder)[0], name)
 
-    def fill(self, table: Table, template: Template, seed: int) -> Description:
-        return fill_templates(self.network, table, [template.text], Random(seed), BEAMS, self.name)[0].description
+    def fillings(self, table: Table, template: Template, seed: int) -> Iterator[Description]:
+        yield fill_templates(self.network, table, [template.text], Random(seed), BEAMS, self.name)[0].description
+        yield from other_fillings(self.network, Scene.of(table, template.text), Random(seed), BEAMS, self.name)
 
     @torch.inference_mode()
     def propose(self, table: Table, count: int, logic: Logic | None, random: Random) -> list[Proposal]:

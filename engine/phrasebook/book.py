@@ -87,7 +87,7 @@ def book() -> Book:
         entries = tomllib.loads((_FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
         found.phrases |= {key: parse_wording(text) for key, text in entries.get("phrases", {}).items()}
         found.tests += [_test(key, entry) for key, entry in entries.get("tests", {}).items()]
-        found.families += [_family(key, name, entry) for key, entry in entries.get("families", {}).items()]
+        found.families += [family_from(key, name, entry) for key, entry in entries.get("families", {}).items()]
         found.loose_nouns = listed(entries.get("loose_nouns", "")) or found.loose_nouns
     return found
 
@@ -122,7 +122,7 @@ def _test(name: str, entry: dict[str, Any]) -> Test:
     return Test(**_shared(name, entry, {}), conditions=conditions, forms=forms, **entry)
 
 
-def _family(name: str, logic: Any, entry: dict[str, Any]) -> Family:
+def family_from(name: str, logic: Any, entry: dict[str, Any]) -> Family:
     wordings = [wording for key, tier in _LISTS.items() for wording in _wordings(entry.pop(key, ()), tier)]
     rivals = _wordings(entry.pop("rivals", ()), Tier.READ)
     truths: dict[str, Any] = {key: parse(entry.pop(key)) for key in ("claim", "given") if key in entry}

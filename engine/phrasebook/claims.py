@@ -15,7 +15,7 @@ from engine.language.syntax import Call, ColumnRef, Node, SlotRef, call, number,
 from engine.language.trace import Step
 from engine.phrasebook.book import Family
 from engine.phrasebook.doubts import doubts
-from engine.phrasebook.literals import Literal, literal, unit_column
+from engine.phrasebook.literals import Literal, literal, scale_of, unit_column
 from engine.phrasebook.meaning import Blank, Meaning, Phrase, Unbound
 from engine.phrasebook.mentions import Mention
 from engine.phrasebook.notation import Tier
@@ -56,12 +56,8 @@ def judge(phrase: Phrase, table: Table) -> Reading | None:
     """None if the phrase turns out to mean nothing on this table."""
     try:
         return _Judge(Meaning(phrase, table), table).reading()
-    except Unbound:
+    except (Unbound, SortieError):
         return None
-    except SortieError as error:
-        if error.kind in ("type", "range"):
-            return None
-        raise
 
 
 def conjunction(parts: Sequence[Reading | _Part]) -> tuple[Node, bool | None, str]:
@@ -158,7 +154,8 @@ class _Judge:
             part = self._rounded(tree, result.amount, said, blank) or part
         backwards = result.type == "number" and result.amount < 0 and self.meaning.family.flip
         if part.holds is False and not backwards:
-            return part._replace(correction=Correction(mention.text, _without_unit(result)))
+            scale = scale_of(unit_column(tree, self.table), self.table)
+            return part._replace(correction=_correction(mention, result, scale))
         return part
 
     def _rounded(self, tree: Node, amount: Decimal, said: Literal, blank: Blank) -> _Part | None:
@@ -225,6 +222,11 @@ class _Judge:
                     yield f"“{name}” has missing cells, which may be exceptions."
 
 
-def _without_unit(value: Value) -> str:
-    """To stand in the place of the written figure, which keeps its own unit."""
-    return value.text.replace(value.unit[0], "", 1).removesuffix(value.unit[1])
+def _correction(mention: Mention, value: Value, scale: str) -> Correction:
+    """The right figure can stand in the place of the written one, between whatever units stand around that."""
+    right = value.text
+    for part in value.unit:
+        right = right.replace(part, "", 1) if part not in mention.text else right
+    if mention.scale:
+        return Correction(f"{mention.text} {mention.scale}", f"{right} {scale}".strip())
+    return Correction(mention.text, right)

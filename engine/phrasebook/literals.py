@@ -67,19 +67,27 @@ def _date_part(mention: Mention, name: str) -> Literal | None:
 
 
 def _number(mention: Mention, amount: Decimal, measured: int | None, table: Table) -> Literal | None:
-    units: set[str] = set()
-    if measured is not None:
-        column = table.columns[measured]
-        units = {canonical_unit(part) for part in (*column.style.unit, *headers(table)[measured].unit) if part}
-        units |= {"seconds"} if column.type == "duration" else {"years"} if "?age" in traits(table)[measured] else set()
-    if not mention.units <= units:
+    if not mention.units <= _units(measured, table):
         return None
-    shift = mention.scale
-    if measured is not None and (scale := next((SCALES[unit] for unit in units if unit in SCALES), 0)):
+    shift = mention.power
+    if measured is not None and (scale := scale_of(measured, table)):
         # Of a column in millions, both "5.2" and "5,200,000" mean 5.2 million.
         spelt_out = abs(amount) > 100 * max(map(abs, table.columns[measured].amounts))
-        shift -= scale if mention.scale or spelt_out else 0
+        shift -= SCALES[scale] if mention.scale or spelt_out else 0
     return Literal(Constant(amount.scaleb(shift)), _decimals(amount) - shift)
+
+
+def scale_of(measured: int | None, table: Table) -> str:
+    """The word "million", for a column whose figures are in millions."""
+    return next((unit for unit in _units(measured, table) if unit in SCALES), "")
+
+
+def _units(measured: int | None, table: Table) -> set[str]:
+    if measured is None:
+        return set()
+    column = table.columns[measured]
+    implied = "seconds" if column.type == "duration" else "years" if "?age" in traits(table)[measured] else ""
+    return {canonical_unit(part) for part in (*column.style.unit, *headers(table)[measured].unit, implied) if part}
 
 
 def _decimals(amount: Decimal) -> int:

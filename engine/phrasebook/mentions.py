@@ -48,11 +48,15 @@ class Mention:
     is_ordinal: bool = False
     # A template's slot, which stands for anything.
     slot: str = ""
-    # The power of ten in "1.2 million".
-    scale: int = 0
+    # "million", in "1.2 million".
+    scale: str = ""
     units: frozenset[str] = frozenset()
     # A comparison, or "~" for "about".
     relation: str = "EQ"
+
+    @property
+    def power(self) -> int:
+        return _SCALES.get(self.scale, 0)
 
 
 def squashed(text: str) -> str:
@@ -150,7 +154,7 @@ def _dressed(core: Mention, words: Sequence[str], table: Table) -> Iterator[Ment
         if core.start > 1 and words[core.start - 2] in "-−" and core.amount is not None:
             forms.append(replace(forms[-1], start=core.start - 2, amount=-core.amount, cells={}))
     if core.end < len(words) and words[core.end] in _SCALES:
-        forms += [replace(form, end=core.end + 1, scale=_SCALES[words[core.end]]) for form in forms]
+        forms += [replace(form, end=core.end + 1, scale=words[core.end]) for form in forms]
     for form in list(forms):
         for end in range(form.end + 1, min(form.end + 4, len(words)) + 1):
             for spelt in {" ".join(words[form.end : end]), "".join(words[form.end : end])} - {"in", *_SCALES}:

@@ -20,6 +20,8 @@ from engine.text.words import STOP_WORDS, match_key, tokenise
 State = tuple[int, Phrase]
 # More than this means that many columns share a name. The sentence is then left unread.
 _MOST_STATES = 2000
+# These traits choose among wordings of one meaning, so a sentence that ignores them is still read.
+_MATTERS_OF_STYLE = frozenset("count !count mass label raw fitting !fitting bare group unsorted".split())
 
 
 class _TooAmbiguous(Exception):
@@ -141,7 +143,13 @@ class _Reader:
         position = phrase.column(piece.variable)
         if position is None:
             return at, phrase._replace(pending=(*phrase.pending, piece))
-        return (at, phrase) if has_trait(self.table, position, piece.traits) else None
+        return (at, met) if (met := self._meeting(phrase, position, [piece])) else None
+
+    def _meeting(self, phrase: Phrase, position: int, conditions: Sequence[Requires]) -> Phrase | None:
+        unmet = [condition for condition in conditions if not has_trait(self.table, position, condition.traits)]
+        if not all(_MATTERS_OF_STYLE.issuperset(condition.traits) for condition in unmet):
+            return None
+        return phrase._replace(tier=max(phrase.tier, Tier.READ)) if unmet else phrase
 
     def _term(self, piece: Term, at: int, phrase: Phrase) -> list[State]:
         variable, state = piece.variable, [(at, phrase)]
@@ -156,11 +164,15 @@ class _Reader:
         bound = phrase.column(variable)
         found = []
         for position in self._worded_columns(piece) if bound is None else [bound]:
-            wordings = term(self.table, position, piece.form)
+            wordings = self._wordings(position, piece.form)
             taken = phrase if bound is not None else self._bound(phrase, variable, position)
             if wordings and taken:
                 found += self.match(wordings, [(at, taken)])
         return found
+
+    def _wordings(self, position: int, form: str) -> Choice | None:
+        """People write "a staff of 3" as well as "3 staff", whichever form the header has."""
+        return term(self.table, position, form) or (term(self.table, position, "") if form in ("n", "p", "w") else None)
 
     def _worded_columns(self, piece: Term) -> list[int]:
         """The columns that the variable can stand for, less those whose words the sentence lacks."""
@@ -169,19 +181,17 @@ class _Reader:
             self._terms[key] = [
                 position
                 for position in candidates(self.table)[key[0]]
-                if (wordings := term(self.table, position, piece.form)) and self._may_match(wordings.alone)
+                if (wordings := self._wordings(position, piece.form)) and self._may_match(wordings.alone)
             ]
         return self._terms[key]
 
     def _bound(self, phrase: Phrase, variable: str, position: int) -> Phrase | None:
         if any(position == other for _, other in phrase.columns):
             return None
-        if not all(has_trait(self.table, position, p.traits) for p in phrase.pending if p.variable == variable):
-            return None
+        met = self._meeting(phrase, position, [waiting for waiting in phrase.pending if waiting.variable == variable])
         pending = tuple(waiting for waiting in phrase.pending if waiting.variable != variable)
-        return phrase.with_column(variable, position, candidates(self.table)[variable[0]][position])._replace(
-            pending=pending
-        )
+        tier = candidates(self.table)[variable[0]][position]
+        return met and met.with_column(variable, position, tier)._replace(pending=pending)
 
     def _any_noun(self, at: int, phrase: Phrase) -> list[State]:
         """A word that means nothing else may be what the rows are: "laptops", in a table of models."""

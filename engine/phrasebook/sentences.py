@@ -40,7 +40,7 @@ def _clauses(text: str, table: Table, furthest: Tier, most: int) -> _Clause | No
         before, after = text[: joint.start()], text[joint.end() :]
         if first := _clause(before, table, furthest):
             # "Airport had the highest revenue and is in the North": the second clause borrows the subject.
-            for rest in (after, *(f"{name} {after}" for name in _subjects(first.phrases))):
+            for rest in (after, *(f"{name} {after}" for name in _subjects(before, first.phrases))):
                 second = _clauses(rest, table, furthest, most - 1)
                 if second and not _is_scoped(first) and not _is_scoped(second):
                     return _Clause(_both(first.reading, second.reading), [*first.phrases, *second.phrases])
@@ -59,7 +59,9 @@ def _clause(text: str, table: Table, furthest: Tier) -> _Clause | None:
     return _Clause(best, [phrase for _, phrase in pairs])
 
 
-def _subjects(phrases: Sequence[Phrase]) -> list[str]:
+def _subjects(text: str, phrases: Sequence[Phrase]) -> list[str]:
+    if text.lower().startswith(("there are ", "there were ")):
+        return ["there are"]
     names = [mention for phrase in phrases for name, mention in phrase.said[:1] if name in ("who", "a")]
     return list({mention.text: None for mention in names if mention.start <= 1 and mention.cells})
 

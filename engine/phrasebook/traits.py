@@ -111,6 +111,7 @@ def _traits(table: Table, position: int) -> set[str]:
         and not wordings.get("prep", "{").startswith(("from", "in", "at")),
         # Years are not "from Italy" or "won by Smith".
         "fitting": row_noun(table).spoken not in _TIME_WORDS,
+        "within": header.concept.name in ("group", "place", "venue", "country", "team", "school", "language"),
         "status": header.concept.name == "status",
         "passive": bool(done) and done.split("|")[0].split()[-1] not in word_list("active"),
         "unsorted": not _is_sorted(column),

@@ -57,6 +57,8 @@ class Writer:
     furthest: Tier = Tier.WRITE
     # For a table with nothing better: columns with gaps, codes and notes may be written about too.
     any_column: bool = False
+    # The tests that it may use, if not all of them.
+    tests: Sequence[Test] = ()
     _wants_scope: bool = False
 
     def draft(self, family: Family, wording: Wording | None = None) -> Draft | None:
@@ -161,25 +163,25 @@ class Writer:
             return self._usual(row_terms(self.table)[piece.form], phrase)
         columns = self._columns(piece.variable, phrase)
         for position in self.random.sample(columns, min(len(columns), 8)):
-            if found := self._usual(
-                term(self.table, position, piece.form), self._bound(phrase, piece.variable, position)
-            ):
+            share = 0.93 if piece.form in ("before", "after") else 0.7
+            wordings = term(self.table, position, piece.form)
+            if found := self._usual(wordings, self._bound(phrase, piece.variable, position), share):
                 return found
         return None
 
-    def _usual(self, wordings: Choice | None, phrase: Phrase) -> Written | None:
+    def _usual(self, wordings: Choice | None, phrase: Phrase, share: float = 0.7) -> Written | None:
         """A table's own words are far more common than their variants."""
         if wordings is None:
             return None
-        usual = self.random.random() < 0.7 and len(wordings.options[0]) == 1
+        usual = self.random.random() < share and len(wordings.options[0]) == 1
         return (usual and self._sequence(wordings.options[0][0], phrase)) or self._expand(wordings, phrase)
 
     def _part(self, piece: Part, phrase: Phrase) -> Written | None:
         if piece.role == "scope" and (not self._wants_scope or _has_scope(phrase)):
             return None
-        tests = [test for test in book().tests if test.forms[piece.form]]
+        tests = [test for test in self.tests or book().tests if test.forms[piece.form]]
         weights = [test.weight * (8 if piece.role == "scope" and test.name == "category" else 1) for test in tests]
-        for test in self.random.choices(tests, weights, k=4):
+        for test in self.random.choices(tests, weights, k=4) if tests else ():
             if piece.role == "scope" and not self.furthest and test.name != "category":
                 continue
             # The sentence's other columns are lent to the test, so that it takes new ones.

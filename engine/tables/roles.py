@@ -15,6 +15,7 @@ _IDENTIFIER = re.compile(
     r"|sku|isbn|phone|pick|fips|serial|ref|rownames?|unnamed: \d+)$|^(no|№) (?!of)|#(?! ?of)|№|^column \d+$"
     r"|^(game|week|round|rd|rnd|match|episode|ep|lane|heat|draw|order|track|stage|leg|race|district|series|season|tie"
     r"|month|day|quarter|hour|class|level|tier|division|channel|car|type|group|grade|version|model|route|line"
+    r"|div|grp|wk|gm"
     r"|period|edition|volume no|chapter|floor|platform|bib|jersey|shirt|cap|goal|exit|ward|zone|region|state)$"
     r"|\b(lat|latitude|lon|lng|long|longitude)$"
 )
@@ -112,8 +113,10 @@ def _role(column: Column) -> Role:
     if whole and not any(column.style.unit) and amounts[0] >= 1000 and column.amounts[-1] <= 2100:
         if not any("," in text for text in sample) and (_TIME.search(name) or amounts[0] >= 1800):
             return "time"
-    if list(column.amounts[:3]) == [0, 1] and not _STOCK.search(name):
+    if list(column.amounts[:3]) == [0, 1] and (len(column.rows) > 30 or not _STOCK.search(name)):
         return "code"  # yes or no
+    if not whole and name in ("time", "year", "date") and 1000 < amounts[0] < column.amounts[-1] < 2100:
+        return "code"  # 1960.25
     if whole and (_RANK.search(name) or all(text.endswith(("st", "nd", "rd", "th")) for text in sample[:3])):
         return "rank"
     counts_up = (
@@ -132,7 +135,7 @@ def _text_role(column: Column, name: str) -> Role:
         return "note"
     if distinct_share(column) < 0.75:
         return "category"
-    if re.search(r"\b(id|sku|code|key)$", name):
+    if re.search(r"\b(id|sku|code|key|no|number|ref)$", name):
         return "identifier"
     joined = "".join(sample)
     if sum(map(str.isdigit, joined)) * 2 > sum(map(str.isalpha, joined)) and name not in (*_NAMES, "season", "year"):

@@ -37,6 +37,8 @@ def shared_unit(numbers: Sequence[Number]) -> Unit | None:
     unit = units.most_common(1)[0][0]
     # A bare 12 beside $10 is dollars, but beside "1.2 million" or "+1 lap" it is something else.
     bare = any(number.unit == NO_UNIT and number.amount for number in numbers)
+    if unit[1].strip() == "%" and any(number.unit == NO_UNIT and abs(number.amount) > 1000 for number in numbers):
+        return None  # counts that slipped in among percentages
     return None if bare and any(letter.isalpha() for letter in unit[1]) else unit
 
 

@@ -4,9 +4,10 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple, get_args
 
+from engine.tables.roles import roles
 from engine.tables.table import Table, per_table
 from engine.tables.values import NO_UNIT, Unit, fold
-from engine.text.lexicon import NO_CONCEPT, Concept, concept_of, entries, listed, unit_spellings, word_list
+from engine.text.lexicon import NO_CONCEPT, Concept, concept_of, entries, is_english, listed, unit_spellings, word_list
 from engine.text.words import STOP_WORDS, singular, words_of
 
 # "revenue", "points", "won" or "GF", and "#".
@@ -25,6 +26,8 @@ _IRREGULAR = {"person": "people", "man": "men", "woman": "women", "child": "chil
 _SAME_IN_PLURAL = frozenset(("aircraft", "series", "species", "sheep", "fish", "chassis"))
 _PLURAL_WITHOUT_S = frozenset(("people", "children", "staff"))
 _ABSTRACT = re.compile(r"(?:ity|tion|sion|ness|ance|ence|ency|ment|ure|ship|th)$")
+_ADJECTIVE = re.compile(r"(?:ic|[inrt]al|ive|ous|ary|[ir]an|ble)$")
+_PEOPLE = re.compile(r"(?!civil|pedestr|librar|guard|vegetar|histor|comed)\w{3,}[^c]ians|germans|serbs|croats|czechs")
 _BRACKETED = re.compile(r"(.+?) ?(?:\((?:in )?([^()]+)\)|, (?:in )?([^,()]+))")
 # Bare after a header these are something else as often: "vitamin c", "temp min", "checked in".
 _UNITS_ONLY_IN_BRACKETS = frozenset("in c f t w s l h min years days weeks months hours minutes mil tons".split())
@@ -52,10 +55,22 @@ def headers(table: Table) -> list[Header]:
     for context in entries()["contexts"]:
         if any(set(listed(beside)) <= set(names) for beside in context["beside"]):
             said |= {name: words for name, words in context["say"].items() if words not in names}
-    return [
+    found = [
         speak(said.get(name, column.name) if column.type == "number" else column.name, column.type != "text")
         for name, column in zip(names, table.columns, strict=True)
     ]
+    # "The average smoke" is no English, and "the average “smoke” value" is.
+    return [
+        header._replace(form="other", plural=header.spoken) if role == "measure" and _is_no_quantity(header) else header
+        for header, role in zip(found, roles(table), strict=True)
+    ]
+
+
+def _is_no_quantity(header: Header) -> bool:
+    if header.form != "noun" or any(header.unit) or header.concept.name:
+        return False
+    noun = words_of(_head(re.sub(r"\s*\(.*\)", "", header.spoken)))[-1]
+    return not (noun in word_list("quantities") or concept_of(noun).name or _ABSTRACT.search(noun))
 
 
 @lru_cache(maxsize=50_000)
@@ -64,11 +79,14 @@ def speak(name: str, has_amounts: bool = True) -> Header:
     text = re.sub(r"\[([^\]]+)\]$", lambda found: f"({found[1]})" if _unit(found[1], text) else "", text)
     text = re.sub(r"\s*(?:\[[^\]]*\]|[*†:]+$)|(?<=[a-z])\( ?s ?\)|(?<=[a-z])#$", "", text).strip()
     text, unit = _split_unit(text) if has_amounts else (text, NO_UNIT)
+    if (found := re.fullmatch(r"(\w{4}.*) \((\w{2,4})\.?\)", text)) and _abbreviates(found[2], found[1]):
+        text = found[1]  # "Points (Pts.)"
     shouted = text.isupper() and (len(text) > 4 or fold(text) in word_list("quantities") or concept_of(text).name != "")
     spoken = _in_spoken_order(re.sub(r"[^\W\d_]+(?:\.(?= |$))?", lambda word: _word(word[0], shouted), text))
     core = re.sub(r"\s*\(.*\)", "", spoken)
-    form = _form(core, spoken)
-    head = _head(core)
+    form, head = _form(core, spoken), _head(core)
+    if form in ("noun", "plural") and not _is_made_of_words(head, form):
+        form = "other"
     plural = _plural(head) + spoken[len(head) :] if form == "noun" else spoken
     bare = " ".join(word for word in core.split() if word not in word_list("neutral") and not word.isdigit())
     concept = concept_of(core) if concept_of(core).name else concept_of(bare)
@@ -80,6 +98,10 @@ def with_article(following: str) -> str:
     return "an" if vowel else "a"
 
 
+def _abbreviates(short: str, long: str) -> bool:
+    return re.match(".*".join(map(re.escape, short)), long, re.IGNORECASE) is not None
+
+
 def _split_unit(text: str) -> tuple[str, Unit]:
     if (found := _BRACKETED.fullmatch(text)) and (unit := _unit(found[2] or found[3], found[1])):
         return found[1], unit
@@ -87,7 +109,8 @@ def _split_unit(text: str) -> tuple[str, Unit]:
     for length in (2, 1):
         before, last = " ".join(words[:-length]), " ".join(words[-length:])
         marked = before.endswith(" in") or (fold(last) in ("min", "s", "h") and _TIMED.search(fold(before)))
-        if before and fold(before).split()[-1] not in ("per", "of", "to", "/"):
+        is_initial = len(last) == 1 and last.isupper()  # "Super G"
+        if before and not is_initial and fold(before).split()[-1] not in ("per", "of", "to", "/"):
             if (marked or fold(last) not in _UNITS_ONLY_IN_BRACKETS) and (unit := _unit(last, before)):
                 return before.removesuffix(" in"), unit
     return text, NO_UNIT
@@ -111,7 +134,7 @@ def _word(word: str, shouted: bool) -> str:
     lower = word.lower()
     if said := entries()["abbreviations"].get(lower.rstrip(".")):
         return str(said)
-    if lower in word_list("proper"):
+    if lower in word_list("proper") or (word.istitle() and _PEOPLE.fullmatch(lower)):
         return word.title()
     return lower if shouted or (word.istitle() and len(word.rstrip(".")) > 1) else word
 
@@ -157,6 +180,14 @@ def _form(core: str, spoken: str) -> HeaderForm:
     if not head.isalpha() or (len(head) < 4 and head not in _SHORT_NOUNS) or not re.search("[aeiouy]", head):
         return "other"
     return "plural" if singular(head) != head or head in _PLURAL_WITHOUT_S else "noun"
+
+
+def _is_made_of_words(head: str, form: HeaderForm) -> bool:
+    """Not "educ", and not a bare adjective such as "domestic"."""
+    lower_case = re.findall(r"\b[a-z]{3,}\b", head)
+    if re.search("[a-z][A-Z]", head) or not all(is_english(singular(word)) or is_english(word) for word in lower_case):
+        return False
+    return _is_familiar(head, form) or not _ADJECTIVE.search(head)
 
 
 def _is_familiar(head: str, form: HeaderForm) -> bool:

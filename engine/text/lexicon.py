@@ -8,6 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from spellchecker import SpellChecker
+
 from engine.tables.values import fold
 from engine.text.words import match_key
 
@@ -61,6 +63,24 @@ def _concepts() -> dict[tuple[str, ...], Concept]:
 
 def concept_of(phrase: str) -> Concept:
     return _concepts().get(match_key(phrase), NO_CONCEPT)
+
+
+def is_english(word: str) -> bool:
+    """By a dictionary of American spellings. "educ" and "medv" are not."""
+    american = re.sub(r"our(?=s?$|ite|hood)", "or", re.sub(r"(?<=[tb])re(?=s?$)", "er", word)).replace(
+        "isation", "ization"
+    )
+    return word in _known_words() or word in _dictionary() or american in _dictionary()
+
+
+@cache
+def _known_words() -> set[str]:
+    return {word for key in _concepts() for word in key} | word_list("quantities") | word_list("attributes")
+
+
+@cache
+def _dictionary() -> SpellChecker:
+    return SpellChecker(distance=1)
 
 
 @cache

@@ -18,6 +18,7 @@ _VAGUE = re.compile(
 _TALLY = re.compile(r" ?\(\d{1,2}\)$")
 _KINDS_OF_NAME = "full real common original official given local native family serial scientific working short".split()
 _NOT_HELD = re.compile(r"\b(bye|postponed|cancell?ed|not held|no (?:race|competition|tournament))\b")
+_SCORED = ("points", "medals", "votes", "wins", "goals")
 _EVENTS = frozenset("game match final race result nomination episode year season week month round day quarter".split())
 
 
@@ -56,4 +57,4 @@ def is_past(table: Table) -> bool:
     position = subject(table)
     if row_noun(table).spoken in _EVENTS or (position is not None and table.columns[position].type != "text"):
         return True
-    return any(header.concept.name in ("points", "medals", "votes", "wins", "goals") for header in headers(table))
+    return any(header.form == "plural" and header.concept.name in _SCORED for header in headers(table))

@@ -2,10 +2,9 @@ from random import Random
 
 import pytest
 
-from engine import SortieError, fill, parse_table
+from engine import PROMISES, Description, SortieError, fill, parse_table
 from engine.language.choices import draw_choices
 from engine.language.parser import parse
-from engine.selection import Proposal, select
 
 TEMPLATE = "[ENT1] orchards have [ENT2] trees."
 PROGRAMMES = {"ENT1": "COUNT(FILTER(<Trees>, EQ([ENT2])))", "ENT2": "MAX(<Trees>)"}
@@ -16,7 +15,7 @@ def test_slots_run_in_dependency_order(orchards):
     assert (description.text, description.order, description.status) == (
         "2 orchards have 300 trees.",
         ["ENT2", "ENT1"],
-        "computed",
+        "verified",
     )
 
 
@@ -71,48 +70,37 @@ def test_free_choices_are_drawn_so_that_a_difference_is_positive(orchards, seed)
     assert draw.results["D"].amount > 0
 
 
-def selected(table, *candidates):
-    proposals = [Proposal(fill(table, template, {"ENT1": programme}), 0, 0.0) for template, programme in candidates]
-    return [description.text for description in select(proposals, table, 5)]
+HIGHEST = "SELECT(<Orchard>, ARGMAX(<Yield>))"
 
 
 @pytest.mark.parametrize(
-    "candidate",
+    ("template", "programme", "status"),
     [
-        ("The highest yield is [ENT1].", "MAX(<Trees>)"),
-        ("The highest is [ENT1].", "MAX(<Trees>)"),
-        ("The most “trees is [ENT1].", "MAX(<Trees>)"),
-        ("There are [ENT1] orchards.", "COUNT(<Yield>)"),
-        ("In the West valley the mean yield is [ENT1].", 'AVG(SELECT(<Yield>, ARGWHERE(<Valley>, EQ("West"))))'),
-        ("[ENT1] orchards have an orchard.", "COUNT(<Orchard>)"),
-        ("[ENT1] is an orchard.", "SELECT(<Orchard>, 2)"),
-        ("The highest valley is [ENT1].", "MAX(<Valley>)"),
-        ("The gap in planted is [ENT1].", "DIFF(MAX(<Planted>), MIN(<Planted>))"),
+        ("[ENT1] has the highest yield.", HIGHEST, "verified"),
+        # The words decide, whichever programme gave the name.
+        ("[ENT1] has the highest yield.", "SELECT(<Orchard>, 3)", "verified"),
+        ("[ENT1] has the lowest yield.", HIGHEST, "refuted"),
+        ("[ENT1] has the highest yield, thanks to its soil.", HIGHEST, "computed"),
+        ("[ENT1] has the most trees.", "SELECT(<Orchard>, 2)", "computed"),
+        ("Sadly, [ENT1] limped in with the lowest yield.", HIGHEST, "refuted"),
+        ("Growers picked [ENT1] on average.", "TOTAL(<Yield>)", "refuted"),
+        ("Growers picked a total of [ENT1], a fine average.", "TOTAL(<Yield>)", "computed"),
+        ("Pickers found the biggest yield at [ENT1].", "SELECT(<Orchard>, NTH_ARGMAX(<Yield>, 4))", "refuted"),
+        ("[ENT1] has the highest yield.", "MAX(<Orchard>)", "failed"),
     ],
 )
-def test_selection_drops_what_is_ungrounded_free_or_failed(orchards, candidate):
-    assert selected(orchards, candidate, ("The highest yield is [ENT1]!", "MAX(<Yield>)")) == [
-        "The highest yield is 2100!"
-    ]
+def test_the_status_comes_from_the_words(orchards, template, programme, status):
+    description = fill(orchards, template, {"ENT1": programme})
+    assert description.status == description.to_json()["status"] == status
+    assert PROMISES[status]
 
 
-@pytest.mark.parametrize("again", ["Al", "Al (2)", "Al*"])
-def test_rows_are_not_counted_by_a_name_that_repeats(again):
-    table = parse_table(f"Pitcher,Runs\nAl,1\nBo,5\nCy,7\nDi,4\n{again},9\n")
-    count = "COUNT(FILTER(<Runs>, GT(1)))"
-    candidates = [("[ENT1] pitchers have over 1 runs.", count), ("[ENT1] entries have over 1 runs.", count)]
-    assert selected(table, *candidates) == ["4 entries have over 1 runs."]
+def test_a_verified_description_carries_a_claim_that_runs(orchards):
+    answer = fill(orchards, "[ENT1] has the highest yield.", {"ENT1": HIGHEST}).to_json()
+    assert answer["claim"] == f'IS({HIGHEST}, EQ("Cold Comfort"))'
+    assert answer["proof"]["trace"][-1]["result"] == "true"
+    assert fill(orchards, "[ENT1] is a delight.", {"ENT1": HIGHEST}).to_json()["claim"] is None
 
 
-def test_selection_says_a_fact_once_and_spreads_over_kinds(orchards):
-    candidates = [
-        ("The top yield is [ENT1].", "MAX(<Yield>)"),
-        ("The highest yield is [ENT1].", "MAX(<Yield>)"),
-        ("The lowest yield is [ENT1].", "MIN(<Yield>)"),
-        ("There are [ENT1] valleys.", "COUNT(UNIQUE(<Valley>))"),
-    ]
-    assert selected(orchards, *candidates) == [
-        "The top yield is 2100.",
-        "There are 3 valleys.",
-        "The lowest yield is 410.25.",
-    ]
+def test_free_text_is_unchecked():
+    assert Description("Cold Comfort has the highest yield.", [], [], "another").status == "unchecked"

@@ -4,21 +4,23 @@ import zipfile
 from random import Random
 
 import pytest
-from train.generated.sentences import Attempt, generate, wordings
-from train.generated.tables import invent_table
 
-from engine import SortieError, fill, parse_table
+from engine import SortieError, fill
 from engine.models.grammar import DEFAULT_SYMBOLS, Grammar
 from engine.models.scene import Scene
-from train import Recipe, load_recipe
+from engine.phrasebook.notation import Tier
+from engine.phrasebook.writer import Writer
+from train import Recipe
 from train.batches import batches
 from train.corpus import build_corpus
 from train.datasets import load
+from train.generated import generate, typed_families
+from train.invented import invent_table
 from train.objective import parsed
+from train.recipe import load_recipe
 from train.weak_labels import weak_examples
 
 GRID = [["club", "goals"], ["reds", "9"], ["blues", "4"], ["greens", "6"]]
-LEAGUE = parse_table("Rank,Club,Won,Lost\n1,Reds,9,1\n2,Blues,6,4\n3,Greens,2,8\n4,Whites,0,10\n")
 SENTENCE = "reds had the most goal"
 
 
@@ -98,15 +100,13 @@ def test_generated_examples_run_and_can_be_learnt():
     assert count > 500
 
 
-@pytest.mark.parametrize("name", wordings()["families"])
-def test_every_wording_gives_a_sentence(name):
-    family, random = wordings()["families"][name], Random(0)
-    for kind in ("write", "read"):
-        for wording in family.get(kind, []):
-            alone = {**family, "write": [], kind: [wording]} | ({} if kind == "read" else {"read": []})
-            tables = (invent_table(random) if turn % 2 else LEAGUE for turn in range(2000))
-            attempts = (Attempt(table, random, written=kind == "write") for table in tables)
-            assert any(attempt.make("t", alone) for attempt in attempts), wording
+@pytest.mark.parametrize("family", typed_families(), ids=lambda family: family.name)
+def test_every_typed_wording_gives_a_template(family):
+    random = Random(0)
+    tables = [invent_table(random) for _ in range(60)]
+    for wording in family.wordings:
+        drafts = (Writer(table, random, Tier.LOOSE).draft(family, wording) for table in tables * 10)
+        assert any(draft and draft.programmes for draft in drafts), wording.text
 
 
 def test_batches_cover_each_example_once_a_pass():

@@ -8,7 +8,7 @@ from typing import Literal
 
 from engine.errors import SortieError
 from engine.tables.table import Table
-from train.datasets import Entry, _read_json, _table_texts, held_out_tables
+from train.datasets import Entry, held_out_tables, read_json, table_texts
 
 Half = Literal["tune", "report"]
 
@@ -27,7 +27,7 @@ def half_of(table_id: str) -> Half:
 def validation_statements(data: Path, half: Half) -> Iterator[Statements]:
     """Each sentence once. One that stands on both sides, in one pair or in two, has no label and is dropped."""
     titles, labels = {}, {}
-    for table_id, pairs in _read_json(data / "logicnlg", "val_lm_pos_neg.json").items():
+    for table_id, pairs in read_json(data / "logicnlg", "val_lm_pos_neg.json").items():
         if pairs and half_of(table_id) == half:
             true, false = ({pair[side][0].strip() for pair in pairs} for side in ("pos", "neg"))
             titles[table_id] = pairs[0]["pos"][2]
@@ -37,13 +37,13 @@ def validation_statements(data: Path, half: Half) -> Iterator[Statements]:
 
 def training_statements(data: Path, most_tables: int | None = None) -> Iterator[Statements]:
     """Without any table of a validation or test split. Unlemmatised pairs join the lemmatised sentences."""
-    held_out = held_out_tables(data) | set(_read_json(data / "logicnlg", "val_lm_pos_neg.json"))
+    held_out = held_out_tables(data) | set(read_json(data / "logicnlg", "val_lm_pos_neg.json"))
     titles, labels = {}, {}
-    for table_id, (sentences, truths, title) in _read_json(data / "tabfact", "train_examples.json").items():
+    for table_id, (sentences, truths, title) in read_json(data / "tabfact", "train_examples.json").items():
         if table_id not in held_out:
             titles[table_id] = "" if title == "none" else title
             labels[table_id] = dict(zip(sentences, map(bool, truths), strict=True))
-    for table_id, true, false in _read_json(data / "tabfact", "train_pairs.json"):
+    for table_id, true, false in read_json(data / "tabfact", "train_pairs.json"):
         if table_id in labels and true != false:
             labels[table_id] |= {true: True, false: False}
     shuffled = sorted(labels, key=lambda table_id: hashlib.sha256(table_id.encode()).digest())
@@ -51,7 +51,7 @@ def training_statements(data: Path, most_tables: int | None = None) -> Iterator[
 
 
 def _with_tables(data: Path, titles: Mapping[str, str], labels: Mapping[str, dict[str, bool]]) -> Iterator[Statements]:
-    for table_id, text in _table_texts(data / "logicnlg", list(labels)):
+    for table_id, text in table_texts(data / "logicnlg", list(labels)):
         grid = [[cell.strip() for cell in line.split("#")] for line in text.split("\n") if line.strip()]
         try:
             yield Statements(table_id, Entry(table_id, titles[table_id], grid).table(), labels[table_id])

@@ -10,6 +10,15 @@ from engine.language.parser import parse
 
 EAST = 'ARGWHERE(<Valley>, EQ("east"))'
 ANSWERS = [
+    ("TOTAL_BY(<Trees>, <Valley>)", [500, 300, 45]),
+    ("AVG_BY(<Yield>, <Valley>)", [pytest.approx(1253.5833333), 980]),
+    ("SELECT(<Valley>, ARGMAX(TOTAL_BY(<Trees>, <Valley>)))", "East"),
+    ("SELECT(<Valley>, ARGMAX(AVG_BY(<Trees>, <Valley>)))", "West"),
+    ("MIN(AVG_BY(FILTER(<Trees>, GT(50)), <Valley>))", pytest.approx(166.6666667)),
+    ("ROUGHLY(5213)", 5000),
+    ("ROUGHLY(1370)", 1400),
+    ("ROUGHLY(-0.0192)", -0.02),
+    ("ROUGHLY(0)", 0),
     ("SUM(MAX(<Trees>), 0.5)", 300.5),
     ("SUM(0.1, 0.2)", 0.3),
     ("SUM(MIN(<Planted>), 29)", "1998-12-01"),

@@ -1,5 +1,8 @@
+import shutil
+
 import pytest
 import torch
+from safetensors.torch import load_file, save_file
 
 from engine import SortieError, describe, load_model, parse_table, run
 from engine.models.catalogue import SHIPPED
@@ -7,12 +10,28 @@ from ui.examples import examples
 
 
 @pytest.mark.parametrize("title", examples())
-def test_each_example_gets_five_computed_descriptions(title):
+def test_each_example_gets_five_verified_descriptions(title):
     found = describe(examples()[title])
     assert len({description.text for description in found}) == 5
-    for description in found:
-        assert (description.status, description.system) == ("computed", "sortie")
-        assert not all(slot.is_choice for slot in description.slots)
+    assert {(description.status, description.system) for description in found} == {("verified", "sortie")}
+    assert len({description.proof.logic for description in found}) >= 3
+
+
+@pytest.mark.parametrize("logic", ["count", "superlative", "ordinal", "majority", "aggregation", "range"])
+def test_the_model_writes_the_logic_type_that_is_asked_for(logic):
+    table = next(iter(examples().values()))
+    found = describe(table, 2, logic=logic)
+    assert [(description.proof.logic, description.system) for description in found] == [(logic, "sortie")] * 2
+
+
+def test_a_model_with_fewer_features_and_styles_still_loads(tmp_path, orchards):
+    shutil.copytree(SHIPPED, folder := tmp_path / "older")
+    weights = load_file(folder / "model.safetensors")
+    weights["backbone.encoder.features.weight"] = weights["backbone.encoder.features.weight"][:, :-2].contiguous()
+    weights["backbone.writer.style.weight"] = weights["backbone.writer.style.weight"][:3].contiguous()
+    save_file(weights, folder / "model.safetensors")
+    (found,) = describe(orchards, template="The lowest yield is [ENT].", model=folder)
+    assert (found.text, found.system) == ("The lowest yield is 410.25.", "sortie:older")
 
 
 @pytest.mark.parametrize(
@@ -71,7 +90,7 @@ def test_beam_search_and_sampling_both_write_templates(orchards):
 def test_odd_tables_give_only_what_runs(text):
     table = parse_table(text)
     for description in describe(table):
-        assert description.status == "computed"
+        assert description.status in ("verified", "computed")
         assert all(
             slot.depends_on or run(table, slot.programme).text == slot.outcome.text for slot in description.slots
         )
@@ -82,6 +101,9 @@ def test_odd_tables_give_only_what_runs(text):
     ("options", "kind"),
     [
         ({"model": "nowhere"}, "model"),
+        ({"logic": "poetry"}, "usage"),
+        ({"logic": "count", "template": "[ENT]"}, "usage"),
+        ({"like": "What a harvest."}, "usage"),
         ({"n": 0}, "limit"),
         ({"columns": ["Pears"]}, "name"),
         ({"template": ""}, "template"),

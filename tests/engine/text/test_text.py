@@ -2,7 +2,8 @@ import pytest
 
 from engine import SortieError, parse_table
 from engine.text.entities import mask, recognise
-from engine.text.headers import speak
+from engine.text.headers import headers, speak
+from engine.text.rows import row_noun
 from engine.text.template import Template
 
 
@@ -40,12 +41,56 @@ def test_bad_templates(typed, kind):
         ("Place of birth", "place of birth", "places of birth", "noun"),
         ("Country", "country", "countries", "noun"),
         ("Games played", "games played", "games played", "plural"),
+        ("educ", "educ", "educ", "other"),
+        ("Domestic", "domestic", "domestic", "other"),
         ("GF", "GF", "GF", "other"),
         ("#", "#", "#", "unspeakable"),
     ],
 )
 def test_headers_in_a_sentence(name, spoken, plural, form):
-    assert speak(name) == (spoken, plural, form)
+    assert speak(name)[:3] == (spoken, plural, form)
+
+
+@pytest.mark.parametrize(
+    ("name", "spoken", "unit"),
+    [
+        ("body_mass_g", "body mass", ("", " g")),
+        ("Area (km²)", "area", ("", " km²")),
+        ("Depth in metres", "depth", ("", " m")),
+        ("Viewers (m)", "viewers (m)", ("", "")),
+        ("Revenue ($m)", "revenue", ("$", " million")),
+        ("priceUsd", "price", ("$", "")),
+        ("temp_min", "minimum temperature", ("", "")),
+        ("duration_min", "duration", ("", " minutes")),
+        ("Population (2010)", "2010 population", ("", "")),
+        ("No. of beds", "beds", ("", "")),
+        ("Vitamin C", "vitamin C", ("", "")),
+    ],
+)
+def test_units_and_abbreviations_in_headers(name, spoken, unit):
+    assert (speak(name).spoken, speak(name).unit) == (spoken, unit)
+
+
+def test_neighbours_tell_what_a_letter_stands_for():
+    def spoken(header):
+        return [found.spoken for found in headers(parse_table(f"{header}\nAsh,3,1\nElm,2,5"))]
+
+    assert spoken("Team,W,L") == ["team", "wins", "losses"]
+    assert spoken("Tank,H,L") == ["tank", "H", "L"]
+
+
+@pytest.mark.parametrize(
+    ("text", "plural"),
+    [
+        ("Ferry,Knots\nAsh,12\nElm,15", "ferries"),
+        ("invoice_no,Amount\nA-1,12\nA-2,15", "invoices"),
+        ("Name,Knots\nAsh,12\nElm,15", "entries"),
+        ("Week,Opponent,Result\n1,Ely,won\n2,Rye,lost\n3,Ely,won", "games"),
+        ("Week,Opponent,Result\n1,Ely,won\n2,Bye,\n3,Ely,won", "entries"),
+    ],
+)
+def test_what_rows_are_called(text, plural):
+    assert row_noun(parse_table(text)).plural == plural
 
 
 MEDALS = parse_table("Nation,Gold,Day\nUnited States,2,May 2\nStates,5,May 9\nPeru,11,May 12\n", "1988 Winter Games")

@@ -1,0 +1,181 @@
+"""Sentences that the phrasebook did not write, whose truth is known by other means."""
+
+import pytest
+
+import engine
+from benchmarks.independent import SETS, cases, truth
+from engine.verification import prove
+
+STALLS = """Stall,Zone,Takings,Helpers,Rank,Opened,Tips
+Anchovy,Quay,5200,4,2,2011,30
+Basil,Hill,3100,6,4,2015,
+Cumin,Quay,9000,6,1,2008,45
+Dill,Park,1250,2,6,2020,12
+Endive,Quay,4400,3,3,2013,18
+Fennel,Hill,2050,5,5,2018,25
+Total,,25000,26,,,130"""
+
+
+def verdict(text, sentence, **choices):
+    return prove(engine.parse_table(text, **choices), sentence).verdict
+
+
+def test_no_proof_disagrees_with_sql():
+    folder, decided = SETS / "development", {True: 0, False: 0}
+    for table, case in cases(folder, "sentences"):
+        found, holds = prove(table, case["sentence"]), truth(folder, case)
+        if found.verdict != "unknown":
+            assert (found.verdict == "supported") is holds, case["sentence"]
+            decided[holds] += 1
+    assert min(decided.values()) >= 40
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Cumin had the highest takings.",
+        "cumin has the highest takings, at 9,000",
+        "Dill did not have the highest takings.",
+        "Anchovy had the second-highest takings.",
+        "Three of the six stalls are in the Quay zone.",
+        "More than 2 stalls are in the Quay zone.",
+        "3 stalls are not in the Quay zone.",
+        "Exactly half of the stalls are in the Quay zone.",
+        "Dill is the only stall in the Park zone.",
+        "Among the stalls in the Hill zone, Basil has the most helpers.",
+        "Anchovy had 800 more takings than Endive.",
+        "The average number of helpers is 4.33.",
+        "The average takings were about 4,200.",
+        "Total takings were 25,000.",
+        "Every stall has at least 2 helpers.",
+        "All stalls have a helpers of at least 2.",
+        "Dill has tips of 12.",
+        "There are 3 Quay stalls and 2 Hill stalls.",
+        "No stall has more than 6 helpers.",
+        "Cumin has the highest rank.",
+        "Dill has the lowest rank.",
+        "Cumin ranks higher than Basil.",
+        "Cumin was the first stall to be opened, in 2008.",
+        "Takings range from 1,250 to 9,000.",
+        "Quay has the highest average takings.",
+        "Cumin had the highest takings and is in the Quay zone.",
+        "Cumin had the highest takings, while Dill had the fewest helpers.",
+    ],
+)
+def test_true_sentences_are_supported(sentence):
+    assert verdict(STALLS, sentence) == "supported"
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Cumin did not have the highest takings.",
+        "Cumin didn't have the highest takings.",
+        "Most stalls are in the Quay zone.",
+        "There are 7 stalls.",
+        "Basil is the only stall with 6 helpers.",
+        "Cumin has the lowest rank.",
+        "Cumin had the highest takings and is in the Hill zone.",
+        "Anchovy had 800 fewer takings than Endive.",
+        "Dill had the most helpers.",
+        "Cumin had the highest takings, at -9,000.",
+        "Every stall has more than 2 helpers.",
+        "All stalls have tips above 20.",
+    ],
+)
+def test_false_sentences_are_refuted(sentence):
+    assert verdict(STALLS, sentence) == "refuted"
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Cumin had the most helpers.",  # a tie
+        "Fennel had the second most helpers.",  # after a tie
+        "Fennel had the third most helpers.",
+        "All stalls have tips above 10.",  # a missing cell
+        "Cumin is the only stall with tips above 40.",
+        "Dill had the fewest tips.",  # the blank may be none
+        "Total had the highest takings.",
+        "Cumin had the highest profit.",
+        "Cumin had the highest takings in the world.",
+        "Cumin had the highest takings per helper.",
+        "Cumin had the highest takings because of its size.",
+        "Cumin almost had the highest takings.",
+        "Did Cumin have the highest takings?",
+        "Cumin had the highest takings in 2008.",  # the year in which it opened
+        "Cumin had the highest takings, at $9,000.",  # no currency is given
+        "Cumin had the highest takings, at 9,000 kg.",
+        "Cumin had the highest takings and a fine view.",
+        "The average number of helpers is 4.",
+        "The average rank is 3.5.",
+        "There are 6 doctors.",
+        "[ENT1] had the highest takings.",
+        "",
+    ],
+)
+def test_what_the_table_cannot_settle_is_unknown(sentence):
+    assert verdict(STALLS, sentence) == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("text", "sentence"),
+    [
+        ("Film,Country\nA,Italy\nB,Italy / France\nC,Italy\nD,Spain", "2 films are from Italy."),
+        ("Film,Country\nA,Italy\nB,Peru and Chile\nC,Italy\nD,Spain", "There are 3 different countries."),
+        ("Game,Opponent\n1,Ely\n2,at Ely\n3,Ely\n4,Rye", "2 games were against Ely."),
+        ("Game,Opponent\n1,Ely\n2,Rye\n3,Ely\n4,Hoo", "2 games were in Ely."),
+        ("Year,Winner\n2001,Al\n2002,Al (2)\n2003,Bo\n2004,Bo", "Bo is the most common winner."),
+        ("Player,Goals\nAl,5\nBo,3\nAl,1\nCy,2", "3 players have more than 1 goal."),
+        ("Shop,Area,Sales\nA,East,9\nB,West,6\nC,West,5\nD,East,1", "East had the highest sales."),
+        ("Home team,Away team,Away goals\nEly,Rye,4\nHoo,Lee,1\nKew,Bow,0", "Ely had the most away goals."),
+        ("Item,Weight\nA,5 kg\nB,700 g\nC,2 kg", "B has the highest weight."),
+        ("Item,Share\nA,40%\nB,35%\nC,25%", "A has 5% more share than B."),
+        ("Item,Shelf,Size\nA,Top,1\nB,,7\nC,,4\nD,Low,9\nE,Low,5", "Low is the most common shelf."),
+        ("Order ID,Price\n17,5\n23,9\n41,2", "The average order ID is 27."),
+    ],
+)
+def test_misleading_cells_prove_nothing(text, sentence):
+    assert verdict(text, sentence) == "unknown"
+
+
+def test_nothing_that_depends_on_an_ambiguous_date_is_verified():
+    visits = "Name,Joined,Visits\nAl,03/04/2021,5\nBo,04/03/2021,9\nCy,02/02/2021,1"
+    assert verdict(visits, "Bo joined last.") == verdict(visits, "Al joined last.") == "unknown"
+    assert verdict(visits, "Bo has the most visits.") == verdict(visits, "Al joined on 03/04/2021.") == "supported"
+    assert verdict(visits, "Al joined on 4 March 2021.") == "unknown"
+    assert verdict(visits, "Al joined last.", dates="day-first") == "supported"
+    assert verdict(visits, "Bo joined last.", dates="day-first") == "refuted"
+
+
+def test_a_chosen_role_decides_what_can_be_averaged():
+    sizes = "Shoe,Number\nA,38\nB,44\nC,41"
+    assert verdict(sizes, "The average number is 41.") == "unknown"
+    assert verdict(sizes, "The average number is 41.", roles={"Number": "measure"}) == "supported"
+
+
+def test_units_and_scales_come_from_the_header():
+    birds = "species,body_mass_g,Sales ($m)\nAuk,950,1.5\nTern,120,4.25\nSkua,1400,3"
+    assert verdict(birds, "Skua has the highest body mass, at 1,400 g.") == "supported"
+    assert verdict(birds, "Skua is the heaviest species, at 1400 grams.") == "supported"
+    assert verdict(birds, "Tern has sales of $4.25 million.") == verdict(birds, "Tern has sales of $4,250,000.")
+    assert verdict(birds, "Tern has sales of $4.25 million.") == "supported"
+    assert verdict(birds, "Tern has sales of $4.25 billion.") == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "corrections"),
+    [
+        ("Basil had the highest takings.", [("Basil", "Cumin")]),
+        ("Cumin had the highest takings, at 8,000.", [("8,000", "9000")]),
+        ("Total takings were 1.2 million.", [("1.2 million", "25,000")]),
+        ("Four stalls are in the Quay zone.", [("Four", "3")]),
+        ("Dill is in the Hill zone.", [("Hill", "Park")]),
+    ],
+)
+def test_a_wrong_entity_is_offered_its_right_value(sentence, corrections):
+    table = engine.parse_table(STALLS)
+    found = prove(table, sentence)
+    assert (found.verdict, list(found.corrections)) == ("refuted", corrections)
+    assert found.outcome.value is False
+    assert prove(table, sentence.replace(*corrections[0])).verdict == "supported"
