@@ -12,7 +12,7 @@ from engine.language.trace import Step
 from engine.phrasebook.traits import traits
 from engine.tables.column import Column
 from engine.tables.numbers import without_footnotes
-from engine.tables.table import Table
+from engine.tables.table import Table, per_table
 from engine.tables.values import Value
 
 # These see only whether cells are the same, so it does not matter how the cells were read.
@@ -23,6 +23,14 @@ _SEPARATOR = re.compile(r"\s*(?:[/;&+,()\[\]]|\band\b|\bor\b)\s*")
 _FIXTURE_MARKS = re.compile(r"^(?:(?:at|vs?\.?) |@ ?)?(?:(?:#|no\. )\d+ )?")
 _SEVERAL = re.compile(r"\w ?[/;&] ?\w|\w and \w|,.*,")
 _PLACEHOLDERS = frozenset(("tba", "tbd", "tbc", "unknown", "none", "various", "?", "na", "nan", "null", "other"))
+_OVER_ROWS = (
+    "COUNT TOTAL AVG MAX MIN ARGMAX ARGMIN NTH_MAX NTH_MIN NTH_ARGMAX NTH_ARGMIN MOST ALL TOTAL_BY AVG_BY".split()
+)
+_SUMMARY = re.compile(
+    r"turnout|majority|electorate|swing|(?:registered|eligible) (?:voters|electors)|career|overall|world(?:wide)?"
+    r"|average|(?:total|valid|invalid|informal|rejected|spoilt|blank)\b.* (?:votes|ballots)(?: cast)?"
+    r"|.* (?:totals?|average)"
+)
 _MOST_BLANK = 0.25
 _tangles: WeakKeyDictionary[Column, dict[str, str]] = WeakKeyDictionary()
 
@@ -38,6 +46,12 @@ def doubts(steps: Sequence[Step], table: Table) -> Iterator[str]:
             yield from (column.doubt for column in columns if column and column.doubt)
         if not isinstance(first, Cells):
             continue
+        if operator in _OVER_ROWS or (operator == "FILTER" and comparison in ORDERINGS):
+            if (row := _likely_summary(table)) is not None and row[0] in first.rows:
+                yield f"The row “{row[1]}” may sum up other rows. Mark it as a total, or choose that there are none."
+        if first.column.style.season and (operator in _OVER_ROWS[1:] or comparison in ORDERINGS):
+            if "unsorted" in _traits(first.column, table):
+                yield f"The dates of “{first.column.name}” have no years and are not in order."
         if operator in _LOW or comparison in ("LT", "LEQ"):
             yield from _blank_may_be_zero(first.column, table)
         if operator.startswith("NTH_"):
@@ -52,6 +66,19 @@ def doubts(steps: Sequence[Step], table: Table) -> Iterator[str]:
 
 def _traits(column: Column, table: Table) -> frozenset[str]:
     return traits(table)[table.position(column.name)]
+
+
+@per_table
+def _likely_summary(table: Table) -> tuple[int, str] | None:
+    """A row that the reader kept as data, but whose name is that of a result's footer or of a whole."""
+    if table.choices.get("totals") is not None:
+        return None
+    for column in table.columns[:3]:
+        for row in column.first_rows[-200:].tolist() if column.type == "text" else ():
+            if _SUMMARY.fullmatch(str(column.value(row).key).rstrip(":")):
+                if int((column.codes == column.codes[row]).sum()) == 1:
+                    return row, column.texts[row]
+    return None
 
 
 def _blank_may_be_zero(column: Column, table: Table) -> Iterator[str]:

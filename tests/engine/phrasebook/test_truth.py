@@ -132,6 +132,9 @@ def test_what_the_table_cannot_settle_is_unknown(sentence):
         ("Item,Weight\nA,5 kg\nB,700 g\nC,2 kg", "B has the highest weight."),
         ("Item,Share\nA,40%\nB,35%\nC,25%", "A has 5% more share than B."),
         ("Item,Shelf,Size\nA,Top,1\nB,,7\nC,,4\nD,Low,9\nE,Low,5", "Low is the most common shelf."),
+        ("Party,Votes\nRed,900\nBlue,700\nGreen,90\nTurnout,1702", "Turnout had the most votes."),
+        ("Party,Votes\nRed,900\nBlue,700\nGreen,90\nMajority,200", "The average number of votes is 472.5."),
+        ("Race,Date\nA,May 11\nB,March 3\nC,June 9\nD,April 1", "C is the latest race."),
         ("Order ID,Price\n17,5\n23,9\n41,2", "The average order ID is 27."),
     ],
 )
@@ -146,6 +149,12 @@ def test_nothing_that_depends_on_an_ambiguous_date_is_verified():
     assert verdict(visits, "Al joined on 4 March 2021.") == "unknown"
     assert verdict(visits, "Al joined last.", dates="day-first") == "supported"
     assert verdict(visits, "Bo joined last.", dates="day-first") == "refuted"
+
+
+def test_a_row_that_may_be_a_total_is_settled_by_a_choice():
+    songs = "Song,Plays\nWorld,90\nRain,70\nHome,9"
+    assert verdict(songs, "World has the most plays.") == "unknown"
+    assert verdict(songs, "World has the most plays.", totals=[]) == "supported"
 
 
 def test_a_chosen_role_decides_what_can_be_averaged():
