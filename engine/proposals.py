@@ -9,14 +9,28 @@ from engine.phrasebook.claims import resolved
 from engine.phrasebook.literals import unit_column
 from engine.phrasebook.mentions import takes_the
 from engine.tables.values import Value
-from engine.text.headers import headers
+from engine.text.headers import headers, speak
 from engine.text.template import Template
+
+_ADJECTIVES = frozenset("male female yes no true false won lost win loss draw winner nominated".split())
 
 
 class Proposal(NamedTuple):
     description: Description
     # Of the template's least likely token, which is where a model's template goes wrong.
     lowest_log_probability: float = 0.0
+
+
+def _is_a_country(value: Value) -> bool:
+    """One that takes "the". Under Service, USA is the army."""
+    kinds = ("country", "opponent", "team", "place", "winner")
+    return value.column is not None and speak(value.column.name).concept.name in kinds and takes_the(value.text)
+
+
+def _is_a_mere_word(value: Value) -> bool:
+    """Such as "male", "D" or "Yes", which name a group only in quotation marks."""
+    is_plain = value.text.isalpha() and (value.text.islower() or value.text.lower() in _ADJECTIVES)
+    return value.type == "text" and (is_plain or len(value.text) == 1)
 
 
 def polished(description: Description) -> Description:
@@ -39,7 +53,9 @@ def polished(description: Description) -> Description:
                 suffix == "%" and "DIFF" in str(trees[name])
             ):
                 text = f"{prefix if result.amount >= 0 else ''}{text}{suffix}"
-        elif isinstance(result, Value) and takes_the(result.text) and not template.lower().endswith("the "):
+        elif isinstance(result, Value) and _is_a_country(result) and not template.lower().endswith("the "):
             text = f"{'the' if template else 'The'} {text}"
+        elif isinstance(result, Value) and _is_a_mere_word(result) and not template.endswith("“"):
+            text = f"“{text}”"
         template += text
     return description if template == description.template else replace(description, template=template)

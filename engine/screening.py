@@ -1,15 +1,17 @@
 """What keeps a true sentence from being worth reading: trivia, and words that nobody would write."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
 from engine.description import Description
+from engine.language.conditions import passing
 from engine.language.executor import Outcome
 from engine.language.kinds import Cells, Condition
 from engine.language.syntax import ColumnRef, walk
 from engine.language.trace import Step
-from engine.phrasebook.traits import traits
+from engine.phrasebook.traits import participle, traits
 from engine.tables.numbers import without_footnotes
 from engine.tables.table import Table
 from engine.tables.values import Value, fold
@@ -17,13 +19,16 @@ from engine.text.headers import headers
 from engine.text.words import words_of
 
 _OVER_LISTS = ("TOTAL", "AVG", "MAX", "MIN", "ARGMAX", "ARGMIN", "MOST", "ALL", "MODE")
-_ONE_OF_MANY = re.compile(r"(?<![\d.,$])\b1 (?:(?:more|fewer) )?(?:[a-z]+ )?(?!is\b|was\b|has\b)[a-z]+[^su\W]s\b")
+_MANY = re.compile(r"(?: (?:more|fewer)\b|(?: [a-z]+){0,2}? (?!is\b|was\b|has\b|as\b)[a-z]+[^su\W]s\b)")
 _CLUMSY = re.compile(
     r"\b2 times|(?:high|low)est (?:height|age|length|size|time)\b|number of total|number of [\w ]+ of the"
     r"|\b(?:years|months|weeks|seasons) had\b|\b(\w+) \1\b|\b2 of the \d\d|\bonly .* as their|\) \(|\)\)"
     r"| at [A-Z][a-z]+, [A-Z]|\b0:\d\d\S* (?:higher|lower)|\bof (?:more|less) than [-+]"
+    r"|among the \d+ (?:years|seasons)"
 )
-_PLACEHOLDERS = frozenset(("tba", "tbd", "tbc", "unknown", "none", "various", "?", "na", "nan", "other", "vacant"))
+_PLACEHOLDER = re.compile(
+    r"tb[adc]|unknown|none|various|na|nan|others?|vacant|(?:no|not|did not|unaired|unreleased) .*"
+)
 
 
 def is_worth_saying(description: Description, table: Table) -> bool:
@@ -46,30 +51,39 @@ def is_worth_saying(description: Description, table: Table) -> bool:
 def is_well_formed(description: Description) -> bool:
     """This needs no proof, so it is asked first."""
     results = [slot.outcome.result for slot in description.slots if slot.outcome]
-    template = description.template
+    template, pieces = description.template, description.pieces()
     return (
         len(results) == len(description.slots)
         and all(isinstance(result, Value) and _can_be_said(result) for result in results)
         and all(template.count(opening) == template.count(closing) for opening, closing in ("()", "“”"))
-        and not _ONE_OF_MANY.search(description.text)
+        and not any(name and text == "1" and _MANY.match(after) for (text, name), (after, _) in pairwise(pieces))
     )
 
 
 def awkwardness(description: Description, table: Table) -> float:
     """0 for a sentence whose headers and cells all read as ordinary words."""
     outcomes = [slot.outcome for slot in description.slots if slot.outcome]
-    template = fold(description.template)
-    total = 0.5 * len(re.findall(r"\bentr(?:y|ies)\b", template)) + 0.5 * template.count(" figure")
-    total += 0.6 * bool(re.search(r"\bas (their|its)\b|\bwhose\b", template))
-    total += 0.7 * len(_CLUMSY.findall(description.text)) + 0.7 * description.text[0].islower()
-    for position in columns_of(description, table):
-        header = headers(table)[position]
-        named = fold(header.spoken) in template or fold(header.plural) in template or "“" in template
-        total += 1.5 * ("nameable" not in traits(table)[position] or "code" in traits(table)[position])
-        total += 1.0 * (named and "(" in header.spoken)
-        if named and "subject" not in traits(table)[position] and not header.concept.name:
-            total += 1.6 if header.form == "other" else 0 if header.familiar else 1.2
-    return total + sum(map(_awkward_value, outcomes)) + max(0, len(description.text) - 110) / 30
+    template, text = fold(description.template), description.text
+    total = 0.4 * len(re.findall(r"\bentr(?:y|ies)\b", template)) + 0.5 * template.count(" figure")
+    total += 1.0 * bool(re.search(r"\bas (their|its)\b|\bwhose\b", template))
+    total += 0.7 * len(_CLUMSY.findall(text)) + 0.7 * text[0].islower() + max(0, len(text) - 110) / 30
+    total += sum(_awkward_column(table, position, template) for position in columns_of(description, table))
+    total += 1.0 * (len({outcome.text for outcome in outcomes}) < len(outcomes))
+    return total + sum(map(_awkward_value, outcomes))
+
+
+def _awkward_column(table: Table, position: int, template: str) -> float:
+    column, header, its = table.columns[position], headers(table)[position], traits(table)[position]
+    # A few small whole numbers in many rows are more often codes than amounts.
+    is_coded = "measure" in its and "count" not in its and len(column.amounts) * 4 < min(len(column.rows), 32)
+    total = 1.5 * ("nameable" not in its or "code" in its or "running" in its and "measure" in its) + 1.0 * is_coded
+    if f"“{fold(column.name)}”" in template:
+        return total + 0.9 + max(0, len(column.name) - 25) / 15
+    if "subject" in its or not (fold(header.spoken) in template or fold(header.plural) in template):
+        return total
+    if header.form == "other" or (header.form == "plural" and "text" in its):
+        return total + (0 if header.concept.name or participle(header) else 3.0)
+    return total + 1.0 * ("(" in header.spoken) + (0 if header.familiar or header.concept.name else 1.8)
 
 
 def columns_of(description: Description, table: Table) -> set[int]:
@@ -80,7 +94,12 @@ def columns_of(description: Description, table: Table) -> set[int]:
 def _can_be_said(value: Value) -> bool:
     # A word among numbers, such as "DNF", is no figure.
     stray = value.type == "text" and value.column is not None and value.column.type != "text"
-    return not stray and len(value.text) <= 80 and fold(value.text) not in _PLACEHOLDERS and bool(words_of(value.text))
+    return (
+        not stray
+        and len(value.text) <= 80
+        and not _PLACEHOLDER.fullmatch(fold(value.text))
+        and bool(words_of(value.text))
+    )
 
 
 def _awkward_value(outcome: Outcome) -> float:
@@ -91,7 +110,7 @@ def _awkward_value(outcome: Outcome) -> float:
         return (
             total
             + 0.8 * (len(text) > 35)
-            + 1.0 * (len(text) < 3)
+            + 0.5 * (len(text) < 3)
             + 0.7 * bool(re.search(r"[/;•]|,.*,|^(at |@|vs)", text))
         )
     return total + 1.0 * bool(re.search(r"\.\d{4}|\de[-+]?\d", text)) + 0.5 * bool(re.search(r"\d{7}", text))
@@ -107,11 +126,11 @@ def _is_trivial(step: Step, table: Table, logic: str | None) -> bool:
     if operator.startswith("TOTAL") and "additive" not in traits(table)[table.position(first.column.name)]:
         return True  # a total of heights
     if operator in _OVER_LISTS or operator.startswith("NTH_"):
-        is_grouped = first.column not in table.columns
         # "All are in the North" is news, and the highest of equal values is not.
         alike = operator not in ("ALL", "MOST", "TOTAL") and len(set(codes[:1000].tolist())) < 2
         vacuous = operator == "ALL" and isinstance(last, Condition) and last.operand.key == 0
-        return alike or vacuous or len(codes) < (2 if is_grouped else 5 if operator.startswith("NTH_") else 3)
+        understated = operator == "MOST" and isinstance(last, Condition) and bool(passing(first, last).all())
+        return alike or vacuous or understated or len(codes) < (5 if operator.startswith("NTH_") else 3)
     if operator.endswith("_BY") and isinstance(last, Cells):
         sizes = np.bincount(last.column.codes[np.intersect1d(first.rows, last.rows)])
         return bool(np.median(sizes[sizes > 0]) < 2 or (operator == "AVG_BY" and sizes[sizes > 0].min() < 2))
@@ -119,7 +138,8 @@ def _is_trivial(step: Step, table: Table, logic: str | None) -> bool:
         return not 2 < len(result.rows) < len(codes)
     if operator == "FILTER" and isinstance(result, Cells):
         if logic == "unique":
-            return len(first.column.first_rows) > 0.6 * len(codes) and first.column.type == "text"
+            # Where most values stand alone, or a bound is picked to leave one row, "only" is no news.
+            return len(first.column.first_rows) > 0.6 * len(codes) or first.column.type != "text"
         return not 1 < len(result.rows) < len(codes) or _is_held_by_others(first, last)
     return False
 

@@ -19,8 +19,8 @@ from engine.tables.table import Table
 from engine.tables.values import fold
 
 _REPEATED_LOGIC, _REPEATED_COLUMN, _REPEATED_FACT, _REPEATED_NAME, _REPEATED_WORDS = 1.3, 0.4, 2.5, 0.4, 0.22
-_AWKWARDNESS, _UNUSUAL = 1.5, 1.6
-_MOST_INTEREST = 3.0
+_AWKWARDNESS, _UNUSUAL = 1.5, 3.0
+_HIGH_INTEREST = 2.5
 # Many sentences give the number of rows in passing.
 _SIZE = re.compile(r"COUNT\(<[^>]*>\)")
 
@@ -28,12 +28,13 @@ _SIZE = re.compile(r"COUNT\(<[^>]*>\)")
 @dataclass(eq=False)
 class _Candidate:
     description: Description
-    # Its interest is taken to be the greatest until it is proved, so that few sentences need proving.
+    # Its interest is taken to be high until it is proved, so that only the promising sentences need proving.
     merit: float
     columns: frozenset[int]
     facts: frozenset[str]
     names: frozenset[str]
     bigrams: frozenset[tuple[str, str]]
+    operators: frozenset[str]
     is_proved: bool = False
     logic: Logic | None = None
 
@@ -63,7 +64,7 @@ class Selection:
         remaining = [found for found in self._candidates.values() if not any(_repeats(found, c) for c in chosen)]
         while remaining and len(chosen) < count:
             best = max(remaining, key=lambda found: found.merit - sum(_overlap(found, other) for other in chosen))
-            if not best.is_proved:
+            if not best.is_proved and best.merit >= least:
                 self._prove(best)
             elif best.merit >= least and self._is_wanted(best, status):
                 chosen.append(best)
@@ -87,7 +88,7 @@ class Selection:
         if proof and proof.read_as:
             candidate.logic = proof.logic
             candidate.merit += (
-                proof.read_as.family.interest - _MOST_INTEREST - _UNUSUAL * (proof.read_as.tier > Tier.WRITE)
+                proof.read_as.family.interest - _HIGH_INTEREST - _UNUSUAL * (proof.read_as.tier > Tier.WRITE)
             )
 
     def _candidate(self, description: Description, lowest_log_probability: float) -> _Candidate:
@@ -98,11 +99,12 @@ class Selection:
             if (outcome := slot.outcome) and not is_choice(outcome.tree) and not _SIZE.fullmatch(outcome.programme)
         ]
         columns = frozenset(columns_of(description, self.table) - {subject(self.table)})
-        merit = _MOST_INTEREST - _AWKWARDNESS * awkwardness(description, self.table) + bool(columns & self.favoured)
+        merit = _HIGH_INTEREST - _AWKWARDNESS * awkwardness(description, self.table) + bool(columns & self.favoured)
         merit += 0.3 * min(0, lowest_log_probability + 5)
         names = frozenset(text for text in texts.values() if text[:1].isalpha())
+        operators = frozenset(re.findall(r"[A-Z_]+(?=\()", " ".join(facts)))
         bigrams = frozenset(pairwise(description.text.lower().split()))
-        return _Candidate(description, merit, columns, frozenset(facts), names, bigrams)
+        return _Candidate(description, merit, columns, frozenset(facts), names, bigrams, operators)
 
 
 def _repeats(a: _Candidate, b: _Candidate) -> bool:
@@ -112,10 +114,11 @@ def _repeats(a: _Candidate, b: _Candidate) -> bool:
 
 
 def _overlap(a: _Candidate, b: _Candidate) -> float:
+    alike = a.logic == b.logic if a.is_proved else a.operators == b.operators
     return (
-        _REPEATED_LOGIC * (a.logic == b.logic and a.is_proved)
-        + _REPEATED_COLUMN * len(a.columns & b.columns) * (4 if a.logic == b.logic and a.is_proved else 1)
+        _REPEATED_LOGIC * alike
+        + _REPEATED_COLUMN * len(a.columns & b.columns) * (4 if alike else 1)
         + _REPEATED_FACT * len(a.facts & b.facts) / max(1, min(len(a.facts), len(b.facts)))
-        + _REPEATED_NAME * bool(a.names & b.names)
+        + _REPEATED_NAME * bool(a.names & b.names) * (4 if a.columns & b.columns else 1)
         + _REPEATED_WORDS * len(a.bigrams & b.bigrams)
     )

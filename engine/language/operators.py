@@ -1,7 +1,6 @@
 """Every operator, declared once. Stored programmes rely on these meanings, so they never change."""
 
 from bisect import bisect_left
-from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal, localcontext
@@ -12,7 +11,7 @@ from engine.errors import SortieError
 from engine.language.conditions import passes, passing
 from engine.language.kinds import Cells, Condition, Rows
 from engine.language.registry import OPERATORS, Amount, Amounts, declare
-from engine.tables.column import ABSENT, Column
+from engine.tables.column import ABSENT, Column, ComputedTexts
 from engine.tables.embedded import dates_in, numbers_in
 from engine.tables.values import ARITHMETIC, NO_UNIT, CellType, Unit, Value, computed, rounded
 
@@ -90,22 +89,19 @@ def total(cells: Amounts) -> Value:
 @declare("AVG", "the average of {0}")
 def average(cells: Amounts) -> Value:
     """The mean."""
-    whole = total(cells)
-    mean = ARITHMETIC.divide(whole.amount, len(_ordered(cells).rows))
-    coarse = abs(mean) >= 1000 if whole.type == "number" else mean >= 100 and not whole.amount % 1
-    return computed(whole.type, mean, whole.unit, 0 if coarse else None)
+    return _aggregate(cells.column, ARITHMETIC.divide(total(cells).amount, len(_ordered(cells).rows)), True)
 
 
 @declare("TOTAL_BY", "total of {0} for each {1}", keeps_type=True)
 def total_by(cells: Amounts, keys: Cells) -> Cells:
     """One cell for each distinct key, in the key's first row: the TOTAL of the rows with that key."""
-    return _by_group(cells, keys, total)
+    return _by_group(cells, keys, averaged=False)
 
 
 @declare("AVG_BY", "average of {0} for each {1}", keeps_type=True)
 def average_by(cells: Amounts, keys: Cells) -> Cells:
     """One cell for each distinct key, in the key's first row: the AVG of the rows with that key."""
-    return _by_group(cells, keys, average)
+    return _by_group(cells, keys, averaged=True)
 
 
 @declare("MAX", "the highest {0}")
@@ -359,18 +355,29 @@ def _at_place(cells: Cells, place: int) -> Cells:
     return Cells(cells.column, cells.rows[codes == np.partition(codes, index)[index]])
 
 
-def _by_group(cells: Cells, keys: Cells, combine: Callable[[Cells], Value]) -> Cells:
+def _by_group(cells: Cells, keys: Cells, averaged: bool) -> Cells:
     column = cells.column
     rows = select(_ordered(cells), Rows(keys.rows)).require_some().rows
-    rows = rows[np.argsort(keys.column.codes[rows], kind="stable")]
-    groups = np.split(rows, np.flatnonzero(np.diff(keys.column.codes[rows])) + 1)
-    values = {int(group[0]): combine(Cells(column, group)) for group in groups}
-    amounts = sorted({value.amount for value in values.values()})
-    texts, codes = [""] * len(column.codes), np.full(len(column.codes), ABSENT, np.int32)
-    for row, value in values.items():
-        texts[row], codes[row] = value.text, bisect_left(amounts, value.amount)
+    if column.type == "date":
+        raise SortieError("type", f"Column “{column.name}” holds dates, which cannot be added up.")
+    _, firsts, groups, sizes = np.unique(keys.column.codes[rows], True, True, True)
+    sums = np.full(len(firsts), Decimal(0))
+    with localcontext(ARITHMETIC):
+        np.add.at(sums, groups, np.array(column.amounts)[column.codes[rows]])
+        results = (sums / sizes.astype(object) if averaged else sums).tolist()
+    amounts = sorted(set(results))
+    codes = np.full(len(column.codes), ABSENT, np.int32)
+    codes[rows[firsts]] = [bisect_left(amounts, amount) for amount in results]
+    texts = ComputedTexts(codes, lambda code: _aggregate(column, amounts[code], averaged).text)
     grouped = replace(column, texts=texts, amounts=amounts, words=(), codes=codes)
     return Cells(grouped, grouped.rows)
+
+
+def _aggregate(column: Column, amount: Decimal, is_mean: bool) -> Value:
+    """A large mean is written whole, and so is that of times which have no fractions."""
+    in_seconds = column.type == "duration" and amount >= 100 and not any(level % 1 for level in column.amounts[:200])
+    coarse = is_mean and (in_seconds or (column.type == "number" and abs(amount) >= 1000))
+    return computed(column.type, amount, column.style.unit, 0 if coarse else None)
 
 
 def _reread(cells: Cells, column: Column) -> Cells:

@@ -21,6 +21,7 @@ _LOW = ("MIN", "ARGMIN", "NTH_MIN", "NTH_ARGMIN", "AVG", "AVG_BY")
 _SEPARATOR = re.compile(r"\s*(?:[/;&+,()\[\]]|\band\b|\bor\b)\s*")
 # "at #4 Denver" is Denver again.
 _FIXTURE_MARKS = re.compile(r"^(?:(?:at|vs?\.?) |@ ?)?(?:(?:#|no\. )\d+ )?")
+_QUALIFIER = re.compile(r" ?\(\d{1,2}\)$|, [^,]+$|(?<=\d(?:st|nd|rd|th)) .*")
 _SEVERAL = re.compile(r"\w ?[/;&] ?\w|\w and \w|,.*,")
 _PLACEHOLDERS = frozenset(("tba", "tbd", "tbc", "unknown", "none", "various", "?", "na", "nan", "null", "other"))
 _OVER_ROWS = (
@@ -102,7 +103,7 @@ def _unclear_groups(column: Column, operator: str, table: Table) -> Iterator[str
     if column.type != "text":
         return
     for part, whole in tangles(column).items():
-        yield f"“{part}” also stands inside “{whole}”, so the values of “{column.name}” overlap."
+        yield f"“{part}” and “{whole}” overlap, so the values of “{column.name}” cannot be told apart."
         return
     if operator == "UNIQUE":
         odd = next((word for word in column.words if word in _PLACEHOLDERS or _SEVERAL.search(word)), None)
@@ -115,7 +116,7 @@ def _unclear_match(column: Column, condition: Condition, operator: str, table: T
     wanted = str(column.read(condition.operand))
     # A row's own name is found whole, whatever other names hold it.
     if wanted in tangles(column) and not (operator == "ARGWHERE" and "subject" in _traits(column, table)):
-        yield f"“{condition.operand.text}” also stands inside “{tangles(column)[wanted]}”, which may count too."
+        yield f"“{condition.operand.text}” overlaps with “{tangles(column)[wanted]}”, which may count too."
     if operator != "ARGWHERE":
         yield from _mostly_blank(column, table)
 
@@ -141,9 +142,9 @@ def tangles(column: Column) -> dict[str, str]:
             for part in {bare[start:end] for start in starts for end in ends if start < end}:
                 if part != word and part in cells:
                     found.setdefault(part, word)
-            # "Al (2)" and "Al (3)" are one name, though no cell is a bare "Al".
-            if bare != text or re.search(r"\(\d{1,2}\)$", bare):
-                other = by_first.setdefault(re.sub(r" ?\(\d{1,2}\)$", "", bare), word)
+            # "Al (2)" and "Al (3)" are one name, though no cell is a bare "Al". So may two spellings of a place be.
+            if (name := _QUALIFIER.sub("", bare)) != text:
+                other = by_first.setdefault(name, word)
                 found |= {} if other == word else {word: other, other: word}
         _tangles[column] = found
     return _tangles[column]

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cache, cached_property
+from functools import cache
+from typing import Any
 
 from engine.phrasebook.tokens import hard_words, word_key
 
@@ -39,10 +40,8 @@ class Words:
 class Choice:
     # Each option is one sequence, or two: for the high direction and for the low.
     options: Sequence[Sequence[Sequence[Piece]]]
-
-    @cached_property
-    def alone(self) -> Sequence[Piece]:
-        return (self,)
+    # What is worked out about it. A table's own choices must not outlive the table in a cache.
+    memo: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
 from engine.language.syntax import ColumnRef, Node, SlotRef, walk
@@ -10,6 +10,7 @@ from engine.phrasebook.book import Family, Test, Wording, book
 from engine.phrasebook.meaning import Phrase
 from engine.phrasebook.mentions import Mention, find_mentions
 from engine.phrasebook.notation import TIER_MARKS, Blank, Choice, Mark, Named, Part, Piece, Requires, Term, Tier, Words
+from engine.phrasebook.prefilter import Needs, needs, needs_of_any
 from engine.phrasebook.terms import column_words, row_terms, term
 from engine.phrasebook.tokens import softness, word_key
 from engine.phrasebook.traits import candidates, has_trait
@@ -49,7 +50,7 @@ class _Reader:
             self.hard[at] = self.hard[at + 1] if soft else at
         self.mentions = find_mentions(text, tokens, table)
         self._parts: dict[tuple[str, int], list[State]] = {}
-        self._possible: dict[int, bool] = {}
+        self._tests: dict[str, list[tuple[Test, Wording]]] = {}
         self._terms: dict[tuple[str, str], list[int]] = {}
 
     def phrases(self) -> list[Phrase]:
@@ -57,35 +58,20 @@ class _Reader:
         opened += self.match(Named("scope_opening"), opened)
         found: dict[Phrase, None] = {}
         for family in book().families:
-            for wording in (*family.wordings, *family.rivals):
-                states = self._wording(wording, [(at, phrase._replace(rule=family)) for at, phrase in opened])
+            for wording in self._possible((*family.wordings, *family.rivals)):
+                begun = _at_tier([(at, phrase._replace(rule=family)) for at, phrase in opened], wording.tier)
+                states = self.match(wording.pieces, begun)
                 states += self.match(Named("scope_closing"), states)
                 for at, phrase in self.match(Named("closing"), states):
                     if self.hard[at] == self.end and (family.negatable or not phrase.negated):
                         found |= dict.fromkeys(self._completed(phrase))
         return list(found)
 
-    def _wording(self, wording: Wording, states: list[State]) -> list[State]:
-        if wording.tier > self.furthest or not self._may_match(wording.pieces.alone):
-            return []
-        return self.match(wording.pieces, _at_tier(states, wording.tier))
+    def _possible(self, wordings: Iterable[Wording]) -> list[Wording]:
+        return [found for found in wordings if found.tier <= self.furthest and self._has(needs_of_any(found.pieces))]
 
-    def _may_match(self, sequence: Sequence[Piece]) -> bool:
-        """Whether the sentence has the words that the sequence cannot do without. This only saves time."""
-        if (known := self._possible.get(id(sequence))) is None:
-            known = self._possible[id(sequence)] = all(map(self._may_hold_words, sequence))
-        return known
-
-    def _may_hold_words(self, piece: Piece) -> bool:
-        if isinstance(piece, Words):
-            return self.present.issuperset(piece.keys)
-        if isinstance(piece, Named):
-            return self._may_match(book().phrases[piece.phrase].alone)
-        if isinstance(piece, Choice):
-            return any(self._may_match(sequence) for option in piece.options for sequence in option)
-        if isinstance(piece, Term) and piece.variable[0].isupper() and piece.variable != "N":
-            return bool(self._worded_columns(piece))
-        return not isinstance(piece, Mark) or TIER_MARKS.get(piece.name, Tier.WRITE) <= self.furthest
+    def _has(self, needed: Needs) -> bool:
+        return not any(map(self.present.isdisjoint, needed))
 
     def match(self, piece: Piece, states: list[State]) -> list[State]:
         if not states:
@@ -111,9 +97,9 @@ class _Reader:
 
     def _choice(self, choice: Choice, states: list[State]) -> list[State]:
         best: dict[State, State] = {}
-        for option in choice.options:
+        for option, needed in zip(choice.options, needs(choice), strict=True):
             for low, sequence in enumerate(option):
-                if not self._may_match(sequence):
+                if not self._has(needed[low]):
                     continue
                 going = states
                 if len(option) > 1:
@@ -181,7 +167,7 @@ class _Reader:
             self._terms[key] = [
                 position
                 for position in candidates(self.table)[key[0]]
-                if (wordings := self._wordings(position, piece.form)) and self._may_match(wordings.alone)
+                if (wordings := self._wordings(position, piece.form)) and self._has(needs_of_any(wordings))
             ]
         return self._terms[key]
 
@@ -221,12 +207,14 @@ class _Reader:
         return mention.amount is not None or (mention.is_date and source is not None)
 
     def _part(self, piece: Part, at: int, phrase: Phrase) -> Iterator[State]:
+        if piece.form not in self._tests:
+            possible = ((test, self._possible(test.forms[piece.form])) for test in book().tests)
+            self._tests[piece.form] = [(test, wording) for test, wordings in possible for wording in wordings]
         if (piece.form, at) not in self._parts:
             self._parts[piece.form, at] = [
                 (end, complete)
-                for test in book().tests
-                for wording in test.forms[piece.form]
-                for end, part in self._wording(wording, [(at, Phrase(test))])
+                for test, wording in self._tests[piece.form]
+                for end, part in self.match(wording.pieces, [(at, Phrase(test))])
                 if test.negatable or not part.negated
                 for complete in self._completed(part)
             ]

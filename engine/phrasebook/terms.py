@@ -8,7 +8,7 @@ from engine.phrasebook.traits import participle, traits
 from engine.tables.roles import subject
 from engine.tables.table import Table, per_table
 from engine.tables.values import fold
-from engine.text.headers import PARTICIPLE, headers, speak
+from engine.text.headers import PARTICIPLE, Header, headers, speak
 from engine.text.lexicon import entries, listed, word_list
 from engine.text.rows import ENTRY, counts_rows, row_noun
 from engine.text.template import without_slot_marks
@@ -89,7 +89,8 @@ def _term(table: Table, position: int, form: str) -> Choice | None:
         if form == "passive" and "passive" not in its:
             return None
         own = participle(header)
-        if "done" not in header.concept.wordings or (own and "time" in its):
+        of_people = "text" in its and headers(table)[subject(table) or 0].spoken in word_list("people")
+        if "done" not in header.concept.wordings or (own and "time" in its) or of_people:
             return _choice([own]) if own and own.endswith(" by") == ("text" in its) else None
         form = "done"
     if form == "est" and "duration" in its and header.concept.name == "time":
@@ -105,7 +106,7 @@ def _name(table: Table, position: int, form: str) -> Choice | None:
     if header.form == "unspeakable":
         return None
     if form == "o":
-        return _choice([f"“{column.name}”"]) if header.form == "other" else None
+        return _choice([f"“{column.name}”"]) if header.form == "other" or _needs_quoting(header, its) else None
     fits = {
         "": False,
         "n": header.form == "noun",
@@ -119,6 +120,11 @@ def _name(table: Table, position: int, form: str) -> Choice | None:
         return None
     exact, loose = _other_names(table, position)
     return _choice([spoken] * fits, [spoken, *exact], loose)
+
+
+def _needs_quoting(header: Header, its: frozenset[str]) -> bool:
+    """A round is no "Danish cup", and one cell is no "lines"."""
+    return "text" in its and (header.form == "plural" or not header.familiar)
 
 
 def _other_names(table: Table, position: int) -> tuple[list[str], list[str]]:

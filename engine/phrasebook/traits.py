@@ -52,7 +52,10 @@ def candidates(table: Table) -> dict[str, dict[int, Tier]]:
     for position, its in enumerate(traits(table)):
         fits = {
             "L": ("owner" in its or "occasion" in its or "text" in its, "subject" in its and "nameable" in its),
-            "M": ("measure" in its or {"constant", "number"} <= its, "measure" in its and "full" in its),
+            "M": (
+                "measure" in its or {"constant", "number"} <= its,
+                {"measure", "full"} <= its and "running" not in its,
+            ),
             "C": ("measure" not in its, {"category", "nameable", "full"} <= its and "subject" not in its),
             "X": (True, {"nameable"} <= its and not its.isdisjoint(("category", "label", "time"))),
             "K": (not its.isdisjoint(("time", "identifier", "code", "rank", "period")), False),
@@ -115,6 +118,8 @@ def _traits(table: Table, position: int) -> set[str]:
         "status": header.concept.name == "status",
         "passive": bool(done) and done.split("|")[0].split()[-1] not in word_list("active"),
         "unsorted": not _is_sorted(column),
+        # A season's points so far, after each game.
+        "running": row_noun(table).spoken in ("game", "match") and len(column.rows) > 5 and _is_sorted(column),
     }
     found = {name for name, holds in facts.items() if holds} | {column.type, f"?{header.concept.name}"}
     found |= set() if role == "label" else {role}

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -118,6 +119,19 @@ class Column:
     @cached_property
     def _row_by_text(self) -> dict[str, int]:
         return {fold(self.texts[row]): row for row in self.rows.tolist()}
+
+
+class ComputedTexts(Sequence[str]):
+    """The texts of a derived column, written only when they are asked for."""
+
+    def __init__(self, codes: NDArray[np.int32], text_of: Callable[[int], str]) -> None:
+        self.codes, self.text_of = codes, text_of
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, row: Any) -> Any:
+        return "" if self.codes[row] == ABSENT else self.text_of(int(self.codes[row]))
 
 
 def read_as(cell_type: CellType, text: str, style: Style) -> Key | None:

@@ -3,6 +3,8 @@
 import re
 from typing import Literal, cast, get_args
 
+import numpy as np
+
 from engine.tables.column import Column
 from engine.tables.table import Table, per_table
 
@@ -60,7 +62,7 @@ def subject(table: Table) -> int | None:
             ranked.append((-1, position))
         elif role == "label" and can_own(table, position):
             # A label far to the right, such as a game's top scorer, does not name its row.
-            if name in _NAMES or position < 3 or "label" not in roles(table)[:position] and position < 5:
+            if name in _NAMES or position < 3 or all(other.type != "text" for other in table.columns[:position]):
                 ranked.append((0 if name in _NAMES else 1 if position < 3 and share >= 0.9 else 3, position))
         elif role in ("time", "identifier") and share == 1:
             ranked.append((5 if role == "identifier" else 2 if position < 3 else 4, position))
@@ -126,7 +128,15 @@ def _role(column: Column) -> Role:
     )
     if _IDENTIFIER.search(name) or (counts_up and column.amounts[-1] - column.amounts[0] == len(column.amounts) - 1):
         return "identifier"
-    return "measure"
+    return "identifier" if whole and _numbers_groups(column) and not _STOCK.search(name) else "measure"
+
+
+def _numbers_groups(column: Column) -> bool:
+    """1, 1, 1, 2, 2, 2 or 1, 2, 3, 1, 2, 3: a subject, a litter or a visit."""
+    amounts, codes = column.amounts, column.codes[column.rows]
+    if len(codes) < max(20, 2 * len(amounts)) or amounts[0] not in (0, 1) or amounts[-1] - amounts[0] >= len(amounts):
+        return False
+    return bool((codes[1:] >= codes[:-1]).all() or np.ptp(np.bincount(codes)) == 0)
 
 
 def _text_role(column: Column, name: str) -> Role:

@@ -25,7 +25,7 @@ _SHORT_NOUNS = frozenset("age day fee tax tip job sex car map era gas fat pay la
 _IRREGULAR = {"person": "people", "man": "men", "woman": "women", "child": "children", "half": "halves"}
 _SAME_IN_PLURAL = frozenset(("aircraft", "series", "species", "sheep", "fish", "chassis"))
 _PLURAL_WITHOUT_S = frozenset(("people", "children", "staff"))
-_ABSTRACT = re.compile(r"(?:ity|tion|sion|ness|ance|ence|ency|ment|ure|ship|th)$")
+_ABSTRACT = re.compile(r"\w\w(?:ity|tion|sion|ness|ance|ence|ency|ment|ure|ship|th)$")
 _ADJECTIVE = re.compile(r"(?:ic|[inrt]al|ive|ous|ary|[ir]an|ble)$")
 _PEOPLE = re.compile(r"(?!civil|pedestr|librar|guard|vegetar|histor|comed)\w{3,}[^c]ians|germans|serbs|croats|czechs")
 _BRACKETED = re.compile(r"(.+?) ?(?:\((?:in )?([^()]+)\)|, (?:in )?([^,()]+))")
@@ -67,10 +67,12 @@ def headers(table: Table) -> list[Header]:
 
 
 def _is_no_quantity(header: Header) -> bool:
-    if header.form != "noun" or any(header.unit) or header.concept.name:
+    if header.form != "noun" or any(header.unit):
         return False
     noun = words_of(_head(re.sub(r"\s*\(.*\)", "", header.spoken)))[-1]
-    return not (noun in word_list("quantities") or concept_of(noun).name or _ABSTRACT.search(noun))
+    # "Accidents" is a quantity, and "accident" is not.
+    named = any(phrase.split()[-1] == noun for found in (header.concept, concept_of(noun)) for phrase in found.headers)
+    return not (noun in word_list("quantities") or named or _ABSTRACT.search(noun))
 
 
 @lru_cache(maxsize=50_000)
@@ -94,7 +96,9 @@ def speak(name: str, has_amounts: bool = True) -> Header:
 
 
 def with_article(following: str) -> str:
-    vowel = re.match(r"(?!uni|us[ae]|eu|one)[aeiou]|(?!Uni|Eu)[AEIOU][a-z]|hour|8|[AEFHILMNORSX](?![a-z])", following)
+    vowel = re.match(
+        r"(?!uni|us[ae]|eu|one)[aeiou]|(?!Uni|Eu)[AEIOU][a-z]|hour|8|(?i:[aefhilmnorsx])(?![a-z])", following
+    )
     return "an" if vowel else "a"
 
 

@@ -31,6 +31,8 @@ def counts_rows(table: Table, position: int) -> Header | None:
             return None
     if header.form != "noun" or _VAGUE.search(fold(header.spoken)) or header.spoken[0].isupper():
         return None
+    if header.spoken.count(" ") > 1:
+        return None  # "18 instrument and observing modes"
     if not len(column.first_rows) == len(column.rows) == table.data_row_count:
         return None
     names = [fold(_TALLY.sub("", without_footnotes(column.texts[row]))) for row in column.rows[:500]]

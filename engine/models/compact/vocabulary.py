@@ -127,7 +127,7 @@ def render(tokens: Sequence[TemplateToken], table: Table, columns: Sequence[int]
     text = ""
     for at, (token, word) in enumerate(zip(tokens, words, strict=True)):
         if token == "a" and at + 1 < len(words):
-            word = with_article(words[at + 1])
+            word = with_article(" ".join(words[at + 1 :]).lstrip("“ "))
         joined = token in (",", ".", ";", ":", ")", "%", "'s", "-", "”") or (
             at and tokens[at - 1] in ("(", "-", "$", "“")
         )

@@ -135,6 +135,13 @@ def test_what_the_table_cannot_settle_is_unknown(sentence):
         ("Party,Votes\nRed,900\nBlue,700\nGreen,90\nTurnout,1702", "Turnout had the most votes."),
         ("Party,Votes\nRed,900\nBlue,700\nGreen,90\nMajority,200", "The average number of votes is 472.5."),
         ("Race,Date\nA,May 11\nB,March 3\nC,June 9\nD,April 1", "C is the latest race."),
+        (
+            'Meet,Venue\nA,"Rye, Kent"\nB,"Ely, UK"\nC,"Rye, Kent"\nD,"Ely, England"',
+            "Rye, Kent is the most common venue.",
+        ),
+        ("Race,Finish\nA,1st\nB,2nd to Ash\nC,2nd to Elm\nD,1st", "The “Finish” column has 3 different values."),
+        ("Rider,Manufacturer\nAl,Vela\nBo,Vela\nCy,Orso", "2 riders were made by Vela."),
+        ("Litter,Weight\n" + "".join(f"{n // 4 + 1},{n * 7 % 11}\n" for n in range(24)), "The average litter is 3.5."),
         ("Order ID,Price\n17,5\n23,9\n41,2", "The average order ID is 27."),
     ],
 )
