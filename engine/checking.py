@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from engine.errors import SortieError
 from engine.estimating.estimator import estimate
+from engine.estimating.misreadings import leaves_out_a_measure, misreadings
 from engine.phrasebook.notation import Tier
 from engine.phrasebook.sentences import LONGEST_SENTENCE
 from engine.tables.table import Table
@@ -29,7 +30,9 @@ def check(table: Table, sentence: str) -> Check:
     if proof.claim is not None:
         return proof
     loose = prove(table, sentence, Tier.LOOSE)
-    if loose.claim is not None:
+    if loose.tree is not None:
+        if leaves_out_a_measure(table, sentence, loose.tree) or any(misreadings(table, sentence, loose.tree)):
+            return proof
         return loose if loose.verdict == "unknown" else replace(loose, estimate=True, reason=_LOOSE)
     if (found := estimate(table, sentence)) and found.is_confident:
         details = {"confidence": found.confidence, "corrections": found.corrections, "reason": _RANKED}

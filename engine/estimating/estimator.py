@@ -7,6 +7,7 @@ from engine.estimating.corrections import correct
 from engine.estimating.entities import find_entities
 from engine.estimating.features import Describer
 from engine.estimating.guards import claim_objections, sentence_objections
+from engine.estimating.misreadings import misreadings
 from engine.estimating.ranker import Ranker, load_ranker
 from engine.estimating.sentence import Sentence
 from engine.language.syntax import Node
@@ -47,6 +48,6 @@ def estimate(table: Table, sentence: str, ranker: Ranker | None = None) -> Estim
     )
     chosen = candidates[best]
     # The next best is not tried: it would be a worse reading that happens to pass the rules.
-    if any(claim_objections(read, chosen, ranker.topics)):
+    if any(claim_objections(read, chosen, ranker.topics)) or any(misreadings(table, sentence, chosen.claim.node)):
         return None
     return Estimate(chosen.claim.node, chosen.holds, confidence, confidence >= ranker.threshold, correct(read, chosen))

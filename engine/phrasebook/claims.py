@@ -15,7 +15,7 @@ from engine.language.syntax import Call, ColumnRef, Node, SlotRef, call, number,
 from engine.language.trace import Step
 from engine.phrasebook.book import Family
 from engine.phrasebook.doubts import doubts
-from engine.phrasebook.literals import Literal, literal, scale_of, unit_column
+from engine.phrasebook.literals import POINTS, Literal, literal, scale_of, unit_column
 from engine.phrasebook.meaning import Blank, Meaning, Phrase, Unbound
 from engine.phrasebook.mentions import Mention
 from engine.phrasebook.notation import Tier
@@ -25,7 +25,7 @@ from engine.tables.values import Value, rounded
 
 _INEXACT = ("AVG", "AVG_BY", "DIV")
 _ARITHMETIC = (*_INEXACT, "TOTAL", "TOTAL_BY", "SUM", "DIFF")
-_NEEDS_SEVERAL = ("AVG", "MAX", "MIN", "ARGMAX", "ARGMIN")
+_NEEDS_SEVERAL = ("MAX", "MIN", "ARGMAX", "ARGMIN")
 
 
 class Correction(NamedTuple):
@@ -78,8 +78,10 @@ def stated(blank: Blank, trees: Mapping[str, Node], table: Table) -> Literal:
     tree = resolved(blank.tree, trees)
     measured = unit_column(tree, table)
     is_difference = isinstance(tree, Call) and tree.operator == "DIFF"
-    if is_difference and measured is not None and "absolute" not in traits(table)[measured] and blank.said.units:
-        raise Unbound  # "5% more" than 40% is 42% or 45%
+    in_points = is_difference and measured is not None and "absolute" not in traits(table)[measured]
+    # "5% more" than 40% is 42% or 45%.
+    if blank.said.units - {POINTS} if in_points else POINTS in blank.said.units:
+        raise Unbound
     found = literal(blank.said, blank.name, blank.source, measured, table)
     is_measure = blank.source is None or "measure" in traits(table)[blank.source]
     if found is None or (blank.said.relation != "EQ" and (blank.is_free or not is_measure)):
@@ -118,7 +120,13 @@ class _Judge:
         try:
             return evaluate(tree, self.table, {}) is True
         except SortieError as error:
-            return error.kind == "type"  # periods that are text have no order to check
+            if error.kind != "type":
+                return False
+        # Periods that are text, such as months, stand in order in the table, unless they begin with their year.
+        a, b = (blank for name in "ab" for blank in self.meaning.blanks if blank.key == name)
+        if a.said.text[0].isdigit():
+            return bool(a.said.text < b.said.text)
+        return bool(a.said.cells[a.source] < b.said.cells[b.source])
 
     def _run(self, claim: Node) -> _Part:
         try:
@@ -211,7 +219,10 @@ class _Judge:
             return  # one exception settles it
         meaning = self.meaning
         sized_mean = "all" in self.trees and any(step.node.operator == "AVG" for step in self.steps)
-        if meaning.family.exhaustive or sized_mean:
+        # A blank count may be none, but a blank weight is unknown, and so is the total then.
+        totalled = [step.inputs[0] for step in self.steps if step.node.operator in ("TOTAL", "TOTAL_BY")]
+        positions = [self.table.position(cells.column.name) for cells in totalled if isinstance(cells, Cells)]
+        if meaning.family.exhaustive or sized_mean or any("count" not in traits(self.table)[at] for at in positions):
             names = [column.name for column, _ in meaning.filters["test"]]
             names += [self.table.columns[at].name for variable, at in meaning.phrase.columns if variable[0] in "MC"]
             scope = meaning.filters["scope"]
@@ -219,7 +230,7 @@ class _Judge:
             for name in names:
                 column = self.table.column(name)
                 if self._count(ColumnRef(name)) < rows or (column.type != "text" and column.words):
-                    yield f"“{name}” has missing cells, which may be exceptions."
+                    yield f"“{name}” has missing cells, which could change the answer."
 
 
 def _correction(mention: Mention, value: Value, scale: str) -> Correction:

@@ -55,6 +55,8 @@ def doubts(steps: Sequence[Step], table: Table) -> Iterator[str]:
                 yield f"The dates of “{first.column.name}” have no years and are not in order."
         if operator in _LOW or comparison in ("LT", "LEQ"):
             yield from _blank_may_be_zero(first.column, table)
+        if operator == "AVG" and len(first.rows) < 2:
+            yield f"Only one cell of “{first.column.name}” would be averaged."
         if operator.startswith("NTH_"):
             yield from _tie_above(first, step)
         if operator in ("MAX", "ARGMAX") and first.column.words and "rank" in _traits(first.column, table):

@@ -17,6 +17,9 @@ _KEEP_UNITS = ("TOTAL", "AVG", "SUM", "DIFF", "ROUND", "ROUGHLY", "MAX", "MIN", 
 DATE_PARTS = ("year", "year_start", "year_after", "month")
 
 
+POINTS = "percentage points"
+
+
 class Literal(NamedTuple):
     node: Constant
     # The decimals shown. They are negative for "1.2 million".
@@ -67,7 +70,7 @@ def _date_part(mention: Mention, name: str) -> Literal | None:
 
 
 def _number(mention: Mention, amount: Decimal, measured: int | None, table: Table) -> Literal | None:
-    if not mention.units <= _units(measured, table):
+    if not mention.units - {POINTS} <= units_of(measured, table):
         return None
     shift = mention.power
     if measured is not None and (scale := scale_of(measured, table)):
@@ -79,10 +82,10 @@ def _number(mention: Mention, amount: Decimal, measured: int | None, table: Tabl
 
 def scale_of(measured: int | None, table: Table) -> str:
     """The word "million", for a column whose figures are in millions."""
-    return next((unit for unit in _units(measured, table) if unit in SCALES), "")
+    return next((unit for unit in units_of(measured, table) if unit in SCALES), "")
 
 
-def _units(measured: int | None, table: Table) -> set[str]:
+def units_of(measured: int | None, table: Table) -> set[str]:
     if measured is None:
         return set()
     column = table.columns[measured]

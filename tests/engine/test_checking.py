@@ -35,6 +35,33 @@ def test_other_wordings_go_to_the_ranker():
     assert found.outcome.value is True
 
 
+GAMES = "Home team,Away team,Away goals,Share\nEly,Rye,4,10%\nRye,Hoo,1,13%\nHoo,Ely,0,7%\nEly,Hoo,2,9%"
+KIOSKS = """Kiosk,Area,Takings ($),Staff,Spent,Wait (min)
+Ash,North,500,10,90,48
+Elm,North,300,12,70,26
+Fir,South,700,12,60,31
+Oak,South,200,4,95,55
+Yew,East,100,7,20,19"""
+
+
+@pytest.mark.parametrize(
+    ("text", "sentence"),
+    [
+        (KIOSKS, "Ash, in the North, had the highest takings."),
+        (KIOSKS, "Ash has $10 staff."),
+        (KIOSKS, "Ash had a wait of 48 seconds."),
+        (KIOSKS, "Three areas had takings above $250."),
+        (KIOSKS, "The average takings per area were $360."),
+        (KIOSKS, "Fir has most of the takings."),
+        (KIOSKS, "Fir spent the highest takings."),
+        (GAMES, "Ely had the most away goals."),
+        (GAMES, "Ely played only two games."),
+    ],
+)
+def test_an_estimate_is_withheld_where_the_words_say_something_else(text, sentence):
+    assert engine.check(engine.parse_table(text), sentence).verdict == "unknown"
+
+
 def test_the_slowest_is_not_taken_for_the_winner():
     race = engine.parse_table("Rank,Crew,Time\n1,Ash,6:02.41\n2,Elm,6:03.18\n3,Fir,6:09.77")
     assert engine.check(race, "Ash won with a time of 6:02.41.").verdict != "refuted"

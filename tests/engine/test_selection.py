@@ -86,7 +86,8 @@ def test_the_phrasebook_fills_in_for_a_model_that_falls_short():
         def propose(self, table, count, logic, random):
             programmes = ("SELECT(<Bird>, ARGMAX(<Eggs>))", "SELECT(<Bird>, ARGMIN(<Eggs>))")
             return [
-                Proposal(fill(table, "[ENT1] has the most eggs.", {"ENT1": p}, system=self.name)) for p in programmes
+                Proposal(fill(table, "[ENT1] has the most eggs of any bird.", {"ENT1": p}, system=self.name))
+                for p in programmes
             ]
 
     found = describe(BIRDS, model=Mistaken())

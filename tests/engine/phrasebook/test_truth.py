@@ -142,6 +142,8 @@ def test_what_the_table_cannot_settle_is_unknown(sentence):
         ("Race,Finish\nA,1st\nB,2nd to Ash\nC,2nd to Elm\nD,1st", "The “Finish” column has 3 different values."),
         ("Rider,Manufacturer\nAl,Vela\nBo,Vela\nCy,Orso", "2 riders were made by Vela."),
         ("Litter,Weight\n" + "".join(f"{n // 4 + 1},{n * 7 % 11}\n" for n in range(24)), "The average litter is 3.5."),
+        ("Month,Visitors\nMarch,9\nApril,15\nMay,18", "Visitors fell from April to March."),
+        ("Dog,Weight\nRex,30\nPip,\nBo,12\nCy,8", "The total weight is 50."),
         ("Order ID,Price\n17,5\n23,9\n41,2", "The average order ID is 27."),
     ],
 )
@@ -162,6 +164,12 @@ def test_a_row_that_may_be_a_total_is_settled_by_a_choice():
     songs = "Song,Plays\nWorld,90\nRain,70\nHome,9"
     assert verdict(songs, "World has the most plays.") == "unknown"
     assert verdict(songs, "World has the most plays.", totals=[]) == "supported"
+
+
+def test_percentages_differ_by_points():
+    rates = "Month,Rate (%)\nMarch,5\nApril,8\nMay,6"
+    assert verdict(rates, "The rate rose by 3 percentage points from March to April.") == "supported"
+    assert verdict(rates, "The rate rose by 3% from March to April.") == "unknown"
 
 
 def test_a_chosen_role_decides_what_can_be_averaged():

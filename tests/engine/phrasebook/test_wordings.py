@@ -25,13 +25,13 @@ Elm,East,Kvist,Greece,active,90,$21.00,800,15800,2015,5,no
 Fir,South,Moro,Italy,retired,39,$7.75,150,2600,1979,8,no
 Gean,North,Kvist,Norway,active,66,$21.00,440,8600,2001,4,yes
 Hazel,South,Lund,Norway,active,58,$11.00,380,7000,1993,7,no""",
-        """Year,Visitors,Budget,Revenue,Host,Position
-2015,4100,250,90,Hughes,4
-2016,4600,240,120,Hughes,2
-2017,3900,300,180,Okafor,5
-2018,8500,520,150,Hughes,1
-2019,7800,480,260,Tanaka,3
-2020,1200,110,45,Okafor,7""",
+        """Year,Visitors,Budget,Revenue,Host,Position,Stalls
+2015,4100,250,90,Hughes,4,Jam
+2016,4600,240,120,Hughes,2,Jam
+2017,3900,300,180,Okafor,5,Tea
+2018,8500,520,150,Hughes,1,Pies
+2019,7800,480,260,Tanaka,3,Jam
+2020,1200,110,45,Okafor,7,Tea""",
         """Week,Date,Opponent,Venue,Attendance
 1,4 March 2020,Otters,Dock Road,5200
 2,11 March 2020,Herons,Mill Field,4100
