@@ -21,11 +21,13 @@ from engine.text.words import words_of
 _OVER_LISTS = ("TOTAL", "AVG", "MAX", "MIN", "ARGMAX", "ARGMIN", "MOST", "ALL", "MODE")
 _MANY = re.compile(r"(?: (?:more|fewer)\b|(?: [a-z]+){0,2}? (?!is\b|was\b|has\b|as\b)[a-z]+[^su\W]s\b)")
 _CLUMSY = re.compile(
-    r"\b2 times|(?:high|low)est (?:height|age|length|size|time)\b|number of total|number of [\w ]+ of the"
+    r"\b2 times|\bonly entry\b|(?:temperature|rate|price) grew|number of total|number of [\w ]+ of the"
     r"|\b(?:years|months|weeks|seasons) had\b|\b(\w+) \1\b|\b2 of the \d\d|\bonly .* as their|\) \(|\)\)"
     r"| at [A-Z][a-z]+, [A-Z]|\b0:\d\d\S* (?:higher|lower)|\bof (?:more|less) than [-+]"
     r"|among the \d+ (?:years|seasons)"
 )
+# English has its own adjectives for these.
+_ILL_MATCHED = re.compile(r"\b(?:high|low)e(?:st|r) (?:height|age|length|size|time)\b")
 _PLACEHOLDER = re.compile(
     r"tb[adc]|unknown|none|various|na|nan|others?|vacant|(?:no|not|did not|unaired|unreleased) .*"
 )
@@ -67,6 +69,7 @@ def awkwardness(description: Description, table: Table) -> float:
     total = 0.4 * len(re.findall(r"\bentr(?:y|ies)\b", template)) + 0.5 * template.count(" figure")
     total += 1.0 * bool(re.search(r"\bas (their|its)\b|\bwhose\b", template))
     total += 0.7 * len(_CLUMSY.findall(text)) + 0.7 * text[0].islower() + max(0, len(text) - 110) / 30
+    total += 1.5 * bool(_ILL_MATCHED.search(text))
     total += sum(_awkward_column(table, position, template) for position in columns_of(description, table))
     total += 1.0 * (len({outcome.text for outcome in outcomes}) < len(outcomes))
     return total + sum(map(_awkward_value, outcomes))
@@ -76,7 +79,7 @@ def _awkward_column(table: Table, position: int, template: str) -> float:
     column, header, its = table.columns[position], headers(table)[position], traits(table)[position]
     # A few small whole numbers in many rows are more often codes than amounts.
     is_coded = "measure" in its and "count" not in its and len(column.amounts) * 4 < min(len(column.rows), 32)
-    total = 1.5 * ("nameable" not in its or "code" in its or "running" in its and "measure" in its) + 1.0 * is_coded
+    total = 1.5 * ("nameable" not in its or "code" in its or "running" in its and "measure" in its) + 1.3 * is_coded
     if f"“{fold(column.name)}”" in template:
         return total + 0.9 + max(0, len(column.name) - 25) / 15
     if "subject" in its or not (fold(header.spoken) in template or fold(header.plural) in template):
@@ -96,6 +99,8 @@ def _can_be_said(value: Value) -> bool:
     stray = value.type == "text" and value.column is not None and value.column.type != "text"
     return (
         not stray
+        and not (value.column and fold(value.column.name) == value.key)
+        and not re.fullmatch(r"1 [a-z]{3,}s", value.text)
         and len(value.text) <= 80
         and not _PLACEHOLDER.fullmatch(fold(value.text))
         and bool(words_of(value.text))
@@ -109,7 +114,7 @@ def _awkward_value(outcome: Outcome) -> float:
     if result.type == "text":
         return (
             total
-            + 0.8 * (len(text) > 35)
+            + 0.8 * (len(text) > 35) * len(text) / 35
             + 0.5 * (len(text) < 3)
             + 0.7 * bool(re.search(r"[/;•]|,.*,|^(at |@|vs)", text))
         )
@@ -139,7 +144,7 @@ def _is_trivial(step: Step, table: Table, logic: str | None) -> bool:
     if operator == "FILTER" and isinstance(result, Cells):
         if logic == "unique":
             # Where most values stand alone, or a bound is picked to leave one row, "only" is no news.
-            return len(first.column.first_rows) > 0.6 * len(codes) or first.column.type != "text"
+            return len(first.column.first_rows) > 0.75 * len(codes) or first.column.type != "text"
         return not 1 < len(result.rows) < len(codes) or _is_held_by_others(first, last)
     return False
 

@@ -20,6 +20,7 @@ from engine.tables.values import fold
 
 _REPEATED_LOGIC, _REPEATED_COLUMN, _REPEATED_FACT, _REPEATED_NAME, _REPEATED_WORDS = 1.3, 0.4, 2.5, 0.4, 0.22
 _AWKWARDNESS, _UNUSUAL = 1.5, 3.0
+FEWEST_LOGIC_TYPES = 3
 _HIGH_INTEREST = 2.5
 # Many sentences give the number of rows in passing.
 _SIZE = re.compile(r"COUNT\(<[^>]*>\)")
@@ -63,7 +64,13 @@ class Selection:
         chosen = [self._candidates[fold(description.text)] for description in beside]
         remaining = [found for found in self._candidates.values() if not any(_repeats(found, c) for c in chosen)]
         while remaining and len(chosen) < count:
-            best = max(remaining, key=lambda found: found.merit - sum(_overlap(found, other) for other in chosen))
+            # The last places are kept for logic types that are lacking.
+            types = {found.logic for found in chosen}
+            spent = types if not self.logic and count - len(chosen) <= FEWEST_LOGIC_TYPES - len(types) else set()
+            best = max(
+                remaining,
+                key=lambda found: (found.logic not in spent, found.merit - sum(_overlap(found, c) for c in chosen)),
+            )
             if not best.is_proved and best.merit >= least:
                 self._prove(best)
             elif best.merit >= least and self._is_wanted(best, status):

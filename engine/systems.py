@@ -15,7 +15,7 @@ from engine.language.syntax import ColumnRef, walk
 from engine.models.catalogue import DEFAULT_MODEL, PHRASEBOOK, RUN_MODEL, SETTINGS_FILE, SHIPPED, find_model
 from engine.phrasebook.book import LOGIC_TYPES, Logic
 from engine.proposals import Proposal
-from engine.selection import Selection
+from engine.selection import FEWEST_LOGIC_TYPES, Selection
 from engine.tables.roles import subject
 from engine.tables.table import Table
 from engine.text.linking import link
@@ -27,7 +27,6 @@ _PROPOSALS_A_DESCRIPTION = 14
 _ROUNDS = 2
 # The merit below which more proposals are asked for.
 _GOOD = -0.1
-_FEWEST_LOGIC_TYPES = 3
 
 
 class System(Protocol):
@@ -94,19 +93,26 @@ def _select(system: System, view: Table, selection: Selection, count: int, rando
         kept = _varied(chosen, count, selection.logic)
         for _ in range(_ROUNDS):
             proposals = proposer.propose(view, _PROPOSALS_A_DESCRIPTION * max(count, 4), selection.logic, random)
-            selection.add(Proposal(_on(found, view, selection.table), score) for found, score in proposals)
+            _gather(selection, proposals, view)
             chosen = selection.pick(count, beside=kept, least=_GOOD)
             if len(_varied(chosen, count, selection.logic)) == count:
                 return chosen
     # A table with poor headers gets the best that there is.
+    said = {description.proof.logic for description in chosen if description.proof}
+    for logic in (logic for logic in LOGIC_TYPES if logic not in said and selection.logic in (None, logic)):
+        _gather(selection, Phrasebook().propose(view, count, logic, random), view)
     chosen = selection.pick(count, beside=_varied(chosen, count, selection.logic))
     return selection.pick(count, "computed", beside=chosen)
+
+
+def _gather(selection: Selection, proposals: Sequence[Proposal], view: Table) -> None:
+    selection.add(Proposal(_on(found, view, selection.table), score) for found, score in proposals)
 
 
 def _varied(chosen: Sequence[Description], count: int, logic: Logic | None) -> Sequence[Description]:
     """The picks that can stay, if places are to be left for the logic types that they lack."""
     types = {description.proof.logic for description in chosen if description.proof}
-    lacking = 0 if logic else max(0, min(count, _FEWEST_LOGIC_TYPES) - len(types))
+    lacking = 0 if logic else max(0, min(count, FEWEST_LOGIC_TYPES) - len(types))
     return chosen[: count - lacking]
 
 

@@ -24,13 +24,12 @@ _FIXTURE_MARKS = re.compile(r"^(?:(?:at|vs?\.?) |@ ?)?(?:(?:#|no\. )\d+ )?")
 _QUALIFIER = re.compile(r" ?\(\d{1,2}\)$|, [^,]+$|(?<=\d(?:st|nd|rd|th)) .*")
 _SEVERAL = re.compile(r"\w ?[/;&] ?\w|\w and \w|,.*,")
 _PLACEHOLDERS = frozenset(("tba", "tbd", "tbc", "unknown", "none", "various", "?", "na", "nan", "null", "other"))
-_OVER_ROWS = (
-    "COUNT TOTAL AVG MAX MIN ARGMAX ARGMIN NTH_MAX NTH_MIN NTH_ARGMAX NTH_ARGMIN MOST ALL TOTAL_BY AVG_BY".split()
-)
+_EXTREMES = ("MAX", "MIN", "ARGMAX", "ARGMIN", "NTH_MAX", "NTH_MIN", "NTH_ARGMAX", "NTH_ARGMIN")
+_OVER_ROWS = (*_EXTREMES, "COUNT", "TOTAL", "AVG", "MOST", "ALL", "TOTAL_BY", "AVG_BY", "MODE", "UNIQUE")
 _SUMMARY = re.compile(
     r"turnout|majority|electorate|swing|(?:registered|eligible) (?:voters|electors)|career|overall|world(?:wide)?"
     r"|average|(?:total|valid|invalid|informal|rejected|spoilt|blank)\b.* (?:votes|ballots)(?: cast)?"
-    r"|.* (?:totals?|average)"
+    r"|.* (?:totals?|average)|(?:\w+ )?win[-–]loss|titles\W+finals|year.end rank\w*|.*\(all .*\)|.*\bcountries\b.*"
 )
 _MOST_BLANK = 0.25
 _tangles: WeakKeyDictionary[Column, dict[str, str]] = WeakKeyDictionary()
@@ -50,7 +49,7 @@ def doubts(steps: Sequence[Step], table: Table) -> Iterator[str]:
         if operator in _OVER_ROWS or (operator == "FILTER" and comparison in ORDERINGS):
             if (row := _likely_summary(table)) is not None and row[0] in first.rows:
                 yield f"The row “{row[1]}” may sum up other rows. Mark it as a total, or choose that there are none."
-        if first.column.style.season and (operator in _OVER_ROWS[1:] or comparison in ORDERINGS):
+        if first.column.style.season and (operator in _EXTREMES or comparison in ORDERINGS):
             if "unsorted" in _traits(first.column, table):
                 yield f"The dates of “{first.column.name}” have no years and are not in order."
         if operator in _LOW or comparison in ("LT", "LEQ"):
@@ -77,9 +76,10 @@ def _likely_summary(table: Table) -> tuple[int, str] | None:
     if table.choices.get("totals") is not None:
         return None
     for column in table.columns[:3]:
-        for row in column.first_rows[-200:].tolist() if column.type == "text" else ():
-            if _SUMMARY.fullmatch(str(column.value(row).key).rstrip(":")):
-                if int((column.codes == column.codes[row]).sum()) == 1:
+        for row in column.first_rows[-500:].tolist() if column.type == "text" else ():
+            if _SUMMARY.fullmatch(name := str(column.value(row).key).rstrip(":")):
+                # A name that repeats is a kind of row, unless it closes each section.
+                if int((column.codes == column.codes[row]).sum()) == 1 or name.endswith(("loss", "total")):
                     return row, column.texts[row]
     return None
 

@@ -22,7 +22,7 @@ State = tuple[int, Phrase]
 # More than this means that many columns share a name. The sentence is then left unread.
 _MOST_STATES = 2000
 # These traits choose among wordings of one meaning, so a sentence that ignores them is still read.
-_MATTERS_OF_STYLE = frozenset("count !count mass label raw fitting !fitting bare group unsorted".split())
+_MATTERS_OF_STYLE = frozenset("count !count mass label raw fitting !fitting bare group unsorted dating".split())
 
 
 class _TooAmbiguous(Exception):

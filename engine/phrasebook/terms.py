@@ -43,7 +43,8 @@ def row_terms(table: Table) -> dict[str, Choice | None]:
     alike = [speak(name) for group in map(listed, entries()["row_synonyms"]) if names & set(group) for name in group]
     nouns = [*others, *alike, *map(speak, _GENERIC_NOUNS)]
     # Where players repeat, rows cannot be counted as players, but the best row is still the best player's.
-    single = [] if position is None or headers(table)[position].form != "noun" else [headers(table)[position].spoken]
+    repeats = position is not None and headers(table)[position].form == "noun" and "grouping" in traits(table)[position]
+    single = [headers(table)[position].spoken] if position is not None and repeats else []
     return {
         "": _choice([own.spoken], [noun.spoken for noun in nouns] + single),
         "s": _choice([own.plural], [noun.plural for noun in nouns]),

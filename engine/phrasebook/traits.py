@@ -16,7 +16,7 @@ from engine.text.words import words_of
 _TIME_WORDS = frozenset(
     "date year season day month week quarter period time timestamp fiscal financial calendar".split()
 )
-_OCCASIONS = _TIME_WORDS | frozenset("game round episode match race stage leg heat edition".split())
+_OCCASIONS = (_TIME_WORDS - {"time"}) | frozenset("game round episode match race stage leg heat edition".split())
 _PERIOD = re.compile(
     rf"(?:\d{{4}} ?[-–/] ?\d{{2,4}}|\d{{4}}s?|(?:\d{{4}}[ -]?)?q[1-4](?: \d{{4}})?|{'|'.join(MONTHS)})"
 )
@@ -49,6 +49,7 @@ def has_trait(table: Table, position: int, wanted: Iterable[str]) -> bool:
 def candidates(table: Table) -> dict[str, dict[int, Tier]]:
     """For each kind of variable, the columns that it may stand for, and whether they are fit to write about."""
     found: dict[str, dict[int, Tier]] = {kind: {} for kind in "LMCXKTSR"}
+    is_series = row_noun(table).spoken in (*_TIME_WORDS, "entry")
     for position, its in enumerate(traits(table)):
         fits = {
             "L": ("owner" in its or "occasion" in its or "text" in its, "subject" in its and "nameable" in its),
@@ -60,7 +61,7 @@ def candidates(table: Table) -> dict[str, dict[int, Tier]]:
             "X": (True, {"nameable"} <= its and not its.isdisjoint(("category", "label", "time"))),
             "K": (not its.isdisjoint(("time", "identifier", "code", "rank", "period")), False),
             "T": ("time" in its, "full" in its and "subject" not in its),
-            "S": ("occasion" in its, {"subject", "time"} <= its and row_noun(table).spoken in (*_TIME_WORDS, "entry")),
+            "S": ("occasion" in its, {"subject", "time"} <= its and "moment" not in its and is_series),
             "R": ("rank" in its, "full" in its),
         }
         for kind, (readable, writable) in fits.items():
@@ -83,10 +84,8 @@ def _traits(table: Table, position: int) -> set[str]:
     words, wordings = set(words_of(header.spoken)), header.concept.wordings
     owner = column.type == "text" and role != "note" and can_own(table, position)
     period = column.type == "text" and bool(words & _TIME_WORDS) and all(map(_PERIOD.fullmatch, column.words[:_SAMPLE]))
-    plain = bool(words) and (
-        words <= _TIME_WORDS or (len(words) == 2 and header.spoken.endswith(" date") and not header.concept.name)
-    )
-    plain = plain and not participle(header) and words.isdisjoint(("start", "end", "due", "birth", "expiry"))
+    dates_the_row = header.spoken in (f"{noun} date" for noun in (*word_list("happenings"), "sale", "transaction"))
+    plain = bool(words) and (words <= _TIME_WORDS or dates_the_row)
     occasion = period or (role == "time" and plain) or (role == "identifier" and header.spoken in _OCCASIONS)
     done = wordings.get("done") or participle(header)
     facts = {
@@ -115,6 +114,7 @@ def _traits(table: Table, position: int) -> set[str]:
         # Years are not "from Italy" or "won by Smith".
         "fitting": row_noun(table).spoken not in _TIME_WORDS,
         "within": header.concept.name in ("group", "place", "venue", "country", "team", "school", "language"),
+        "dating": row_noun(table).spoken in word_list("happenings"),
         "status": header.concept.name == "status",
         "passive": bool(done) and done.split("|")[0].split()[-1] not in word_list("active"),
         "unsorted": not _is_sorted(column),
@@ -153,6 +153,7 @@ def _time_traits(column: Column, sample: list[str]) -> set[str]:
     parts = [found for text in sample if (found := read_date(text, column.style.day_first))]
     facts = {
         "day": all(part.day for part in parts),
+        "moment": any(part.seconds for part in parts) or ":" in sample[0],
         "dated": all(re.search(r"\b\d{4}\b", text) for text in sample),
         "worded": all(
             any(len(word) > 3 or word == "may" for word in MONTHS.keys() & words_of(text)) for text in sample

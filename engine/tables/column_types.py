@@ -54,7 +54,8 @@ def type_column(
         reading = _as_chosen(name, chosen, figures, conventions)
         words += [text for text in figures if text not in reading.amounts]
     elif figures and not chosen and figure_count >= _SHARE_OF_AMOUNTS * (figure_count + word_count):
-        reading = _as_numbers(figures, conventions) or _as_durations(figures) or _as_dates(figures, conventions)
+        # Dates come first, or "9 May" would be nine of a unit.
+        reading = _as_dates(figures, conventions) or _as_numbers(figures, conventions) or _as_durations(figures)
         reading = reading or _Reading("text", {}, note=_obstacle(figures))
     reading = reading or _Reading("text", {})
     if reading.type == "text" and (clash := clashing_units(figures)):

@@ -40,7 +40,7 @@ _ATTRIBUTE = re.compile(
 )
 _ONE_SIDE = re.compile(
     r"\b(home|away|visit(or|ing)|winn(ers?|ing)|los(er|ing|s)|win|runners?|champions?|outgoing|incoming|pole|high"
-    r"|opponents?|opposition|men's|women's)\b|(team|player) ?#?[12ab]$|^(1st|2nd) "
+    r"|opponents?|opposition|against|versus|vs|men's|women's)\b|(team|player) ?#?[12ab]$|^(1st|2nd) "
 )
 _SAMPLE = 200
 

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple, get_args
 
+from engine.tables.column import Column
 from engine.tables.roles import roles
 from engine.tables.table import Table, per_table
 from engine.tables.values import NO_UNIT, Unit, fold
@@ -28,6 +29,10 @@ _PLURAL_WITHOUT_S = frozenset(("people", "children", "staff"))
 _ABSTRACT = re.compile(r"\w\w(?:ity|tion|sion|ness|ance|ence|ency|ment|ure|ship|th)$")
 _ADJECTIVE = re.compile(r"(?:ic|[inrt]al|ive|ous|ary|[ir]an|ble)$")
 _PEOPLE = re.compile(r"(?!civil|pedestr|librar|guard|vegetar|histor|comed)\w{3,}[^c]ians|germans|serbs|croats|czechs")
+_FINISH = re.compile(
+    r"\d+(?:st|nd|rd|th)(?: place| round)?|champions?|winners?|runners?-up"
+    r"|(?:\w+[- ]?)?final(?:s|ists?)?|last \d+|round .*"
+)
 _BRACKETED = re.compile(r"(.+?) ?(?:\((?:in )?([^()]+)\)|, (?:in )?([^,()]+))")
 # Bare after a header these are something else as often: "vitamin c", "temp min", "checked in".
 _UNITS_ONLY_IN_BRACKETS = frozenset("in c f t w s l h min years days weeks months hours minutes mil tons".split())
@@ -61,18 +66,28 @@ def headers(table: Table) -> list[Header]:
     ]
     # "The average smoke" is no English, and "the average “smoke” value" is.
     return [
-        header._replace(form="other", plural=header.spoken) if role == "measure" and _is_no_quantity(header) else header
-        for header, role in zip(found, roles(table), strict=True)
+        header._replace(form="other", plural=header.spoken, familiar=False, concept=NO_CONCEPT)
+        if (role == "measure" and _is_no_quantity(header)) or _names_a_contest(header, column)
+        else header
+        for header, role, column in zip(found, roles(table), table.columns, strict=True)
     ]
+
+
+def _names_a_contest(header: Header, column: Column) -> bool:
+    """Under "Greek League" stand finishes, not leagues."""
+    words = column.words[:100] if column.type == "text" else []
+    is_outcome = re.search(r"result|position|place|placing|finish|outcome|round|stage|status|rank", header.spoken)
+    return not is_outcome and 2 * sum(bool(_FINISH.fullmatch(word)) for word in words) > len(words)
 
 
 def _is_no_quantity(header: Header) -> bool:
     if header.form != "noun" or any(header.unit):
         return False
     noun = words_of(_head(re.sub(r"\s*\(.*\)", "", header.spoken)))[-1]
+    is_abstract = _ABSTRACT.search(noun) and noun not in word_list("attributes")  # an occupation of 3 is a code
     # "Accidents" is a quantity, and "accident" is not.
     named = any(phrase.split()[-1] == noun for found in (header.concept, concept_of(noun)) for phrase in found.headers)
-    return not (noun in word_list("quantities") or named or _ABSTRACT.search(noun))
+    return not (noun in word_list("quantities") or named or is_abstract)
 
 
 @lru_cache(maxsize=50_000)
@@ -96,6 +111,8 @@ def speak(name: str, has_amounts: bool = True) -> Header:
 
 
 def with_article(following: str) -> str:
+    if re.match(r"[B-DF-HJ-NP-TV-Z]{1,3}[AEIOU][A-Z]{2}", following):
+        return "a"  # capitals that are said as a word
     vowel = re.match(
         r"(?!uni|us[ae]|eu|one)[aeiou]|(?!Uni|Eu)[AEIOU][a-z]|hour|8|(?i:[aefhilmnorsx])(?![a-z])", following
     )

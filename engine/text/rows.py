@@ -31,6 +31,9 @@ def counts_rows(table: Table, position: int) -> Header | None:
             return None
     if header.form != "noun" or _VAGUE.search(fold(header.spoken)) or header.spoken[0].isupper():
         return None
+    totals = fold(" ".join(column.texts[row] for row in table.summary_rows))
+    if fold(header.spoken) in totals.split():
+        return None  # "Mainland", above "Total mainland", heads a section
     if header.spoken.count(" ") > 1:
         return None  # "18 instrument and observing modes"
     if not len(column.first_rows) == len(column.rows) == table.data_row_count:

@@ -144,6 +144,10 @@ def test_what_the_table_cannot_settle_is_unknown(sentence):
         ("Litter,Weight\n" + "".join(f"{n // 4 + 1},{n * 7 % 11}\n" for n in range(24)), "The average litter is 3.5."),
         ("Month,Visitors\nMarch,9\nApril,15\nMay,18", "Visitors fell from April to March."),
         ("Dog,Weight\nRex,30\nPip,\nBo,12\nCy,8", "The total weight is 50."),
+        ("Against,Won,Lost\nPeru,3,0\nChad,1,4\nFiji,2,2", "Chad had the most losses."),
+        ("Event,Result\nOslo,2R\nRome,1R\nWin–Loss,1–2\nLima,3R\nWin–Loss,2–1", "Win–Loss is the most common event."),
+        ("Date,Opponent,Score\n2 May 1990,Ely,1-0\n2 May 1990,Ely,2-0\n9 May 1990,Rye,1-1", "There were 3 games."),
+        ("Ship,Launched\nAsh,1938\nElm,1939\nFir,-", "The 3 ships were launched between 1938 and 1939."),
         ("Order ID,Price\n17,5\n23,9\n41,2", "The average order ID is 27."),
     ],
 )

@@ -188,3 +188,13 @@ def test_a_stored_table_keeps_its_values_when_the_reader_changes(orchards):
 def test_a_table_from_the_future_is_refused(orchards):
     with pytest.raises(SortieError, match="Upgrade"):
         Table.from_json({**orchards.to_json(), "format": 99})
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind"), [(["9 May", "30 Aug"], "date"), (["3 May", "9 May"], "date"), (["12%", "1400", "9%"], "text")]
+)
+def test_a_month_is_no_unit_and_a_count_is_no_percentage(cells, kind):
+    assert (
+        parse_table("Name,Value\n" + "".join(f"n{at},{cell}\n" for at, cell in enumerate(cells))).columns[1].type
+        == kind
+    )

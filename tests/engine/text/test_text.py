@@ -2,7 +2,7 @@ import pytest
 
 from engine import SortieError, parse_table
 from engine.text.entities import mask, recognise
-from engine.text.headers import headers, speak
+from engine.text.headers import headers, speak, with_article
 from engine.text.rows import row_noun
 from engine.text.template import Template
 
@@ -71,6 +71,17 @@ def test_units_and_abbreviations_in_headers(name, spoken, unit):
     assert (speak(name).spoken, speak(name).unit) == (spoken, unit)
 
 
+@pytest.mark.parametrize("phrase", ["an area", "a unit", "an x", "an HDI", "an SO2", "a SUBS", "a STACKLOSS"])
+def test_articles(phrase):
+    article, word = phrase.split()
+    assert with_article(word) == article
+
+
+def test_finishes_are_not_called_by_the_name_of_their_contest():
+    table = parse_table("Season,Home League,League\n2001,Champion,North\n2002,9th place,South\n2003,Finalist,South")
+    assert [header.form for header in headers(table)] == ["noun", "other", "noun"]
+
+
 def test_neighbours_tell_what_a_letter_stands_for():
     def spoken(header):
         return [found.spoken for found in headers(parse_table(f"{header}\nAsh,3,1\nElm,2,5"))]
@@ -84,6 +95,7 @@ def test_neighbours_tell_what_a_letter_stands_for():
     [
         ("Ferry,Knots\nAsh,12\nElm,15", "ferries"),
         ("invoice_no,Amount\nA-1,12\nA-2,15", "invoices"),
+        ("Upland,Area\nAsh,5\nElm,7\nFir,9\nTotal upland,21", "entries"),
         ("Name,Knots\nAsh,12\nElm,15", "entries"),
         ("Week,Opponent,Result\n1,Ely,won\n2,Rye,lost\n3,Ely,won", "games"),
         ("Week,Opponent,Result\n1,Ely,won\n2,Bye,\n3,Ely,won", "entries"),
