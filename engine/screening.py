@@ -16,12 +16,14 @@ from engine.tables.numbers import without_footnotes
 from engine.tables.table import Table
 from engine.tables.values import Value, fold
 from engine.text.headers import headers
-from engine.text.words import words_of
+from engine.text.words import match_key, words_of
 
 _OVER_LISTS = ("TOTAL", "AVG", "MAX", "MIN", "ARGMAX", "ARGMIN", "MOST", "ALL", "MODE")
 _MANY = re.compile(r"(?: (?:more|fewer)\b|(?: [a-z]+){0,2}? (?!is\b|was\b|has\b|as\b)[a-z]+[^su\W]s\b)")
 _CLUMSY = re.compile(
-    r"\b2 times|\bonly entry\b|(?:temperature|rate|price) grew|number of total|number of [\w ]+ of the"
+    r"\b2 times"
+    r"|\bonly \w+ whose|is the (?:year|type) for|more miles|\bonly entry\b|(?:temperature|rate|price) grew"
+    r"|number of total|number of [\w ]+ of the"
     r"|\b(?:years|months|weeks|seasons) had\b|\b(\w+) \1\b|\b2 of the \d\d|\bonly .* as their|\) \(|\)\)"
     r"| at [A-Z][a-z]+, [A-Z]|\b0:\d\d\S* (?:higher|lower)|\bof (?:more|less) than [-+]"
     r"|among the \d+ (?:years|seasons)"
@@ -137,10 +139,12 @@ def _is_trivial(step: Step, table: Table, logic: str | None) -> bool:
         understated = operator == "MOST" and isinstance(last, Condition) and bool(passing(first, last).all())
         return alike or vacuous or understated or len(codes) < (5 if operator.startswith("NTH_") else 3)
     if operator.endswith("_BY") and isinstance(last, Cells):
+        if match_key(first.column.name)[-1:] == match_key(last.column.name)[-1:]:
+            return True  # "the county with the most counties"
         sizes = np.bincount(last.column.codes[np.intersect1d(first.rows, last.rows)])
         return bool(np.median(sizes[sizes > 0]) < 2 or (operator == "AVG_BY" and sizes[sizes > 0].min() < 2))
     if operator == "UNIQUE" and isinstance(result, Cells):
-        return not 2 < len(result.rows) < len(codes)
+        return len(result.rows) < 3 or (len(result.rows) == len(codes) and logic != "unique")
     if operator == "FILTER" and isinstance(result, Cells):
         if logic == "unique":
             # Where most values stand alone, or a bound is picked to leave one row, "only" is no news.

@@ -19,7 +19,7 @@ from engine.tables.table import Table
 from engine.tables.values import fold
 
 _REPEATED_LOGIC, _REPEATED_COLUMN, _REPEATED_FACT, _REPEATED_NAME, _REPEATED_WORDS = 1.3, 0.4, 2.5, 0.4, 0.22
-_AWKWARDNESS, _UNUSUAL = 1.5, 3.0
+_AWKWARDNESS, _UNUSUAL = 1.5, 5.0
 FEWEST_LOGIC_TYPES = 3
 _HIGH_INTEREST = 2.5
 # Many sentences give the number of rows in passing.

@@ -224,7 +224,7 @@ class _Judge:
         positions = [self.table.position(cells.column.name) for cells in totalled if isinstance(cells, Cells)]
         if meaning.family.exhaustive or sized_mean or any("count" not in traits(self.table)[at] for at in positions):
             names = [column.name for column, _ in meaning.filters["test"]]
-            names += [self.table.columns[at].name for variable, at in meaning.phrase.columns if variable[0] in "MCT"]
+            names += [self.table.columns[at].name for variable, at in meaning.phrase.columns if variable[0] in "MCTX"]
             scope = meaning.filters["scope"]
             rows = self._count(scope[-1][0]) if scope else self.table.data_row_count
             for name in names:

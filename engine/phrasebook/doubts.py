@@ -38,6 +38,8 @@ _tangles: WeakKeyDictionary[Column, dict[str, str]] = WeakKeyDictionary()
 def doubts(steps: Sequence[Step], table: Table) -> Iterator[str]:
     if table.doubt:
         yield table.doubt
+    if _is_folded(table):
+        yield "The headers repeat, as if one list were folded into blocks. Put the blocks under each other."
     for step in steps:
         first, last, operator = step.inputs[0], step.inputs[-1], step.node.operator
         comparison = last.comparison if isinstance(last, Condition) else None
@@ -54,6 +56,8 @@ def doubts(steps: Sequence[Step], table: Table) -> Iterator[str]:
                 yield f"The dates of “{first.column.name}” have no years and are not in order."
         if operator in _LOW or comparison in ("LT", "LEQ"):
             yield from _blank_may_be_zero(first.column, table)
+        if operator != "SELECT" and (cell := _bracketed_count(first.column, table)):
+            yield f"“{cell}” in “{first.column.name}” is read as negative, but a count in brackets may be a remark."
         if operator == "AVG" and len(first.rows) < 2:
             yield f"Only one cell of “{first.column.name}” would be averaged."
         if operator.startswith("NTH_"):
@@ -82,6 +86,19 @@ def _likely_summary(table: Table) -> tuple[int, str] | None:
                 if int((column.codes == column.codes[row]).sum()) == 1 or name.endswith(("loss", "total")):
                     return row, column.texts[row]
     return None
+
+
+def _is_folded(table: Table) -> bool:
+    names = [column.name for column in table.columns]
+    repeats = sum(bool(re.search(r" \(\d+\)$", name)) for name in names)
+    return f"{names[0]} (2)" in names[2:] and 2 * repeats >= len(names)
+
+
+def _bracketed_count(column: Column, table: Table) -> str:
+    if not column.amounts or column.amounts[0] >= 0 or "count" not in _traits(column, table):
+        return ""
+    lowest = column.texts[int((column.codes == 0).argmax())]
+    return lowest if lowest.startswith("(") else ""
 
 
 def _blank_may_be_zero(column: Column, table: Table) -> Iterator[str]:
@@ -137,7 +154,11 @@ def tangles(column: Column) -> dict[str, str]:
             if "\n" in column.texts[row]:
                 cells[str(column.value(row).key)] = column.texts[row].lower().replace("\n", ";")
         by_first: dict[str, str] = {}
+        by_letters: dict[str, str] = {}
         for word, text in cells.items():
+            # "Ash-Elm" and "Ash – Elm" differ only in their marks.
+            if (letters := re.sub(r"[-–—\s.,'’]", "", word)).isalpha() and by_letters.setdefault(letters, word) != word:
+                found |= {word: by_letters[letters], by_letters[letters]: word}
             bare = _FIXTURE_MARKS.sub("", without_footnotes(text))
             marks = list(_SEPARATOR.finditer(bare))[:12]
             starts, ends = [0, *(mark.end() for mark in marks)], [*(mark.start() for mark in marks), len(bare)]

@@ -89,8 +89,11 @@ def _term(table: Table, position: int, form: str) -> Choice | None:
     if form in ("done", "passive"):
         if form == "passive" and "passive" not in its:
             return None
-        own = participle(header)
-        of_people = "text" in its and headers(table)[subject(table) or 0].spoken in word_list("people")
+        own, owner = participle(header), headers(table)[subject(table) or 0].spoken
+        is_personal = word_list("personal").intersection(words_of(f"{own} {header.concept.wordings.get('done', '')}"))
+        if is_personal and owner not in (*word_list("people"), "name"):
+            return None
+        of_people = "text" in its and owner in word_list("people")
         if "done" not in header.concept.wordings or (own and "time" in its) or of_people:
             return _choice([own]) if own and own.endswith(" by") == ("text" in its) else None
         form = "done"
@@ -98,6 +101,8 @@ def _term(table: Table, position: int, form: str) -> Choice | None:
         return parse_wording("{read}(slowest~fastest|slowest~quickest)")
     if form == "er" and "duration" in its and header.concept.name == "time":
         return parse_wording("{read}(slower~faster)")
+    if form == "prep" and "demonym" in its:
+        return None
     wording = header.concept.wordings.get(form)
     return parse_wording(wording) if wording else None
 

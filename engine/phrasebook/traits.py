@@ -92,7 +92,9 @@ def _traits(table: Table, position: int) -> set[str]:
         "subject": position == subject(table),
         "owner": owner or (role == "identifier" and header.form != "unspeakable"),
         "grouping": owner and distinct_share(column) < 1,
-        "label": role == "label" and not period or (role == "identifier" and not occasion and header.form == "noun"),
+        "label": role == "label"
+        and not period
+        or (role == "identifier" and not occasion and header.form == "noun" and not plain),
         "occasion": occasion,
         "period": period,
         "plain": plain,
@@ -115,6 +117,7 @@ def _traits(table: Table, position: int) -> set[str]:
         "fitting": row_noun(table).spoken not in _TIME_WORDS,
         "within": header.concept.name in ("group", "place", "venue", "country", "team", "school", "language"),
         "dating": row_noun(table).spoken in word_list("happenings"),
+        "demonym": 2 * sum(text.endswith(("ish", "ian", "can", "lan", "ese", "nch")) for text in sample) > len(sample),
         "status": header.concept.name == "status",
         "passive": bool(done) and done.split("|")[0].split()[-1] not in word_list("active"),
         "unsorted": not _is_sorted(column),
@@ -125,7 +128,17 @@ def _traits(table: Table, position: int) -> set[str]:
     found |= set() if role == "label" else {role}
     if role == "time":
         found |= _time_traits(column, sample)
+    if column.type == "number" and _is_a_level_over_time(table, header):
+        return found | _measure_traits(column, header) - {"additive"}
     return found | _measure_traits(column, header) if column.type in ("number", "duration") else found
+
+
+def _is_a_level_over_time(table: Table, header: Header) -> bool:
+    """A population is not summed over years."""
+    dated = any(
+        role == "time" and other.spoken in _TIME_WORDS for role, other in zip(roles(table), headers(table), strict=True)
+    )
+    return dated and header.concept.name in ("population", "capacity", "area", "staff", "members", "students", "stock")
 
 
 def _measure_traits(column: Column, header: Header) -> set[str]:

@@ -7,7 +7,7 @@ from engine.tables.roles import subject
 from engine.tables.table import Table, per_table
 from engine.tables.values import fold
 from engine.text.headers import Header, headers, speak
-from engine.text.lexicon import entries, listed
+from engine.text.lexicon import entries, listed, word_list
 
 ENTRY = speak("entry")
 _VAGUE = re.compile(
@@ -17,6 +17,7 @@ _VAGUE = re.compile(
 # "Al (2)" is Al again.
 _TALLY = re.compile(r" ?\(\d{1,2}\)$")
 _KINDS_OF_NAME = "full real common original official given local native family serial scientific working short".split()
+_SEVERAL = re.compile(r" & | and |\n|/")
 _NOT_HELD = re.compile(r"\b(bye|postponed|cancell?ed|not held|no (?:race|competition|tournament))\b")
 _SCORED = ("points", "medals", "votes", "wins", "goals")
 _EVENTS = frozenset("game match final race result nomination episode year season week month round day quarter".split())
@@ -37,6 +38,8 @@ def counts_rows(table: Table, position: int) -> Header | None:
     if header.spoken.count(" ") > 1:
         return None  # "18 instrument and observing modes"
     if not len(column.first_rows) == len(column.rows) == table.data_row_count:
+        return None
+    if header.spoken in word_list("people") and any(_SEVERAL.search(column.texts[row]) for row in column.rows[:500]):
         return None
     names = [fold(_TALLY.sub("", without_footnotes(column.texts[row]))) for row in column.rows[:500]]
     return header if len(set(names)) == len(names) else None

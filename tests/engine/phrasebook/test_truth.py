@@ -71,6 +71,7 @@ def test_true_sentences_are_supported(sentence):
     [
         "Cumin did not have the highest takings.",
         "Cumin didn't have the highest takings.",
+        "No two stalls have the same zone.",
         "Most stalls are in the Quay zone.",
         "There are 7 stalls.",
         "Basil is the only stall with 6 helpers.",
@@ -148,6 +149,12 @@ def test_what_the_table_cannot_settle_is_unknown(sentence):
         ("Event,Result\nOslo,2R\nRome,1R\nWin–Loss,1–2\nLima,3R\nWin–Loss,2–1", "Win–Loss is the most common event."),
         ("Date,Opponent,Score\n2 May 1990,Ely,1-0\n2 May 1990,Ely,2-0\n9 May 1990,Rye,1-1", "There were 3 games."),
         ("Ship,Launched\nAsh,1938\nElm,1939\nFir,-", "The 3 ships were launched between 1938 and 1939."),
+        ("District,Incumbent,First elected\nEast,Al,1990\nWest,Bo,1981", "West was first elected in 1981."),
+        ("Club,Manager,Replaced by\nEly,Al,Bo\nRye,Cy,Di", "Ely was replaced by Bo."),
+        ("Town,Size,Town,Size\nEly,5,Kew,9\nRye,7,Bow,2", "Rye has the largest size."),
+        ("Year,Victories\n1994,11\n1995,(7)\n1996,3\n1997,6", "3 years had at most 6 victories."),
+        ("Poll,Firm\nA,Ash-Elm\nB,Ash–Elm\nC,Fir\nD,Oak", "There are 4 different firms."),
+        ("Player,Fee\nAl & Bo,13\nCy,9\nDi,4", "2 players have a fee above 5."),
         ("Order ID,Price\n17,5\n23,9\n41,2", "The average order ID is 27."),
     ],
 )

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from engine import SortieError, Table, run
+from engine import SortieError, Table, parse_table, run
 from engine.tables.cells import clean
 from engine.tables.layout import table_from_rows
 from engine.tables.roles import adds_up, roles, subject
