@@ -1,6 +1,7 @@
 """What keeps a true sentence from being worth reading: trivia, and words that nobody would write."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -29,7 +30,9 @@ _CLUMSY = re.compile(
     r"|among the \d+ (?:years|seasons)"
 )
 # English has its own adjectives for these.
-_ILL_MATCHED = re.compile(r"\b(?:high|low)e(?:st|r) (?:height|age|length|size|time)\b")
+_ILL_MATCHED = re.compile(
+    r"\b(?:high|low)e(?:st|r) (?:height|age|length|size|time)\b|\b(?:length|height|age|total) of .* than that"
+)
 _PLACEHOLDER = re.compile(
     r"tb[adc]|unknown|none|various|na|nan|others?|vacant|(?:no|not|did not|unaired|unreleased) .*"
 )
@@ -49,7 +52,20 @@ def is_worth_saying(description: Description, table: Table) -> bool:
     ]
     if any(not any(amount % 1 for amount in table.columns[at].amounts[:200]) for at in fractions[:1]):
         return False
+    if proof and description.proof and description.proof.read_as and _names_one_of_several(description, outcomes):
+        return False
     return not any(_is_trivial(step, table, logic) for step in steps)
+
+
+def _names_one_of_several(description: Description, outcomes: Sequence[Outcome]) -> bool:
+    """ "Al had the fewest wins" misleads where Al has other rows too."""
+    assert description.proof and description.proof.read_as
+    if description.proof.read_as.family.sources.get("who", description.proof.read_as.family.sources.get("a")) != "L":
+        return False
+    names = [
+        o.result for o in outcomes if "ARGM" in o.programme and isinstance(o.result, Value) and o.result.type == "text"
+    ]
+    return any(name.column and (name.column.codes == name.column.code_of(name.key)).sum() > 1 for name in names)
 
 
 def is_well_formed(description: Description) -> bool:
@@ -83,7 +99,7 @@ def _awkward_column(table: Table, position: int, template: str) -> float:
     is_coded = "measure" in its and "count" not in its and len(column.amounts) * 4 < min(len(column.rows), 32)
     total = 1.5 * ("nameable" not in its or "code" in its or "running" in its and "measure" in its) + 1.3 * is_coded
     if f"“{fold(column.name)}”" in template:
-        return total + 0.9 + max(0, len(column.name) - 25) / 15
+        return total + 0.9 + 1.5 * column.name.endswith(("(2)", "(3)")) + max(0, len(column.name) - 25) / 15
     if "subject" in its or not (fold(header.spoken) in template or fold(header.plural) in template):
         return total
     if header.form == "other" or (header.form == "plural" and "text" in its):
@@ -144,6 +160,8 @@ def _is_trivial(step: Step, table: Table, logic: str | None) -> bool:
         sizes = np.bincount(last.column.codes[np.intersect1d(first.rows, last.rows)])
         return bool(np.median(sizes[sizes > 0]) < 2 or (operator == "AVG_BY" and sizes[sizes > 0].min() < 2))
     if operator == "UNIQUE" and isinstance(result, Cells):
+        if fold(first.column.name) in ("game", "match", "episode", "race", "week"):
+            return True  # labels that start again, such as "Game 1", are no count of games
         return len(result.rows) < 3 or (len(result.rows) == len(codes) and logic != "unique")
     if operator == "FILTER" and isinstance(result, Cells):
         if logic == "unique":

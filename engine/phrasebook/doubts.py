@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.language.conditions import ORDERINGS
-from engine.language.kinds import Cells, Condition
+from engine.language.kinds import Cells, Condition, Rows
 from engine.language.trace import Step
 from engine.phrasebook.traits import traits
 from engine.tables.column import Column
@@ -58,6 +58,8 @@ def doubts(steps: Sequence[Step], table: Table) -> Iterator[str]:
             yield from _blank_may_be_zero(first.column, table)
         if operator != "SELECT" and (cell := _bracketed_count(first.column, table)):
             yield f"“{cell}” in “{first.column.name}” is read as negative, but a count in brackets may be a remark."
+        if comparison == "EQ" and isinstance(step.result, (Cells, Rows)) and _runs_on(first.column, step.result, table):
+            yield f"A blank in “{first.column.name}” may stand for the cell above it."
         if operator == "AVG" and len(first.rows) < 2:
             yield f"Only one cell of “{first.column.name}” would be averaged."
         if operator.startswith("NTH_"):
@@ -86,6 +88,14 @@ def _likely_summary(table: Table) -> tuple[int, str] | None:
                 if int((column.codes == column.codes[row]).sum()) == 1 or name.endswith(("loss", "total")):
                     return row, column.texts[row]
     return None
+
+
+def _runs_on(column: Column, found: Cells | Rows, table: Table) -> bool:
+    """Whether the first column is blank below one of these rows, as it is under a cell that was merged."""
+    if column is not table.columns[0] or len(column.rows) == table.data_row_count:
+        return False
+    below = np.setdiff1d(found.rows + 1, [*table.summary_rows, table.row_count])
+    return any(not column.texts[row] for row in below[:1000].tolist())
 
 
 def _is_folded(table: Table) -> bool:

@@ -14,7 +14,7 @@ ROLES: tuple[Role, ...] = get_args(Role)
 _RANK = re.compile(r"\b(rank(ing)?|rk|pos(ition)?|place|placing|pl|finish|grid|seed|standing|peak|chart)\b")
 _IDENTIFIER = re.compile(
     r"(^|\b)(id|no|nr|num|number|code|zip|postcode|index|key"
-    r"|sku|isbn|phone|pick|fips|serial|ref|rownames?|unnamed: \d+)$|^(no|№) (?!of)|#(?! ?of)|№|^column \d+$"
+    r"|sku|isbn|phone|pick|fips|serial|ref|rownames?|unnamed: \d+)$|^(no|№) (?!of)|#(?! ?of)|№|^n[°º]|^column \d+$"
     r"|^(game|week|round|rd|rnd|match|episode|ep|lane|heat|draw|order|track|stage|leg|race|district|series|season|tie"
     r"|month|day|quarter|hour|class|level|tier|division|channel|car|type|group|grade|version|model|route|line"
     r"|div|grp|wk|gm"
@@ -39,7 +39,7 @@ _ATTRIBUTE = re.compile(
     r"|competition|reason|margin|term|tenure|years|nickname|host|partner)\b"
 )
 _ONE_SIDE = re.compile(
-    r"\b(home|away|visit(or|ing)|winn(ers?|ing)|los(er|ing|s)|win|runners?|champions?|outgoing|incoming|pole|high"
+    r"\b(home|away|visit(or|ing)|winn(ers?|ing)|los(er|ing|s)|win|runner\S*.up|champions?|outgoing|incoming|pole|high"
     r"|opponents?|opposition|against|versus|vs|men's|women's)\b|(team|player) ?#?[12ab]$|^(1st|2nd) "
 )
 _SAMPLE = 200

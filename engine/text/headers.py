@@ -67,7 +67,7 @@ def headers(table: Table) -> list[Header]:
     # "The average smoke" is no English, and "the average “smoke” value" is.
     return [
         header._replace(form="other", plural=header.spoken, familiar=False, concept=NO_CONCEPT)
-        if (role == "measure" and _is_no_quantity(header)) or _names_a_contest(header, column)
+        if (role == "measure" and _is_no_quantity(header, column)) or _names_a_contest(header, column)
         else header
         for header, role, column in zip(found, roles(table), table.columns, strict=True)
     ]
@@ -80,7 +80,11 @@ def _names_a_contest(header: Header, column: Column) -> bool:
     return not is_outcome and 2 * sum(bool(_FINISH.fullmatch(word)) for word in words) > len(words)
 
 
-def _is_no_quantity(header: Header) -> bool:
+def _is_no_quantity(header: Header, column: Column) -> bool:
+    if header.form == "plural" and not any((*header.unit, *column.style.unit, header.concept.name)):
+        # Nobody has "affairs of 0.7", but one may have ratings or assets of 0.7.
+        is_mass = re.search(r"ings\b|assets|profits|exports|imports|emissions|odds|rates|prices|costs", header.spoken)
+        return not is_mass and any(amount % 1 for amount in column.amounts[:200])
     if header.form != "noun" or any(header.unit):
         return False
     noun = words_of(_head(re.sub(r"\s*\(.*\)", "", header.spoken)))[-1]

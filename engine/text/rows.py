@@ -20,7 +20,9 @@ _KINDS_OF_NAME = "full real common original official given local native family s
 _SEVERAL = re.compile(r" & | and |\n|/")
 _NOT_HELD = re.compile(r"\b(bye|postponed|cancell?ed|not held|no (?:race|competition|tournament))\b")
 _SCORED = ("points", "medals", "votes", "wins", "goals")
-_EVENTS = frozenset("game match final race result nomination episode year season week month round day quarter".split())
+_EVENTS = frozenset(
+    "game match tie final race result nomination episode year season week month round day quarter".split()
+)
 
 
 def counts_rows(table: Table, position: int) -> Header | None:

@@ -16,6 +16,8 @@ Fulmar,Iceland,coast,760,2,6120,2021
 Godwit,Norway,marsh,310,4,2289,2017"""
 )
 
+ENDS = (("most", "ARGMAX"), ("fewest", "ARGMIN"))
+
 
 def picked(*candidates, table=BIRDS):
     selection = Selection(table)
@@ -49,6 +51,12 @@ def test_a_fact_is_said_once_and_logic_types_alternate():
         ("[ENT1] has the fewest eggs.", "SELECT(<Bird>, ARGMIN(<Eggs>))"),
         ("The average body mass is [ENT1].", "AVG(<body_mass_g>)"),
     ) == ["Eider has the most eggs of any bird.", "The average body mass is 909.71 g.", "Auk has the fewest eggs."]
+
+
+def test_a_name_with_several_rows_is_given_no_extreme():
+    runs = parse_table("Runner,Laps\nAl,2\nBo,5\nCy,7\nDi,6\nAl,4")
+    candidates = [(f"[ENT1] has the {word} laps.", f"SELECT(<Runner>, {name}(<Laps>))") for word, name in ENDS]
+    assert picked(*candidates, table=runs) == ["Cy has the most laps."]
 
 
 def test_a_name_gets_its_article():

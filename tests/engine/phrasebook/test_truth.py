@@ -155,6 +155,8 @@ def test_what_the_table_cannot_settle_is_unknown(sentence):
         ("Year,Victories\n1994,11\n1995,(7)\n1996,3\n1997,6", "3 years had at most 6 victories."),
         ("Poll,Firm\nA,Ash-Elm\nB,Ash–Elm\nC,Fir\nD,Oak", "There are 4 different firms."),
         ("Player,Fee\nAl & Bo,13\nCy,9\nDi,4", "2 players have a fee above 5."),
+        ("Year,Venue\n1996,Ely\n1998,Rye\n,Kew\n1999,Bow", "In 1998, the venue was Rye."),
+        ("Opponent,Home,Away,Aggregate\nEly,1–2,2–2,3–4\nRye,2–0,0–1,2–1", "There were 2 matches."),
         ("Order ID,Price\n17,5\n23,9\n41,2", "The average order ID is 27."),
     ],
 )
