@@ -86,7 +86,7 @@ def awkwardness(description: Description, table: Table) -> float:
     template, text = fold(description.template), description.text
     total = 0.4 * len(re.findall(r"\bentr(?:y|ies)\b", template)) + 0.5 * template.count(" figure")
     total += 1.0 * bool(re.search(r"\bas (their|its)\b|\bwhose\b", template))
-    total += 0.7 * len(_CLUMSY.findall(text)) + 0.7 * text[0].islower() + max(0, len(text) - 110) / 30
+    total += 0.7 * len(_CLUMSY.findall(text)) + 0.7 * text.lstrip("“")[0].islower() + max(0, len(text) - 110) / 30
     total += 1.5 * bool(_ILL_MATCHED.search(text))
     total += sum(_awkward_column(table, position, template) for position in columns_of(description, table))
     total += 1.0 * (len({outcome.text for outcome in outcomes}) < len(outcomes))

@@ -60,6 +60,8 @@ def doubts(steps: Sequence[Step], table: Table) -> Iterator[str]:
             yield f"“{cell}” in “{first.column.name}” is read as negative, but a count in brackets may be a remark."
         if comparison == "EQ" and isinstance(step.result, (Cells, Rows)) and _runs_on(first.column, step.result, table):
             yield f"A blank in “{first.column.name}” may stand for the cell above it."
+        if operator.startswith("AVG") and (first.column.codes[first.rows] >= len(first.column.amounts)).any():
+            yield f"“{first.column.name}” holds words, such as “{first.column.words[0]}”, which may stand for a number."
         if operator == "AVG" and len(first.rows) < 2:
             yield f"Only one cell of “{first.column.name}” would be averaged."
         if operator.startswith("NTH_"):

@@ -190,7 +190,8 @@ def _are_names(sample: list[str]) -> bool:
 
 
 def _is_party(table: Table, position: int) -> bool:
-    sides = r"\b(home|away|visitor|winner|loser|winning|losing|runner\S*.up|champion|coach|manager|captain|from|to|origin)\b"
+    sides = r"\b(home|away|visitor|winner|loser|winning|losing|runner\S*.up"
+    sides += r"|champion|coach|manager|captain|from|to|origin)\b"
     return re.search(sides, headers(table)[position].spoken) is not None
 
 

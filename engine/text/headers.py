@@ -22,7 +22,9 @@ _NOT_NOUNS = frozenset(
     "left against away home high low overall other first last best men women male female active current previous next "
     "long new old english notes till until via former start finish end begin open close final extra".split()
 )
-_SHORT_NOUNS = frozenset("age day fee tax tip job sex car map era gas fat pay law bus set cup lap leg rim gap".split())
+_SHORT_NOUNS = frozenset(
+    "age day fee tax tip job sex car map era gas fat pay law bus set cup lap leg rim gap tie".split()
+)
 _IRREGULAR = {"person": "people", "man": "men", "woman": "women", "child": "children", "half": "halves"}
 _SAME_IN_PLURAL = frozenset(("aircraft", "series", "species", "sheep", "fish", "chassis"))
 _PLURAL_WITHOUT_S = frozenset(("people", "children", "staff"))

@@ -157,6 +157,7 @@ def test_what_the_table_cannot_settle_is_unknown(sentence):
         ("Player,Fee\nAl & Bo,13\nCy,9\nDi,4", "2 players have a fee above 5."),
         ("Year,Venue\n1996,Ely\n1998,Rye\n,Kew\n1999,Bow", "In 1998, the venue was Rye."),
         ("Opponent,Home,Away,Aggregate\nEly,1–2,2–2,3–4\nRye,2–0,0–1,2–1", "There were 2 matches."),
+        ("Player,Margin\nAl,-1\nBo,E\nCy,3\nDi,4", "The average margin is 2."),
         ("Order ID,Price\n17,5\n23,9\n41,2", "The average order ID is 27."),
     ],
 )

@@ -96,6 +96,7 @@ def test_neighbours_tell_what_a_letter_stands_for():
         ("Ferry,Knots\nAsh,12\nElm,15", "ferries"),
         ("invoice_no,Amount\nA-1,12\nA-2,15", "invoices"),
         ("Upland,Area\nAsh,5\nElm,7\nFir,9\nTotal upland,21", "entries"),
+        ("Opponent,Aggregate\nEly,3–4\nRye,2–1", "ties"),
         ("Name,Knots\nAsh,12\nElm,15", "entries"),
         ("Week,Opponent,Result\n1,Ely,won\n2,Rye,lost\n3,Ely,won", "games"),
         ("Week,Opponent,Result\n1,Ely,won\n2,Bye,\n3,Ely,won", "entries"),
