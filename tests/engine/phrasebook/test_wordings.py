@@ -52,12 +52,12 @@ Thaw,Crime,Welsh,210,2020-06-11
 Umber,Poetry,Welsh,96,2021-03-09
 Vane,Crime,Welsh,505,2022-09-23
 Wick,Poetry,Welsh,140,2023-12-01""",
-        """Peak,Height (m),Region,Town,Survey year
-Ask,910,West,Airth,1951
-Ben,1220,West,Bute,1949
-Carn,640,East,Crail,1960
-Dun,1045,West,Doune,1977
-Eagle,780,East,Elie,1955""",
+        """Peak,Height (m),Region,Town,Survey year,Rk
+Ask,910,West,Airth,1951,3
+Ben,1220,West,Bute,1949,1
+Carn,640,East,Crail,1960,5
+Dun,1045,West,Doune,1977,2
+Eagle,780,East,Elie,1955,4""",
     )
 ]
 # A sentence of the count family that puts each form of a test to use.
