@@ -7,17 +7,20 @@ from itertools import pairwise
 import numpy as np
 
 from engine.description import Description
+from engine.language.checker import columns_used
 from engine.language.conditions import passing
 from engine.language.executor import Outcome
 from engine.language.kinds import Cells, Condition
 from engine.language.syntax import ColumnRef, walk
 from engine.language.trace import Step
+from engine.phrasebook.book import Family
 from engine.phrasebook.traits import participle, traits
 from engine.tables.numbers import without_footnotes
 from engine.tables.table import Table
 from engine.tables.values import Value, fold
 from engine.text.headers import headers
 from engine.text.words import match_key, words_of
+from engine.verification import Check
 
 _OVER_LISTS = ("TOTAL", "AVG", "MAX", "MIN", "ARGMAX", "ARGMIN", "MOST", "ALL", "MODE")
 _MANY = re.compile(r"(?: (?:more|fewer)\b|(?: [a-z]+){0,2}? (?!is\b|was\b|has\b|as\b)[a-z]+[^su\W]s\b)")
@@ -38,29 +41,26 @@ _PLACEHOLDER = re.compile(
 )
 
 
-def is_worth_saying(description: Description, table: Table) -> bool:
+def is_worth_saying(description: Description, proof: Check, table: Table) -> bool:
     outcomes = [slot.outcome for slot in description.slots if slot.outcome]
-    proof = description.proof.outcome if description.proof else None
-    steps = proof.steps if proof else [step for outcome in outcomes for step in outcome.steps]
-    logic = description.proof.logic if description.proof else None
-    # "More than 0.7 medals"
-    fractions = [
-        table.position(source)
-        for outcome in outcomes
-        if outcome.programme.startswith("ROUGHLY") and outcome.value % 1
-        for source in (node.name for node in walk(outcome.tree) if isinstance(node, ColumnRef))
-    ]
-    if any(not any(amount % 1 for amount in table.columns[at].amounts[:200]) for at in fractions[:1]):
+    if _bounds_whole_numbers_by_a_fraction(outcomes, table):
         return False
-    if proof and description.proof and description.proof.read_as and _names_one_of_several(description, outcomes):
+    if proof.outcome and proof.read_as and _names_one_of_several(proof.read_as.family, outcomes):
         return False
-    return not any(_is_trivial(step, table, logic) for step in steps)
+    steps = proof.outcome.steps if proof.outcome else [step for outcome in outcomes for step in outcome.steps]
+    return not any(_is_trivial(step, table, proof.logic) for step in steps)
 
 
-def _names_one_of_several(description: Description, outcomes: Sequence[Outcome]) -> bool:
+def _bounds_whole_numbers_by_a_fraction(outcomes: Sequence[Outcome], table: Table) -> bool:
+    """As in "more than 0.7 medals"."""
+    bounds = (outcome for outcome in outcomes if outcome.programme.startswith("ROUGHLY") and outcome.value % 1)
+    name = next((node.name for bound in bounds for node in walk(bound.tree) if isinstance(node, ColumnRef)), None)
+    return name is not None and not any(amount % 1 for amount in table.column(name).amounts[:200])
+
+
+def _names_one_of_several(family: Family, outcomes: Sequence[Outcome]) -> bool:
     """ "Al had the fewest wins" misleads where Al has other rows too."""
-    assert description.proof and description.proof.read_as
-    if description.proof.read_as.family.sources.get("who", description.proof.read_as.family.sources.get("a")) != "L":
+    if family.sources.get("who", family.sources.get("a")) != "L":
         return False
     names = [
         o.result for o in outcomes if "ARGM" in o.programme and isinstance(o.result, Value) and o.result.type == "text"
@@ -108,8 +108,7 @@ def _awkward_column(table: Table, position: int, template: str) -> float:
 
 
 def columns_of(description: Description, table: Table) -> set[int]:
-    trees = [slot.outcome.tree for slot in description.slots if slot.outcome]
-    return {table.position(node.name) for tree in trees for node in walk(tree) if isinstance(node, ColumnRef)}
+    return {at for slot in description.slots if slot.outcome for at in columns_used(slot.outcome.tree, table)}
 
 
 def _can_be_said(value: Value) -> bool:

@@ -87,7 +87,7 @@ class Selection:
         # A sentence that is merely computed is offered only if its words were understood.
         claim = description.proof.claim
         is_new = claim is not None and self.known.isdisjoint((claim, *candidate.facts))
-        return is_new and is_worth_saying(description, self.table)
+        return is_new and is_worth_saying(description, description.proof, self.table)
 
     def _prove(self, candidate: _Candidate) -> None:
         candidate.is_proved = True

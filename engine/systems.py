@@ -11,7 +11,8 @@ from engine.baseline import Phrasebook
 from engine.checking import check
 from engine.description import Description
 from engine.errors import SortieError
-from engine.language.syntax import ColumnRef, walk
+from engine.language.checker import columns_used
+from engine.language.syntax import walk
 from engine.models.catalogue import DEFAULT_MODEL, PHRASEBOOK, RUN_MODEL, SETTINGS_FILE, SHIPPED, find_model
 from engine.phrasebook.book import LOGIC_TYPES, Logic
 from engine.proposals import Proposal
@@ -89,7 +90,7 @@ def describe(
 def _select(system: System, view: Table, selection: Selection, count: int, random: Random) -> list[Description]:
     """The system proposes, the verifier filters, and the phrasebook fills the places that are left."""
     chosen: list[Description] = []
-    for proposer in dict.fromkeys([system, system if system.name == PHRASEBOOK else Phrasebook()]):
+    for proposer in [system] if system.name == PHRASEBOOK else [system, Phrasebook()]:
         kept = _varied(chosen, count, selection.logic)
         for _ in range(_ROUNDS):
             proposals = proposer.propose(view, _PROPOSALS_A_DESCRIPTION * max(count, 4), selection.logic, random)
@@ -140,7 +141,7 @@ def _like(sentence: str, table: Table) -> Selection:
     found = prove(table, sentence)
     if found.tree is None:
         raise SortieError("usage", f"There can be no more like “{sentence[:200]}”: it cannot be read into a claim.")
-    columns = {table.position(node.name) for node in walk(found.tree) if isinstance(node, ColumnRef)}
+    columns = columns_used(found.tree, table)
     return Selection(table, found.logic, frozenset(columns - {subject(table)}), frozenset(map(str, walk(found.tree))))
 
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from engine.language.syntax import Call, ColumnRef, Node, walk
+from engine.language.checker import columns_used
+from engine.language.syntax import Call, Node, walk
 from engine.phrasebook.literals import units_of
 from engine.phrasebook.mentions import canonical_unit
 from engine.phrasebook.traits import traits
@@ -23,7 +24,7 @@ _SIDES = (("home", "away"), ("away", "home"), ("home", "visitor"), ("visitor", "
 def misreadings(table: Table, sentence: str, claim: Node) -> Iterator[str]:
     links, text = link(sentence, table), sentence.lower()
     operators = {node.operator for node in walk(claim) if isinstance(node, Call)}
-    used = {table.position(node.name) for node in walk(claim) if isinstance(node, ColumnRef)}
+    used = columns_used(claim, table)
     named = {at for mention in links.mentions if mention.kind == "header" for at in mention.columns}
     measures = [at for at in used if "measure" in traits(table)[at]]
     if _ASIDE.search(text) and "ARGWHERE" in operators and operators & _OVER_A_SCOPE:
@@ -44,7 +45,7 @@ def misreadings(table: Table, sentence: str, claim: Node) -> Iterator[str]:
 
 
 def leaves_out_a_measure(table: Table, sentence: str, claim: Node) -> bool:
-    used = {table.position(node.name) for node in walk(claim) if isinstance(node, ColumnRef)}
+    used = columns_used(claim, table)
     named = [mention.columns for mention in link(sentence, table).mentions if mention.kind == "header"]
     return any(used.isdisjoint(columns) and "measure" in traits(table)[columns[0]] for columns in named)
 

@@ -7,7 +7,7 @@ from engine.errors import SortieError
 from engine.language.kinds import KIND_NAMES, Cells, Condition, Result, Rows
 from engine.language.operators import OPERATORS
 from engine.language.registry import Operator
-from engine.language.syntax import Call, ColumnRef, Constant, Node, SlotRef, rewrite
+from engine.language.syntax import Call, ColumnRef, Constant, Node, SlotRef, rewrite, walk
 from engine.tables.table import Table
 from engine.tables.values import Value
 
@@ -61,6 +61,10 @@ def check(tree: Node, table: Table, slots: Mapping[str, Result]) -> Node:
         hint = "Put it inside SELECT or COUNT." if kind is Rows else "Put it inside FILTER, ARGWHERE or IS."
         raise SortieError("type", f"A programme cannot end in {_named(kind)}. {hint}", tree.span)
     return checked
+
+
+def columns_used(tree: Node, table: Table) -> set[int]:
+    return {table.position(node.name) for node in walk(tree) if isinstance(node, ColumnRef)}
 
 
 def source_column(node: Node) -> str | None:

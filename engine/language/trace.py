@@ -15,7 +15,7 @@ from engine.tables.table import Table
 from engine.tables.values import Value, computed
 
 MAX_LISTED_ROWS = 1000
-_EXTREMES = ("MAX", "MIN", "NTH_MAX", "NTH_MIN", "ARGMAX", "ARGMIN", "NTH_ARGMAX", "NTH_ARGMIN")
+EXTREMES = ("MAX", "MIN", "NTH_MAX", "NTH_MIN", "ARGMAX", "ARGMIN", "NTH_ARGMAX", "NTH_ARGMIN")
 
 
 class Step(NamedTuple):
@@ -76,7 +76,7 @@ def _kept_rows(step: Step, cells: Cells) -> RowIndices:
         if step.node.operator == "SELECT":
             place = int((last.single_value() if isinstance(last, Cells) else last).amount)  # type: ignore[union-attr]
             return cells.rows[place - 1 : place]
-        if step.node.operator in _EXTREMES:
+        if step.node.operator in EXTREMES:
             return cells.rows[np.equal(column.codes[cells.rows], column.code_of(result.key) or 0)]
         if step.node.operator in ("TOTAL", "AVG"):
             return cells.rows[column.codes[cells.rows] < len(column.amounts)]
@@ -96,10 +96,10 @@ def _notes(step: Step, kept: Sequence[Cells], table: Table) -> list[str]:
     if not isinstance(first, Cells):
         return notes
     compares = isinstance(last, Condition) and last.comparison in ORDERINGS
-    if compares or operator in (*_EXTREMES, "TOTAL", "AVG"):
+    if compares or operator in (*EXTREMES, "TOTAL", "AVG"):
         if words := int((first.column.codes[first.rows] >= len(first.column.amounts)).sum()):
             notes.append(f"Skipped {_counted(words, 'cell')} with words in place of a {first.column.type}.")
-    if operator in _EXTREMES and len(kept[0].rows) > 1:
+    if operator in EXTREMES and len(kept[0].rows) > 1:
         notes.append(f"{len(kept[0].rows)} rows tie.")
     if operator == "MODE" and not kept[0].is_single():
         notes.append(f"{len(first.column.distinct(kept[0].rows))} values tie.")

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.language.conditions import ORDERINGS
 from engine.language.kinds import Cells, Condition, Rows
-from engine.language.trace import Step
+from engine.language.trace import EXTREMES, Step
 from engine.phrasebook.traits import traits
 from engine.tables.column import Column
 from engine.tables.numbers import without_footnotes
@@ -24,8 +24,7 @@ _FIXTURE_MARKS = re.compile(r"^(?:(?:at|vs?\.?) |@ ?)?(?:(?:#|no\. )\d+ )?")
 _QUALIFIER = re.compile(r" ?\(\d{1,2}\)$|, [^,]+$|(?<=\d(?:st|nd|rd|th)) .*")
 _SEVERAL = re.compile(r"\w ?[/;&] ?\w|\w and \w|,.*,")
 _PLACEHOLDERS = frozenset(("tba", "tbd", "tbc", "unknown", "none", "various", "?", "na", "nan", "null", "other"))
-_EXTREMES = ("MAX", "MIN", "ARGMAX", "ARGMIN", "NTH_MAX", "NTH_MIN", "NTH_ARGMAX", "NTH_ARGMIN")
-_OVER_ROWS = (*_EXTREMES, "COUNT", "TOTAL", "AVG", "MOST", "ALL", "TOTAL_BY", "AVG_BY", "MODE", "UNIQUE")
+_OVER_ROWS = (*EXTREMES, "COUNT", "TOTAL", "AVG", "MOST", "ALL", "TOTAL_BY", "AVG_BY", "MODE", "UNIQUE")
 _SUMMARY = re.compile(
     r"turnout|majority|electorate|swing|(?:registered|eligible) (?:voters|electors)|career|overall|world(?:wide)?"
     r"|average|(?:total|valid|invalid|informal|rejected|spoilt|blank)\b.* (?:votes|ballots)(?: cast)?"
@@ -51,7 +50,7 @@ def doubts(steps: Sequence[Step], table: Table) -> Iterator[str]:
         if operator in _OVER_ROWS or (operator == "FILTER" and comparison in ORDERINGS):
             if (row := _likely_summary(table)) is not None and row[0] in first.rows:
                 yield f"The row “{row[1]}” may sum up other rows. Mark it as a total, or choose that there are none."
-        if first.column.style.season and (operator in _EXTREMES or comparison in ORDERINGS):
+        if first.column.style.season and (operator in EXTREMES or comparison in ORDERINGS):
             if "unsorted" in _traits(first.column, table):
                 yield f"The dates of “{first.column.name}” have no years and are not in order."
         if operator in _LOW or comparison in ("LT", "LEQ"):
@@ -100,6 +99,7 @@ def _runs_on(column: Column, found: Cells | Rows, table: Table) -> bool:
     return any(not column.texts[row] for row in below[:1000].tolist())
 
 
+@per_table
 def _is_folded(table: Table) -> bool:
     names = [column.name for column in table.columns]
     repeats = sum(bool(re.search(r" \(\d+\)$", name)) for name in names)
