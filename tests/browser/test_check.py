@@ -67,7 +67,12 @@ def test_a_choice_about_the_table_changes_the_verdict(app):
     check(app, "There are 7 ferries.")
     expect(app.locator(".finding .badge")).to_have_text("refuted")
     app.get_by_text("How the table was read").click()
-    app.get_by_role("combobox", name="Totals and subheadings").click()
+    totals = app.get_by_role("combobox", name="Totals and subheadings")
+    # A list that opens while the panel is still unfolding closes again.
+    expect(totals).to_be_visible()
+    app.wait_for_function("document.getAnimations().every((animation) => animation.playState !== 'running')")
+    app.locator("[data-test-script-state=notRunning]").wait_for()
+    totals.click()
     app.get_by_role("option", name="Sea Thrift").click()
     expect(app.locator(".finding .badge")).to_have_text("supported")
 
