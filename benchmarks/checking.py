@@ -14,7 +14,7 @@ import plotly.graph_objects as go
 import engine
 from benchmarks.pictures import save_picture
 from engine.estimating.estimator import estimate
-from train.ranker.statements import Half, Statements, validation_statements
+from train.datasets.statements import Half, Statements, validation_statements
 
 _GOAL = (0.25, 0.85)
 

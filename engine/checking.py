@@ -23,21 +23,27 @@ def check(table: Table, sentence: str) -> Check:
     """Whether the table supports one sentence, refutes it, or cannot say."""
     if not sentence.strip():
         raise SortieError("usage", "There is no sentence to check.")
+    found, is_settled = read_by_grammar(table, sentence)
+    if not is_settled and (guess := estimate(table, sentence)) and guess.is_confident:
+        details = {"confidence": guess.confidence, "corrections": guess.corrections, "reason": _RANKED}
+        return Check.of(table, sentence, guess.claim, guess.holds, estimate=True, **details)
+    return found
+
+
+def read_by_grammar(table: Table, sentence: str) -> tuple[Check, bool]:
+    """What the phrasebook makes of a sentence, and whether that is the last word on it."""
     if len(sentence) > LONGEST_SENTENCE:
-        return Check(sentence, "unknown", reason=f"It is longer than {LONGEST_SENTENCE} characters.")
+        return Check(sentence, "unknown", reason=f"It is longer than {LONGEST_SENTENCE} characters."), True
     proof = prove(table, sentence)
     # Words that were read and left undecided, by a tie or a doubt, are not for a guess to decide.
     if proof.claim is not None:
-        return proof
+        return proof, True
     loose = prove(table, sentence, Tier.LOOSE)
-    if loose.tree is not None:
-        if leaves_out_a_measure(table, sentence, loose.tree) or any(misreadings(table, sentence, loose.tree)):
-            return proof
-        return loose if loose.verdict == "unknown" else replace(loose, estimate=True, reason=_LOOSE)
-    if (found := estimate(table, sentence)) and found.is_confident:
-        details = {"confidence": found.confidence, "corrections": found.corrections, "reason": _RANKED}
-        return Check.of(table, sentence, found.claim, found.holds, estimate=True, **details)
-    return proof
+    if loose.tree is None:
+        return proof, False
+    if leaves_out_a_measure(table, sentence, loose.tree) or any(misreadings(table, sentence, loose.tree)):
+        return proof, True
+    return loose if loose.verdict == "unknown" else replace(loose, estimate=True, reason=_LOOSE), True
 
 
 def check_text(table: Table, text: str) -> list[Check]:

@@ -5,27 +5,40 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from random import Random
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from engine.baseline import Phrasebook
+from engine.candidates import FreeText
 from engine.description import Description
 from engine.errors import SortieError
 from engine.models import hub
 from engine.models.catalogue import (
     CURRENT,
+    INSTRUCT,
+    JOINER,
+    PATTERN,
     PHRASEBOOK,
     RUN_MODEL,
     SHIPPED,
+    SHIPPED_DCVED,
+    SHIPPED_FOLDERS,
     SHIPPED_MODEL,
     added_folder,
     find_model,
+    is_generator,
+    parts_of,
     real_name,
 )
 from engine.models.promotions import WAY_BACK
+from engine.pattern import Pattern
 from engine.phrasebook.book import Logic
 from engine.proposals import Proposal
 from engine.tables.table import Table
 from engine.text.template import Template
+
+if TYPE_CHECKING:
+    from engine.models.generators.system import Generator
+    from engine.models.sortie import Sortie
 
 # These leave out the scheduler or the programmer, so what they write is not SORTIE's.
 _LACKING_A_PART = ("symbolic", "scheduling", "both")
@@ -43,9 +56,14 @@ class System(Protocol):
 
 
 def load_model(name: str | Path = CURRENT) -> System:
-    """`name` is "phrasebook" or one that `find_model` takes. A model is loaded once and shared."""
-    if name == PHRASEBOOK:
-        return Phrasebook()
+    """`name` is "phrasebook", "pattern", FILLER+WRITER, or one that `find_model` takes. A model is loaded once."""
+    if name in (PHRASEBOOK, PATTERN):
+        return Phrasebook() if name == PHRASEBOOK else Pattern()
+    if len(parts := parts_of(name)) > 1:
+        return _joined(*parts)
+    if str(name).startswith(INSTRUCT):
+        advice = f"Name a model to fill them too: {SHIPPED_MODEL}{JOINER}{name}"
+        raise SortieError("model", f"An instruction model writes templates alone. {advice}")
     folder = find_model(name).resolve()
     try:
         return _load(folder, _stamps(folder))
@@ -54,6 +72,25 @@ def load_model(name: str | Path = CURRENT) -> System:
             message = f"The promoted model “{real_name(CURRENT)}” does not load. {WAY_BACK}\n{error.message}"
             raise SortieError("model", message) from error
         raise
+
+
+def _joined(filler_name: str, writer_name: str) -> System:
+    from engine.models.joined import Joined  # torch takes seconds to import
+    from engine.models.sortie import Sortie
+
+    filler = load_model(filler_name)
+    writer = _instructed(writer_name) if writer_name.startswith(INSTRUCT) else load_model(writer_name)
+    if not isinstance(filler, Sortie) or not isinstance(writer, FreeText):
+        example = f"as in {SHIPPED_MODEL}{JOINER}{SHIPPED_DCVED}"
+        raise SortieError("model", f"Before the plus goes a SORTIE, and after it a system of free text, {example}.")
+    return Joined(filler, writer, f"{filler.name}{JOINER}{writer.name}")
+
+
+@lru_cache(maxsize=1)
+def _instructed(name: str) -> System:
+    from engine.models.instructed import Instructed
+
+    return Instructed(name)
 
 
 def is_in_service(system: System) -> bool:
@@ -67,7 +104,9 @@ def is_in_service(system: System) -> bool:
 
 def edition(name: str) -> Hashable:
     """Changes when the model of this name may answer differently, for the keys of caches."""
-    if name == PHRASEBOOK:
+    if len(parts := parts_of(name)) > 1:
+        return tuple(map(edition, parts))
+    if name in (PHRASEBOOK, PATTERN) or name.startswith(INSTRUCT):
         return name
     folder, is_promoted = find_model(name), False
     with suppress(SortieError):
@@ -89,15 +128,13 @@ def own_name(folder: Path) -> str:
     return hub.address_of(folder) or (folder.parent.name if is_in_a_run else folder.name)
 
 
-@lru_cache(maxsize=3)
+@lru_cache(maxsize=4)
 def _load(folder: Path, _stamps: Hashable) -> System:
     if not any(folder.glob("*.safetensors")):
         reason = "it has no weights as safetensors. Pickled ones (.bin, .pt) are never read"
         raise SortieError("model", f"The model in {folder} is damaged or incomplete: {reason}.")
-    from engine.models.sortie import Sortie  # torch takes seconds to import
-
     try:
-        system = Sortie.load(folder, SHIPPED_MODEL)
+        system = _generator(folder) if is_generator(folder) else _sortie(folder)
         if not all(weights.isfinite().all() for weights in system.network.parameters()):
             raise ValueError("some of its weights are not numbers")
     except SortieError:
@@ -105,7 +142,23 @@ def _load(folder: Path, _stamps: Hashable) -> System:
     except Exception as error:  # a stranger's settings can fail in any way
         reason = str(error).partition("\n")[0] or type(error).__name__
         raise SortieError("model", f"The model in {folder} is damaged or incomplete: {reason}") from error
+    return system
+
+
+def _sortie(folder: Path) -> "Sortie":
+    from engine.models.sortie import Sortie  # torch takes seconds to import
+
+    system = Sortie.load(folder, SHIPPED_MODEL)
     if folder != SHIPPED.resolve():
         family = _ABLATED if system.network.ablation in _LACKING_A_PART else SHIPPED_MODEL
         system.name = f"{family}:{own_name(folder)}"
+    return system
+
+
+def _generator(folder: Path) -> "Generator":
+    from engine.models.generators.system import Generator
+
+    system = Generator.load(folder, SHIPPED_DCVED)
+    if folder != SHIPPED_FOLDERS[SHIPPED_DCVED].resolve():
+        system.name = f"{system.network.design.name}:{own_name(folder)}"
     return system

@@ -7,6 +7,7 @@ from random import Random
 from typing import Protocol, runtime_checkable
 
 from engine.baseline import Phrasebook
+from engine.candidates import Candidates, Sampler
 from engine.checking import check
 from engine.description import Description
 from engine.errors import SortieError
@@ -65,8 +66,17 @@ def describe(
     system = load_model(model) if isinstance(model, (str, Path)) else model
     if typed:
         return [_on(_fill(system, view, typed, seed), view, table)]
+    if isinstance(system, Sampler):
+        if logic or like:
+            raise SortieError("usage", f"{system.name} cannot be asked for a kind of sentence.")
+        return [_on(found, view, table) for found in candidates_for(system, view, n, seed).offered[:n]]
     selection.selectors = system.selectors if isinstance(system, _Selecting) else ()
     return _select(system, view, selection, n, Random(seed))
+
+
+def candidates_for(system: Sampler, view: Table, n: int, seed: int, explains: bool = False) -> Candidates:
+    """Those from which `describe` takes its `n`."""
+    return system.draw([view], system.count_for(n), [seed], explains)[0]
 
 
 def _select(system: System, view: Table, selection: Selection, count: int, random: Random) -> list[Description]:

@@ -37,6 +37,8 @@ class Example:
     # The sentence, and a programme that is true exactly when it is, where a person gave them.
     text: str = ""
     claim: str = ""
+    # For a system that writes free text: the columns that the sentence is about.
+    columns: Sequence[int] = ()
 
     @classmethod
     def gold(cls, table_id: str, description: Description, style: str | None = None) -> Example:
@@ -84,7 +86,7 @@ class Snapshot(NamedTuple):
 def write_snapshot(snapshot: Snapshot, parent: Path, **notes: object) -> Path:
     """Writes a folder that is named after its content, and never changes. `notes` go in its manifest."""
     tables = ({"id": table_id, "table": table.to_json()} for table_id, table in snapshot.tables.items())
-    records = (tables, map(asdict, snapshot.examples), map(asdict, snapshot.rejections), snapshot.retracted)
+    records = (tables, map(stored_example, snapshot.examples), map(asdict, snapshot.rejections), snapshot.retracted)
     counts = {part: len(getattr(snapshot, part)) for part in _PARTS}
     contents = {part: _lines(lines) for part, lines in zip(_PARTS, records, strict=True) if part in _present(counts)}
     digest = _digest(contents)
@@ -124,6 +126,11 @@ def read_snapshot(folder: Path) -> Snapshot:
         )
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise SortieError("data", f"{folder} is not a snapshot: {error}") from error
+
+
+def stored_example(example: Example) -> dict[str, Any]:
+    """Gold has no `columns`, and keeps its digest."""
+    return {name: part for name, part in asdict(example).items() if name != "columns" or part}
 
 
 def _present(counts: Mapping[str, Any]) -> list[str]:

@@ -8,8 +8,9 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
+from torch import nn
+
 from engine.curating.cards import read_card
-from engine.models.network import SortieNetwork
 from engine.tables.identity import fingerprint
 from train.material import Material
 from train.runs import Run
@@ -17,7 +18,7 @@ from train.runs import Run
 _ROOT = Path(__file__).parents[1]
 
 
-def card_of(run: Run, material: Material, network: SortieNetwork, steps: int, device: str) -> dict[str, Any]:
+def card_of(run: Run, material: Material, network: nn.Module, steps: int, device: str) -> dict[str, Any]:
     """`steps` are those behind the weights that were kept."""
     progress, base = run.progress, run.path("base")
     inherited = read_card(str(base)).gold_tables if base else frozenset()
@@ -41,7 +42,7 @@ def _figures(progress: dict[str, Any], step: int) -> dict[str, Any] | None:
     checks = {check["step"]: check for check in progress.get("checks", [])}
     if step not in checks:
         return None
-    context = {name: progress[name] for name in ("checked_on", "kept_best")}
+    context = {name: progress[name] for name in ("checked_on", "kept_best", "counted", "variety") if name in progress}
     return {**context, "right_before": checks[0]["right"], **checks[step]}
 
 

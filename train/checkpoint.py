@@ -13,26 +13,26 @@ from torch import Tensor
 from engine.errors import SortieError
 from engine.files import replacing
 from train.history import History
-from train.trainer import Trainer
+from train.stepping import Stepper
 
 CHECKPOINT_FORMAT = "1"
 Weights = dict[str, Tensor]
 
 
-def copy_weights(trainer: Trainer) -> Weights:
+def copy_weights(trainer: Stepper) -> Weights:
     """Only those that are trained. A frozen backbone is loaded again from where it came."""
     return {name: tensor.detach().to("cpu", copy=True) for name, tensor in trainer.parameters.items()}
 
 
 @torch.no_grad()
-def set_weights(trainer: Trainer, weights: Weights) -> None:
+def set_weights(trainer: Stepper, weights: Weights) -> None:
     for name, parameter in trainer.parameters.items():
         parameter.copy_(weights[name].view(parameter.shape))
 
 
-def save_checkpoint(path: Path, trainer: Trainer, history: History, best: Weights) -> None:
+def save_checkpoint(path: Path, trainer: Stepper, history: History, best: Weights) -> None:
     """`best` are the weights that did best on validation, if they are being kept."""
-    tensors = {"random": trainer.random.get_state(), "suites": trainer.suite_weights}
+    tensors = {"random": trainer.random.get_state(), **trainer.carried}
     tensors |= _named("network", trainer.parameters) | _named("best", best)
     for index, state in trainer.optimiser.state_dict()["state"].items():
         tensors |= _named(f"optimiser/{index}", state)
@@ -46,7 +46,7 @@ def save_checkpoint(path: Path, trainer: Trainer, history: History, best: Weight
             ) from error
 
 
-def restore_checkpoint(path: Path, trainer: Trainer) -> tuple[History, Weights]:
+def restore_checkpoint(path: Path, trainer: Stepper) -> tuple[History, Weights]:
     try:
         with safe_open(path, "pt") as file:
             notes = file.metadata() or {}
@@ -59,7 +59,8 @@ def restore_checkpoint(path: Path, trainer: Trainer) -> tuple[History, Weights]:
             index, name = key.split("/")
             states.setdefault(int(index), {})[name] = tensor
         trainer.optimiser.load_state_dict({**trainer.optimiser.state_dict(), "state": states})
-        trainer.suite_weights = tensors["suites"].view(trainer.suite_weights.shape)
+        for name, tensor in trainer.carried.items():
+            tensor.copy_(tensors[name].view(tensor.shape))
         trainer.random.set_state(tensors["random"])
         return History(**json.loads(notes["history"])), _under("best", tensors)
     except torch.OutOfMemoryError:

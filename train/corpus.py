@@ -8,7 +8,7 @@ from engine.training_data import Example, Snapshot, Split
 from train.datasets import Entry, at_hand, data_folder, data_set, held_out_tables, load
 from train.labels import cache
 from train.labels.jobs import GENERATED as GENERATED
-from train.labels.jobs import Generation, Job, Labelled, Search
+from train.labels.jobs import Generation, Job, Labelled, Pairing, Search
 from train.labels.keys import key_of, key_of_files, method_of
 from train.labels.labeller import Labeller
 from train.recipe import Recipe
@@ -48,11 +48,11 @@ def _training_jobs(recipe: Recipe, data: Path) -> list[Job]:
     ]
     tables: list[tuple[str, Entry | None]] = [(f"invented/{number}", None) for number in range(recipe.invented_tables)]
     tables += [(search.table_id, search.entry) for search in searches]
-    count = recipe.generated_per_table
+    count = 0 if recipe.writes_free_text else recipe.generated_per_table
     return [*searches, *(Generation(table_id, entry, count) for table_id, entry in tables if count)]
 
 
-def _validation_jobs(recipe: Recipe, data: Path) -> list[Search]:
+def _validation_jobs(recipe: Recipe, data: Path) -> list[Search | Pairing]:
     """Validation steers a run, so a table that is in any test split is left out of it too."""
     if not (recipe.validate_every and recipe.datasets):
         return []
@@ -65,21 +65,23 @@ def _names(recipe: Recipe) -> list[str]:
     return list(dict.fromkeys(data_set(name).name for name in recipe.datasets))
 
 
-def _searches(recipe: Recipe, data: Path, name: str, split: Split, barred: Collection[str]) -> list[Search]:
+def _searches(recipe: Recipe, data: Path, name: str, split: Split, barred: Collection[str]) -> list[Search | Pairing]:
     style, beta = data_set(name).publication.style, max(recipe.beta, BETA)
     return _shuffled(
-        Search(f"{name}/{entry.table_id}", entry, style, split, beta, recipe.spacy)
+        Pairing(f"{name}/{entry.table_id}", entry, split)
+        if recipe.writes_free_text
+        else Search(f"{name}/{entry.table_id}", entry, style, split, beta, recipe.spacy)
         for entry in load(name, data, split)
         if entry.table_id not in barred and not any(title in entry.title for title in recipe.exclude_titles)
     )
 
 
-def _shuffled(searches: Iterable[Search]) -> list[Search]:
+def _shuffled(searches: Iterable[Search | Pairing]) -> list[Search | Pairing]:
     """In a fixed order, so that a smaller sample is part of a larger one."""
     return sorted(searches, key=lambda search: key_of(search.table_id))
 
 
-def _enough(labeller: Labeller, searches: Sequence[Search], wanted: int) -> list[Labelled]:
+def _enough(labeller: Labeller, searches: Sequence[Job], wanted: int) -> list[Labelled]:
     """The first tables that give so many examples between them."""
     parts: list[Labelled] = []
     while wanted > 0 and len(parts) < len(searches):

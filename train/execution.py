@@ -37,7 +37,7 @@ def label_run(run: Run, listener: Listener | None = None) -> None:
 
 
 def _train(run: Run, report: Listener) -> None:
-    from train.loop import train  # torch takes seconds to import
+    from train.systems import train  # torch takes seconds to import
 
     train(run, report)
     if not rank() and run.model.exists():

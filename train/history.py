@@ -1,11 +1,10 @@
 """What a run has measured so far, and when it should stop."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
-
-from train.objective import Losses
 
 _POINTS_ON_A_CURVE = 100
 # With fewer, the best check would be luck.
@@ -21,14 +20,14 @@ class History:
     # {step, loss, right, slots} on validation. The first is from before training.
     checks: list[dict[str, Any]] = field(default_factory=list)
 
-    def add(self, losses: list[float] | None, steps: int) -> bool:
+    def add(self, losses: list[float] | None, steps: int, names: Sequence[str]) -> bool:
         """Counts a step. Returns whether the curve has a new point."""
         self.step += 1
         self.recent += [losses] if losses else []
         if not self.recent or (self.step % math.ceil(steps / _POINTS_ON_A_CURVE) and self.step != steps):
             return False
         means = map(fmean, zip(*self.recent, strict=True))
-        self.losses.append({"step": self.step, **dict(zip(Losses._fields, means, strict=True))})
+        self.losses.append({"step": self.step, **dict(zip(names, means, strict=True))})
         self.recent = []
         return True
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from engine.counting import counted
 from engine.errors import SortieError
 from engine.models.scene import Scene
 from engine.tables.table import Table
@@ -34,6 +35,13 @@ class Material:
 
     def counts(self) -> dict[str, int]:
         return {**Counter(map(source_of, self.weak)), "corrections": len(self.corrections.examples)}
+
+    def in_words(self) -> str:
+        return ", ".join(
+            counted(count, "correction") if source == "corrections" else f"{count:,} {source}"
+            for source, count in self.counts().items()
+            if count
+        )
 
 
 def load_material(run: Run, report: Callable[[int, int], None]) -> Material:

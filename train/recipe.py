@@ -8,14 +8,22 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import SortieError
+from engine.models.generators import design
 from train.recipe_files import recipe_settings
 
 ABLATIONS = ("symbolic", "scheduling", "both", "self")
-_CHOICES = {"precision": ("auto", "bf16", "fp32"), "ablation": ("", *ABLATIONS)}
+SORTIE, SELECTOR = "sortie", "selector"
+_CHOICES = {
+    "precision": ("auto", "bf16", "fp32"),
+    "system": (SORTIE, *design.SYSTEMS, SELECTOR),
+}
+_ABLATIONS_OF = {SORTIE: ABLATIONS, design.DCVED: design.ABLATIONS}
+_AT_LEAST_ONE = ("steps", "batch_size", "checkpoint_every", "beta", "width", "latent", "selector_examples")
 
 
 @dataclass(frozen=True)
 class Recipe:
+    system: str = SORTIE
     # A model to continue, or else the backbone and the width of a new one.
     base: str = ""
     backbone: dict[str, Any] = field(default_factory=dict)
@@ -54,8 +62,24 @@ class Recipe:
     m0: int = 500
     # Above 0, the scheduler's choice passes gradient by straight-through Gumbel (Eq. 5).
     gumbel_temperature: float = 0.0
-    # The part that is left out, as in Table 5.
+    # The part that is left out, as in SORTIE's Table 5 or DCVED's Table 4.
     ablation: str = ""
+
+    # The width of z_c. KL has no weight for the share `kl_hold` of the steps, and gains it over the next `kl_ramp`.
+    latent: int = 32
+    kl_hold: float = 2 / 15
+    kl_ramp: float = 5 / 15
+    # So much KL costs a sentence nothing, which keeps the posterior from collapsing.
+    free_nats: float = 0.0
+    # Of five times that a sentence is seen, how many are with its whole table, and not with its columns alone.
+    whole_table_fifths: int = 1
+
+    # The selector is trained after the generator, on its candidates for so many sentences' tables.
+    selector_steps: int = 0
+    selector_examples: int = 8000
+    selector_encoder: str = ""
+    selector_learning_rate: float = 1e-3
+    judge: str = ""
 
     datasets: list[str] = field(default_factory=list)
     exclude_titles: list[str] = field(default_factory=list)
@@ -73,6 +97,10 @@ class Recipe:
         return max(self.steps, min(steps, self.most_steps or steps))
 
     @property
+    def writes_free_text(self) -> bool:
+        return self.system != SORTIE
+
+    @property
     def examples_at_once(self) -> int:
         return min(self.micro_batch_size or self.batch_size, self.batch_size)
 
@@ -85,7 +113,7 @@ class Recipe:
             wanted = type(getattr(defaults, name))
             if not isinstance(setting, (int, float) if wanted is float else wanted):
                 raise SortieError("recipe", f"“{name}” must be of type {wanted.__name__}.")
-            least = 1 if name in ("steps", "batch_size", "checkpoint_every", "beta", "width") else 0
+            least = int(name in _AT_LEAST_ONE)
             if isinstance(setting, (int, float)) and setting < least:
                 raise SortieError("recipe", f"“{name}” must be at least {least}.")
         recipe = cls(**settings)
@@ -93,9 +121,16 @@ class Recipe:
             raise SortieError("recipe", "A recipe needs a `base` model to continue, or a `backbone` with a `kind`.")
         if recipe.alpha > 1 or not 0 < recipe.correction_share < 1:
             raise SortieError("recipe", "“alpha” and “correction_share” lie between 0 and 1.")
-        for name, choices in _CHOICES.items():
-            if getattr(recipe, name) not in choices:
-                raise SortieError("recipe", f"“{name}” is one of {', '.join(filter(None, choices))}.")
+        for name, allowed in _CHOICES.items():
+            if getattr(recipe, name) not in allowed:
+                raise SortieError("recipe", f"“{name}” is one of {', '.join(allowed)}.")
+        if recipe.ablation not in ("", *(ablations := _ABLATIONS_OF.get(recipe.system, ()))):
+            choices = f"is one of {', '.join(ablations)}" if ablations else f"does not apply to {recipe.system}"
+            raise SortieError("recipe", f"“ablation” {choices}.")
+        if recipe.system == SELECTOR and not (recipe.base and recipe.selector_steps):
+            raise SortieError("recipe", "A selector needs `selector_steps`, and the generator to select for as `base`.")
+        if recipe.whole_table_fifths > 5:
+            raise SortieError("recipe", "“whole_table_fifths” is at most 5.")
         return recipe
 
 

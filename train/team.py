@@ -1,5 +1,6 @@
 """The processes that share a run, and their devices, through accelerate. One process is a team of one."""
 
+import copy
 from contextlib import AbstractContextManager, nullcontext
 from datetime import timedelta
 
@@ -41,6 +42,12 @@ class Team:
     def leads(self) -> bool:
         return self.rank == 0
 
+    def alone(self) -> "Team":
+        """The leader without the others, for work that they have left to it."""
+        leader = copy.copy(self)
+        leader.size = 1
+        return leader
+
     def leader_first(self) -> AbstractContextManager[None]:
         """The others enter the block once the leader has left it."""
         first: AbstractContextManager[None] = self.accelerator.main_process_first()
@@ -48,15 +55,15 @@ class Team:
 
     def shared(self, module: nn.Module) -> nn.Module:
         """The module, with its gradients averaged over the team."""
-        prepared: nn.Module = self.accelerator.prepare(module)
+        prepared: nn.Module = module if self.size == 1 else self.accelerator.prepare(module)
         return prepared
 
     def accumulating(self, module: nn.Module, is_last: bool) -> AbstractContextManager[None]:
         """Gradients cross between processes only with the last part of a batch."""
-        return nullcontext() if is_last else self.accelerator.no_sync(module)
+        return nullcontext() if is_last or self.size == 1 else self.accelerator.no_sync(module)
 
     def total(self, own: Tensor) -> Tensor:
-        summed: Tensor = self.accelerator.reduce(own.to(self.device), "sum")
+        summed: Tensor = own if self.size == 1 else self.accelerator.reduce(own.to(self.device), "sum")
         return summed.cpu()
 
     def follows(self, decision: bool) -> bool:

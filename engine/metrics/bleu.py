@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 # The published script's, a third rounded down included.
-_WEIGHTS = {1: 1.0, 2: 0.5, 3: 0.33}
+_WEIGHTS = {1: 1.0, 2: 0.5, 3: 0.33, 4: 0.25}
 
 
 def sentence_bleu(sentence: str, references: Sequence[str], order: int) -> float:

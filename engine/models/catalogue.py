@@ -1,7 +1,9 @@
 """Finding model folders by name, without loading torch."""
 
+import json
 import os
 import re
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -14,9 +16,18 @@ SHIPPED_MODEL = "sortie"
 # Stands for the promoted model, or else the shipped one.
 CURRENT = "current"
 PHRASEBOOK = "phrasebook"
-RESERVED = (SHIPPED_MODEL, CURRENT, PHRASEBOOK)
+SHIPPED_DCVED, PATTERN = "dcved", "pattern"
+RESERVED = (SHIPPED_MODEL, CURRENT, PHRASEBOOK, SHIPPED_DCVED, PATTERN)
+# In FILLER+WRITER, a SORTIE fills the templates of a generator or of "instruct:OWNER/NAME".
+JOINER, INSTRUCT = "+", "instruct:"
+# Systems of which no weights are shipped. Each is also the name of its recipe.
+UNTRAINED = (
+    *("field-infusing", "cvae", "coarse-to-fine"),
+    *("gpt-tabgen", "gpt-dcved", "gpt-coarse-to-fine", "plain-bart", "plain-t5"),
+)
 SETTINGS_FILE = "sortie.json"
 SHIPPED = Path(__file__).parent / "shipped"
+SHIPPED_FOLDERS = {SHIPPED_MODEL: SHIPPED, SHIPPED_DCVED: SHIPPED.parent / "generators" / "shipped"}
 # A finished run holds its model in this subfolder.
 RUN_MODEL = "model"
 
@@ -38,8 +49,38 @@ def own_models() -> dict[str, Path]:
 
 
 def model_names() -> list[str]:
-    """The shipped model, the phrasebook, then finished runs and added models, newest first."""
-    return [SHIPPED_MODEL, PHRASEBOOK, *own_models()]
+    """Those that write programmes: the shipped model, the phrasebook, then runs and added models, newest first."""
+    return [SHIPPED_MODEL, PHRASEBOOK, *(name for name, folder in own_models().items() if not is_generator(folder))]
+
+
+def generator_names() -> list[str]:
+    """Those that write free text."""
+    return [SHIPPED_DCVED, *(name for name, folder in own_models().items() if is_generator(folder))]
+
+
+def system_names() -> list[str]:
+    """All that describe a table. Each generator is also there with the shipped model to fill its templates."""
+    joined = (each for name in generator_names() for each in (name, f"{SHIPPED_MODEL}{JOINER}{name}"))
+    return [*model_names(), *joined]
+
+
+def is_generator(folder: Path) -> bool:
+    with suppress(OSError, ValueError, TypeError, RecursionError):
+        return "generator" in json.loads((folder / SETTINGS_FILE).read_bytes())
+    return False
+
+
+def parts_of(name: str | Path) -> list[str]:
+    """A joined system's filler and writer, or else the one name. A folder may have a plus in its path."""
+    is_joined = isinstance(name, str) and JOINER in name and not os.path.isdir(os.path.expanduser(name))  # noqa: PTH111, PTH112
+    return str(name).split(JOINER, 1) if is_joined else [str(name)]
+
+
+def require_system(name: str) -> None:
+    """Raises unless each of its parts is at hand. An instruction model is looked for only when it is loaded."""
+    for part in parts_of(name):
+        if part not in (PHRASEBOOK, PATTERN) and not part.startswith(INSTRUCT):
+            find_model(part)
 
 
 def real_name(name: str) -> str:
@@ -64,21 +105,28 @@ def find_model(name: str | Path) -> Path:
         if folder := {SHIPPED_MODEL: SHIPPED, **own_models()}.get(promoted):
             return folder
         raise SortieError("model", f"The promoted model “{promoted}” is gone. {WAY_BACK}")
-    if name == SHIPPED_MODEL:
-        return SHIPPED
-    if name == PHRASEBOOK:
-        raise SortieError("model", "The phrasebook is a grammar, and has no weights to load or to train.")
+    if name in SHIPPED_FOLDERS:
+        return SHIPPED_FOLDERS[str(name)]
+    if name in (PHRASEBOOK, PATTERN):
+        what = "a grammar" if name == PHRASEBOOK else "one fixed sentence"
+        raise SortieError("model", f"The {name} is {what}, and has no weights to load or to train.")
     if isinstance(name, str) and name.startswith(hub.PREFIX):
         return _downloaded(name, home())
     path = Path(os.path.expanduser(name))  # noqa: PTH111, since Path's raises for "~nobody"
     for folder in (runs_folder() / path / RUN_MODEL, added_folder() / path, path, path / RUN_MODEL):
         if os.path.isfile(folder / SETTINGS_FILE):  # noqa: PTH113, since Path's raises for a name that is too long
             return folder
+    if name in UNTRAINED:
+        raise SortieError("model", f"No weights of {name} are shipped. To train it: {training_command(str(name))}")
     raise SortieError(
         "model",
         f"There is no model “{name}”. Give a folder with a {SETTINGS_FILE}, a model on the hub as "
-        f"{hub.PREFIX}OWNER/NAME, or one of: {', '.join(model_names())}.",
+        f"{hub.PREFIX}OWNER/NAME, or one of: {', '.join(system_names())}.",
     )
+
+
+def training_command(system: str) -> str:
+    return f"sortie data get logicnlg && sortie train --recipe {system} --name {system}"
 
 
 @cache

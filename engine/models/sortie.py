@@ -16,6 +16,7 @@ from engine.models.decoding import fill_templates, other_fillings
 from engine.models.folder import load_network
 from engine.models.network import SortieNetwork
 from engine.models.scene import Scene
+from engine.models.tensors import on_gpu_if_free
 from engine.phrasebook.book import LOGIC_TYPES, Logic
 from engine.proposals import Proposal
 from engine.selection import Selector
@@ -37,11 +38,23 @@ class Sortie:
     @classmethod
     def load(cls, folder: Path, name: str) -> Sortie:
         network, taste = load_network(folder)[0], load_taste(folder)
-        return cls(_on_best_device(network), name, [taste] if taste else [])
+        if not isinstance(network.backbone, CompactBackbone):  # which describes faster than CUDA starts
+            on_gpu_if_free(network)
+        return cls(network, name, [taste] if taste else [])
 
     def fillings(self, table: Table, template: Template, seed: int) -> Iterator[Description]:
         yield fill_templates(self.network, table, [template.text], Random(seed), BEAMS, self.name)[0].description
         yield from other_fillings(self.network, Scene.of(table, template.text), Random(seed), BEAMS, self.name)
+
+    @torch.inference_mode()
+    def likeliest(self, table: Table, style: str, count: int) -> list[Description]:
+        """As in the paper: the best templates of a beam search, filled. Nothing is verified or selected."""
+        templates = []
+        for written in self.network.backbone.search_templates(table, max(BEAMS, count), style):
+            with suppress(SortieError):
+                templates.append(Template.parse(written.template).text)
+        filled = fill_templates(self.network, table, templates[:count], Random(0), 1, self.name) if templates else []
+        return [description for description, _ in filled]
 
     @torch.inference_mode()
     def propose(self, table: Table, count: int, logic: Logic | None, random: Random) -> list[Proposal]:
@@ -63,13 +76,3 @@ class Sortie:
             )
             if not awkwardness
         ]
-
-
-def _on_best_device(network: SortieNetwork) -> SortieNetwork:
-    """The compact backbone describes faster than CUDA starts. A GPU that a run has filled is left to the run."""
-    if isinstance(network.backbone, CompactBackbone) or not torch.cuda.is_available():
-        return network
-    try:
-        return network.cuda()
-    except RuntimeError:
-        return network.cpu()

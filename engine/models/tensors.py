@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 # Finite, so that a row with nothing allowed gives no NaN; small enough for half precision.
 BLOCKED = -1e4
@@ -40,3 +40,12 @@ def spread(rows: Tensor, mask: Tensor) -> Tensor:
 def full_precision(device: torch.device) -> torch.autocast:
     """For recurrent layers, which cuDNN may run in unscaled fp16 when autocast asks for bf16."""
     return torch.autocast(device.type, enabled=False)
+
+
+def on_gpu_if_free(module: nn.Module) -> None:
+    """A GPU that a run has filled is left to the run."""
+    if torch.cuda.is_available():
+        try:
+            module.cuda()
+        except RuntimeError:
+            module.cpu()

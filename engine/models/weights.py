@@ -8,6 +8,7 @@ from safetensors import safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
+WEIGHTS_FILE = "model.safetensors"
 # Column features and styles are only ever added at the end. An older model ignores the new ones.
 _GROWING = ("backbone.encoder.features.weight", "backbone.writer.style.weight")
 
@@ -18,7 +19,10 @@ def save_weights(network: nn.Module, path: Path, half: bool) -> None:
     for tensor, names in _tensors(network):
         dtype = torch.half if half and tensor.is_floating_point() else tensor.dtype
         weights[names[0]] = tensor.detach().to("cpu", dtype).contiguous()
+    path.touch()
+    mode = path.stat().st_mode
     save_file(weights, path)
+    path.chmod(mode)  # safetensors lets only the owner read
 
 
 @torch.no_grad()

@@ -85,6 +85,13 @@ def recognise(sentence: str, table: Table, pipeline: str | None = None) -> tuple
     return links, [mention for mention in links.mentions if _is_entity(mention, links, table, spans)]
 
 
+def recognise_by_rules(sentence: str, table: Table) -> tuple[Links, list[Mention]]:
+    """The same without spaCy: every figure and number word is an amount."""
+    links = link(without_slot_marks(" ".join(sentence.split())), table)
+    everywhere = [(0, len(links.text))]
+    return links, [mention for mention in links.mentions if _is_entity(mention, links, table, everywhere)]
+
+
 def _is_entity(mention: Mention, links: Links, table: Table, spans: Sequence[tuple[int, int]]) -> bool:
     if mention.kind not in ("number", "date"):
         return mention.kind == "cell"

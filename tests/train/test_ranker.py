@@ -7,10 +7,10 @@ import pytest
 from benchmarks.checking import Judgement, curve, figure, summary
 from engine.estimating.estimator import estimate
 from engine.estimating.ranker import Ranker, load_ranker
+from train.datasets.statements import half_of, training_statements, validation_statements
 from train.ranker.__main__ import main
 from train.ranker.examples import build_corpus
 from train.ranker.network import train_networks
-from train.ranker.statements import half_of, training_statements, validation_statements
 from train.ranker.tuning import fit_calibration, lowest_threshold
 
 VALIDATION = [f"val-{n:02}.csv" for n in range(16)]

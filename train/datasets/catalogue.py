@@ -8,7 +8,7 @@ from typing import NamedTuple
 from engine.errors import SortieError
 from train.datasets.entry import Entry, Split
 from train.datasets.logic2text import read_logic2text
-from train.datasets.logicnlg import TABLES, read_logicnlg
+from train.datasets.logicnlg import PAIRS, TABLES, read_logicnlg
 from train.datasets.scigen import read_scigen
 
 
@@ -34,6 +34,8 @@ class Publication:
     files: Mapping[str, File]
     # What every split needs besides its own file, and where the repository may have it.
     companions: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # Files that are taken too, where the source has them.
+    extras: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # What the licence forbids that a user might well do.
     terms: str = ""
 
@@ -61,6 +63,7 @@ _LOGICNLG = Publication(
         "test_lm.json": File("test", "data/test_lm.json"),
     },
     companions={TABLES: (TABLES, f"data/{TABLES}")},
+    extras={PAIRS: (f"data/{PAIRS}",)},
 )
 _LOGIC2TEXT = Publication(
     name="logic2text",

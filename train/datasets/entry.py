@@ -21,6 +21,12 @@ class Entry:
     sentences: list[str] = field(default_factory=list)
     # Logic2Text's gold logical forms, one for each sentence.
     forms: list[str] = field(default_factory=list)
+    # For each sentence, the columns that the benchmark tells a system of. There may be none.
+    columns: list[list[int]] = field(default_factory=list)
+    # SciGen's descriptions before they were split into sentences.
+    paragraphs: list[str] = field(default_factory=list)
+    # Where each sentence, or in SciGen each paragraph, stands among those of its file.
+    places: list[int] = field(default_factory=list)
 
     @property
     def is_usable(self) -> bool:

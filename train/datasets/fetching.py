@@ -70,7 +70,7 @@ def fetch(publication: Publication, data: Path, source: str | None, report: List
 
 
 def held_files(publication: Publication, data: Path) -> list[Path]:
-    names = (*publication.files, *publication.companions)
+    names = (*publication.files, *publication.companions, *publication.extras)
     paths = (data / publication.name / f"{name}{suffix}" for name in names for suffix in ("", ".gz"))
     return [path for path in paths if path.is_file()]
 

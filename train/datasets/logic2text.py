@@ -1,5 +1,6 @@
 """Logic2Text: a list of sentences, each with its logical form and its table."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,11 +10,15 @@ from train.datasets.files import items, read_json, text
 
 def read_logic2text(folder: Path, file: str) -> Iterator[Entry]:
     entries: dict[str, Entry] = {}
-    for record in items(read_json(folder, file)):
+    for place, record in enumerate(items(read_json(folder, file))):
         table_id = text(record["url"]).rpartition("/")[2]
         if table_id not in entries:
             grid = [list(map(text, items(row))) for row in (record["table_header"], *items(record["table_cont"]))]
             entries[table_id] = Entry(table_id, text(record["topic"]), grid)
-        entries[table_id].sentences.append(text(record["sent"]))
-        entries[table_id].forms.append(text(record["logic_str"]))
+        entry, form = entries[table_id], text(record["logic_str"])
+        arguments = {argument.strip() for argument in re.split(r"[{};]", form)}
+        entry.sentences.append(text(record["sent"]))
+        entry.forms.append(form)
+        entry.columns.append([at for at, name in enumerate(entry.grid[0]) if name and name.strip() in arguments])
+        entry.places.append(place)
     return iter(entries.values())

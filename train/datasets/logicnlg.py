@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Iterator, Sequence
+from itertools import count
 from pathlib import Path
 
 from engine.errors import SortieError
@@ -9,15 +10,20 @@ from train.datasets.entry import Entry
 from train.datasets.files import items, read_json, text
 
 TABLES = "all_csv.zip"
+# Validation sentences in pairs, of which one is true and one false.
+PAIRS = "val_lm_pos_neg.json"
 
 
 def read_logicnlg(folder: Path, file: str) -> Iterator[Entry]:
     statements = read_json(folder, file)
     if not isinstance(statements, dict):
         raise TypeError("it does not map tables to their sentences")
+    places = count()
     for table_id, grid in grids(folder, list(statements)):
         rows = [items(row) for row in items(statements[table_id])]
-        yield Entry(table_id, text(rows[0][2]) if rows else "", grid, [text(row[0]) for row in rows])
+        title, sentences = text(rows[0][2]) if rows else "", [text(row[0]) for row in rows]
+        columns = [[at for at in range(max(map(len, grid), default=0)) if at in (row[1] or ())] for row in rows]
+        yield Entry(table_id, title, grid, sentences, columns=columns, places=[next(places) for _ in rows])
 
 
 def grids(folder: Path, table_ids: Sequence[str]) -> Iterator[tuple[str, list[list[str]]]]:

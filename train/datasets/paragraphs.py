@@ -3,7 +3,7 @@
 import re
 
 # SciGen's mark for a place where its annotator left text out, or where a page or a figure came between.
-_GAP = "[CONTINUE]"
+GAP = "[CONTINUE]"
 _CLOSERS = "\"'”’)]"
 _STOP = re.compile(rf"[.!?][{re.escape(_CLOSERS)}]*(?= )")
 _NEVER_LAST = frozenset("e.g i.e cf vs v.s w.r.t viz resp approx ca incl sec sect fig figs tab eq eqs eqn".split())
@@ -20,7 +20,7 @@ def sentences_of(paragraph: str) -> list[str]:
 def _passages(paragraph: str) -> list[str]:
     """A gap ends a passage, unless the sentence before it is unfinished and goes on after it."""
     passages: list[str] = []
-    for piece in filter(None, map(str.strip, paragraph.split(_GAP))):
+    for piece in filter(None, map(str.strip, paragraph.split(GAP))):
         if passages and not passages[-1].rstrip(_CLOSERS).endswith((".", "!", "?")) and not piece[0].isupper():
             passages[-1] += f" {piece}"
         else:

@@ -10,7 +10,7 @@ from pathlib import Path
 from engine.tables.headers import column_names
 from train.datasets.entry import Entry
 from train.datasets.files import items, read_json, text
-from train.datasets.paragraphs import sentences_of
+from train.datasets.paragraphs import GAP, sentences_of
 
 # A paper's own tokens, such as <unk>, are no markup.
 _MARKUP = re.compile(r"\[(?:BOLD|ITALIC|EMPTY)\]|</?(?:bold|italic|underline|sub|sup|ref|cite)\b[^<>]*>")
@@ -21,13 +21,16 @@ _FIGURE = re.compile(r"\W*\d")
 def read_scigen(folder: Path, file: str) -> Iterator[Entry]:
     records = read_json(folder, file)
     entries: dict[str, Entry] = {}
-    for record in records.values() if isinstance(records, dict) else items(records):
+    for place, record in enumerate(records.values() if isinstance(records, dict) else items(records)):
         rows = (record["table_column_names"], *items(record["table_content_values"]))
         grid = [[_plain(text(cell)) for cell in items(row)] for row in rows]
         table_id = _table_id(text(record["paper_id"]), grid)
         title = _CAPTION_LABEL.sub("", _plain(text(record["table_caption"])))
         entry = entries.setdefault(table_id, Entry(table_id, title, _with_one_header(grid)))
-        entry.sentences = list(dict.fromkeys([*entry.sentences, *sentences_of(_plain(text(record["text"])))]))
+        paragraph = _plain(text(record["text"]))
+        entry.sentences = list(dict.fromkeys([*entry.sentences, *sentences_of(paragraph)]))
+        entry.paragraphs.append(" ".join(paragraph.replace(GAP, " ").split()))
+        entry.places.append(place)
     return iter(entries.values())
 
 

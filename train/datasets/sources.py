@@ -43,8 +43,8 @@ def refuse_stand_in(path: Path, name: str) -> None:
 
 def _places(publication: Publication) -> Iterator[tuple[str, list[str]]]:
     """Where each file may be: as in the publisher's repository, in a folder of its own, or in a data folder."""
-    published = {name: [file.published] for name, file in publication.files.items()} | dict(publication.companions)
-    for name, paths in published.items():
+    published = {name: [file.published] for name, file in publication.files.items()}
+    for name, paths in {**published, **publication.companions, **publication.extras}.items():
         places = list(dict.fromkeys([*paths, name, f"{publication.name}/{name}"]))
         if name.endswith(".json"):
             zipped = [f"{stem}.zip" for path in paths for stem in (path, path.removesuffix(".json"))]

@@ -4,7 +4,6 @@ import json
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -12,7 +11,7 @@ from filelock import FileLock, Timeout
 from engine.errors import SortieError
 from engine.files import home, write_atomically
 from engine.tables.table import Table
-from engine.training_data import SNAPSHOT_FORMAT, Example, Snapshot, write_snapshot
+from engine.training_data import SNAPSHOT_FORMAT, Example, Snapshot, stored_example, write_snapshot
 from train.labels.jobs import Labelled
 from train.labels.keys import key_of, key_of_files
 
@@ -68,7 +67,7 @@ def _corpus_place(key: str) -> Path:
 
 def encode(labelled: Labelled) -> str:
     table = labelled.table.to_json() if labelled.table and labelled.examples else None
-    return json.dumps([table, [asdict(example) for example in labelled.examples]])
+    return json.dumps([table, list(map(stored_example, labelled.examples))])
 
 
 def decode(text: str) -> Labelled:

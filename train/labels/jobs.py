@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from random import Random
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from engine.training_data import Example, Split
 from train.datasets.entry import Entry
 from train.generated import generate
 from train.invented import invent_table
+from train.pairing import paired
 from train.weak_labels import weak_examples
 
 GENERATED = "generated"
@@ -67,7 +69,22 @@ class Generation:
         return Labelled(table, list(generate(f"{GENERATED}/{self.table_id}", table, self.count, random)))
 
 
-Job = Search | Generation
+@dataclass(frozen=True)
+class Pairing:
+    """People's sentences with their entities and columns, for systems that need no programmes."""
+
+    table_id: str
+    entry: Entry
+    split: Split
+
+    def run(self) -> Labelled:
+        if (table := _readable(self.entry)) is None:
+            return Labelled()
+        pairs = zip_longest(self.entry.sentences, self.entry.columns)
+        return Labelled(table, [paired(self.table_id, table, text, given, self.split) for text, given in pairs])
+
+
+Job = Search | Generation | Pairing
 
 
 def _readable(entry: Entry) -> Table | None:

@@ -8,13 +8,14 @@ from importlib import metadata
 from pathlib import Path
 
 from engine.models.grammar import DEFAULT_SYMBOLS
-from train.labels.jobs import Generation, Job, Search
+from train.labels.jobs import Generation, Job, Pairing, Search
 
 _ROOT = Path(__file__).parents[2]
 _SHARED = ("engine/tables", "engine/language", "engine/text", "train/datasets/entry.py", "train/labels/jobs.py")
 CODE = {
     Search: (*_SHARED, "engine/search", "train/weak_labels.py"),
     Generation: (*_SHARED, "engine/phrasebook", "train/generated.py", "train/invented.py", "train/typed.toml"),
+    Pairing: (*_SHARED, "train/pairing.py"),
 }
 
 
@@ -31,6 +32,8 @@ def method_of(job: Job) -> str:
     if isinstance(job, Search):
         tools = [job.pipeline, *map(_version, ("spacy", "pyspellchecker", job.pipeline))]
         return "search-" + key_of([_code(Search), tools, job.style, job.split, job.beta])
+    if isinstance(job, Pairing):
+        return "pairing-" + key_of([_code(Pairing), job.split])
     return "generation-" + key_of([_code(Generation), list(DEFAULT_SYMBOLS), job.count])
 
 

@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 
 from engine.models.catalogue import RUN_MODEL
-from train.progress import PROGRESS_FILE
+from train.progress import CHECKPOINT_FILE, PROGRESS_FILE, SELECTOR_CHECKPOINT_FILE
 from train.run_labels import GOLD, WEAK
 from train.run_settings import RUN_FILE, Input
 
@@ -11,7 +11,7 @@ from train.run_settings import RUN_FILE, Input
 CARRIED: tuple[Input, ...] = ("base", "backbone")
 PICKLES = (".pkl", ".pickle", ".pt", ".pth", ".bin", ".ckpt", ".npy", ".npz", ".joblib", ".dill")
 
-_FILES = (RUN_FILE, PROGRESS_FILE, "log.txt", "checkpoint.safetensors")
+_FILES = (RUN_FILE, PROGRESS_FILE, "log.txt", CHECKPOINT_FILE, SELECTOR_CHECKPOINT_FILE)
 _FOLDERS = (RUN_MODEL, WEAK, GOLD, *CARRIED)
 _SUFFIXES = (".json", ".jsonl", ".safetensors", ".txt", ".md", ".model")
 

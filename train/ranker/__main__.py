@@ -6,9 +6,9 @@ from pathlib import Path
 
 from engine.errors import SortieError
 from engine.estimating.ranker import SHIPPED, Ranker
+from train.datasets.statements import training_statements, validation_statements
 from train.ranker.examples import build_corpus
 from train.ranker.network import train_networks
-from train.ranker.statements import training_statements, validation_statements
 from train.ranker.tuning import tune
 
 _MOST_FEATURES = 16_000

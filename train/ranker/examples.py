@@ -13,7 +13,7 @@ from engine.estimating.features import Describer
 from engine.estimating.ranker import Array
 from engine.estimating.sentence import Sentence
 from engine.estimating.wording import FILLERS
-from train.ranker.statements import Statements
+from train.datasets.statements import Statements
 
 _FEWEST_TABLES_FOR_A_TOPIC = 3
 _LEAST_LIFT = 2

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.estimating.estimator import estimate
 from engine.estimating.ranker import Array, Ranker
-from train.ranker.statements import Statements
+from train.datasets.statements import Statements
 
 
 def tune(ranker: Ranker, tables: Iterable[Statements], precision: float) -> Ranker:

@@ -2,8 +2,10 @@
 
 import json
 import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 import transformers
@@ -30,19 +32,71 @@ _REFUSED = {
 _BUILDING = threading.Lock()
 
 
-def load_pretrained(settings: Settings) -> tuple[Any, Tokeniser]:
+class Purpose(NamedTuple):
+    """What a model is wanted for."""
+
+    noun: str
+    suits: Callable[[Any], bool]
+    advice: str
+    # The names of transformers' classes for an encoder-decoder, and for any other model.
+    builders: tuple[str, str]
+
+
+_WRITERS = ("AutoModelForSeq2SeqLM", "AutoModelForCausalLM")
+BACKBONE = Purpose(
+    "backbone",
+    lambda config: config.model_type == "gpt2" or config.is_encoder_decoder,
+    "Choose GPT-2, or an encoder-decoder such as BART or T5.",
+    _WRITERS,
+)
+ENCODER = Purpose(
+    "encoder",
+    lambda config: type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING and not config.is_encoder_decoder,
+    "Choose an encoder such as BERT.",
+    ("AutoModel", "AutoModel"),
+)
+INSTRUCTED = Purpose(
+    "instruction model",
+    lambda config: config.is_encoder_decoder or type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING,
+    "Choose a model that writes text.",
+    _WRITERS,
+)
+JUDGE = Purpose(
+    "judge",
+    lambda config: type(config) in transformers.MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING,
+    "Choose a classifier that was trained on TabFact.",
+    ("AutoModelForSequenceClassification",) * 2,
+)
+
+
+def load_pretrained(settings: Settings, purpose: Purpose = BACKBONE) -> tuple[Any, Tokeniser]:
+    model, tokenizer = load_with_tokenizer(settings, purpose)
+    with _explaining(settings, purpose):
+        if not tokenizer.is_fast:
+            raise ValueError(f"it has no {_TOKENIZER}.")
+        return model, Tokeniser(tokenizer.backend_tokenizer.to_str())
+
+
+def load_with_tokenizer(settings: Settings, purpose: Purpose) -> tuple[Any, Any]:
+    """With transformers' own tokenizer."""
     if not settings.name:
-        raise SortieError("recipe", "The backbone needs a “name”: a model on the hub, or a folder.")
+        raise SortieError("recipe", f"The {purpose.noun} needs a “name”: a model on the hub, or a folder.")
     # The bars would fill a run's log.
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    with _explaining(settings, purpose):
+        return _load(settings, purpose)
+
+
+@contextmanager
+def _explaining(settings: Settings, purpose: Purpose) -> Iterator[None]:
     try:
-        return _load(settings)
-    except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
+        yield
+    except (OSError, ValueError, KeyError, TypeError, RuntimeError, ImportError, SafetensorError) as error:
         reason = str(error).strip().partition("\n")[0]
-        raise SortieError("model", f"Cannot load the backbone “{settings.name}”: {reason}") from error
+        raise SortieError("model", f"Cannot load the {purpose.noun} “{settings.name}”: {reason}") from error
 
 
-def _load(settings: Settings) -> tuple[Any, Tokeniser]:
+def _load(settings: Settings, purpose: Purpose) -> tuple[Any, Any]:
     name = str(Path(settings.name).expanduser()) if settings.name.startswith("~") else settings.name
 
     def optional(file: str) -> Any:
@@ -53,7 +107,7 @@ def _load(settings: Settings) -> tuple[Any, Tokeniser]:
         raise ValueError("there is no such folder.")
     if (stored := optional(_CONFIG)) is None:
         raise ValueError(f"no {_CONFIG} was found. Check the name, and that the hub can be reached.")
-    config = _config(stored)
+    config = _config(stored, purpose)
     if optional("adapter_config.json"):
         raise ValueError("it is an adapter. Give a model that it was merged into.")
     shards = (optional("model.safetensors.index.json") or {"weight_map": {}})["weight_map"].values()
@@ -65,14 +119,15 @@ def _load(settings: Settings) -> tuple[Any, Tokeniser]:
         config.update(dict.fromkeys(rates, 0.0))
     options = {"revision": settings.revision, "trust_remote_code": False, "config": config}
     tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
-    if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
+    if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
         raise ValueError(f"it has no {_TOKENIZER}.")
-    model, loading = _builder(config).from_pretrained(
+    model, loading = _builder(config, purpose).from_pretrained(
         name, use_safetensors=True, dtype=torch.float32, output_loading_info=True, **options
     )
-    if missing := loading["missing_keys"]:
+    # An encoder's pooler is never used, and one that was saved from a masked language model has none.
+    if missing := [key for key in loading["missing_keys"] if purpose is not ENCODER or "pooler" not in key]:
         raise ValueError(f"its weights lack {min(missing)}.")
-    return model, Tokeniser(tokenizer.backend_tokenizer.to_str())
+    return model, tokenizer
 
 
 def save_all_but_weights(model: Any, tokeniser: Tokeniser, folder: Path) -> None:
@@ -80,32 +135,34 @@ def save_all_but_weights(model: Any, tokeniser: Tokeniser, folder: Path) -> None
     tokeniser.save(folder / _TOKENIZER)
 
 
-def load_all_but_weights(folder: Path) -> tuple[Any, Tokeniser]:
+def load_all_but_weights(folder: Path, purpose: Purpose = BACKBONE) -> tuple[Any, Tokeniser]:
     """The weights are whatever the memory held."""
-    config = _config(json.loads((folder / _CONFIG).read_bytes()))
+    config = _config(json.loads((folder / _CONFIG).read_bytes()), purpose)
     tokeniser = Tokeniser((folder / _TOKENIZER).read_text(encoding="utf-8"))
     with _BUILDING, no_init_weights():
-        model = _builder(config).from_config(config, dtype=torch.float32, trust_remote_code=False)
+        model = _builder(config, purpose).from_config(config, dtype=torch.float32, trust_remote_code=False)
     model.tie_weights()
     return model, tokeniser
 
 
-def _config(stored: Any) -> Any:
+def _config(stored: Any, purpose: Purpose) -> Any:
     if not isinstance(stored, dict):
         raise ValueError(f"its {_CONFIG} is not an object.")
     for key, what in _REFUSED.items():
         if stored.get(key) and stored[key] not in ("eager", "sdpa"):
-            raise SortieError("model", f"The backbone's {_CONFIG} asks for {what} (“{key}”), which Sortie refuses.")
+            raise SortieError(
+                "model", f"The {purpose.noun}'s {_CONFIG} asks for {what} (“{key}”), which Sortie refuses."
+            )
     family = str(stored.get("model_type"))
     known = transformers.CONFIG_MAPPING
     try:
         config = known[family].from_dict(stored) if family in known else None
     except StrictDataclassError as error:
         raise ValueError(f"its {_CONFIG} is not valid: {error.__cause__}") from error
-    if config is None or not (family == "gpt2" or config.is_encoder_decoder):
-        raise ValueError(f"its type is “{family}”. Choose GPT-2, or an encoder-decoder such as BART or T5.")
+    if config is None or not purpose.suits(config):
+        raise ValueError(f"its type is “{family}”. {purpose.advice}")
     return config
 
 
-def _builder(config: Any) -> Any:
-    return transformers.AutoModelForSeq2SeqLM if config.is_encoder_decoder else transformers.AutoModelForCausalLM
+def _builder(config: Any, purpose: Purpose) -> Any:
+    return getattr(transformers, purpose.builders[not config.is_encoder_decoder])

@@ -7,7 +7,7 @@ from torch import Tensor
 from transformers import GenerationConfig, LogitsProcessor, LogitsProcessorList
 
 from engine.models.backbone import Written
-from engine.models.pretrained.families import Family
+from engine.models.pretrained.families import Family, Start
 from engine.models.pretrained.reading import TEMPLATE_TOKENS
 
 _MOST_CHOICES = 50
@@ -38,7 +38,9 @@ class Writer:
 
     @torch.no_grad()
     def sample(self, prompt: list[int], count: int, generator: torch.Generator) -> list[Written]:
-        start, draw = self.family.start(prompt), LogitsProcessorList([_Draw(generator)])
+        if not count:
+            return []
+        start, draw = self.family.start(prompt), LogitsProcessorList([Draw(generator)])
         at_once = max(1, min(_SEQUENCES_AT_ONCE, _PROMPT_TOKENS_AT_ONCE // len(prompt)))
         return [
             written
@@ -46,8 +48,12 @@ class Writer:
             for written in self._generate(**start(min(at_once, count - done), 1), logits_processor=draw)
         ]
 
-    def _generate(self, **arguments: Any) -> list[Written]:
-        """Leaves out any template that does not end."""
+    @torch.no_grad()
+    def greedy(self, start: Start, count: int) -> list[Written]:
+        """They differ only by what is done to the model meanwhile. One that does not end is cut off."""
+        return self._generate(keeps_endless=True, **start(count, 1))
+
+    def _generate(self, keeps_endless: bool = False, **arguments: Any) -> list[Written]:
         output = self.family.model.generate(**arguments)
         given = arguments["decoder_input_ids" if "decoder_input_ids" in arguments else "input_ids"].shape[1]
         tokens = output.sequences[:, given:]
@@ -58,13 +64,13 @@ class Writer:
         ]
         written = []
         for ids, scores in zip(tokens.tolist(), torch.stack(steps, 1).tolist(), strict=True):
-            if self.family.end in ids:
-                length = ids.index(self.family.end)
+            if keeps_endless or self.family.end in ids:
+                length = [*ids, self.family.end].index(self.family.end)
                 written.append(Written(self.family.tokeniser.decode(ids[:length]), min(scores[: length + 1])))
         return written
 
 
-class _Draw(LogitsProcessor):
+class Draw(LogitsProcessor):
     """Nucleus sampling from a generator. `generate` would use the global one, which the app's threads share."""
 
     def __init__(self, generator: torch.Generator) -> None:

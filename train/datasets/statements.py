@@ -8,9 +8,14 @@ from typing import Literal
 
 from engine.errors import SortieError
 from engine.tables.table import Table
-from train.datasets import Entry, grids, held_out_tables, read_json
+from train.datasets.entry import Entry
+from train.datasets.files import read_json
+from train.datasets.loading import held_out_tables
+from train.datasets.logicnlg import PAIRS, grids
 
 Half = Literal["tune", "report"]
+# A table, and whether each of its sentences is true.
+Labelled = tuple[Entry, dict[str, bool]]
 
 
 @dataclass
@@ -25,9 +30,17 @@ def half_of(table_id: str) -> Half:
 
 
 def validation_statements(data: Path, half: Half) -> Iterator[Statements]:
+    return _readable(validation_entries(data, half))
+
+
+def training_statements(data: Path, most_tables: int | None = None) -> Iterator[Statements]:
+    return _readable(training_entries(data, most_tables))
+
+
+def validation_entries(data: Path, half: Half) -> Iterator[Labelled]:
     """Each sentence once. One that stands on both sides, in one pair or in two, has no label and is dropped."""
     titles, labels = {}, {}
-    for table_id, pairs in read_json(data / "logicnlg", "val_lm_pos_neg.json").items():
+    for table_id, pairs in read_json(data / "logicnlg", PAIRS).items():
         if pairs and half_of(table_id) == half:
             true, false = ({pair[side][0].strip() for pair in pairs} for side in ("pos", "neg"))
             titles[table_id] = pairs[0]["pos"][2]
@@ -35,9 +48,9 @@ def validation_statements(data: Path, half: Half) -> Iterator[Statements]:
     return _with_tables(data, titles, labels)
 
 
-def training_statements(data: Path, most_tables: int | None = None) -> Iterator[Statements]:
+def training_entries(data: Path, most_tables: int | None = None) -> Iterator[Labelled]:
     """Without any table of a validation or test split. Unlemmatised pairs join the lemmatised sentences."""
-    held_out = held_out_tables(data) | set(read_json(data / "logicnlg", "val_lm_pos_neg.json"))
+    held_out = held_out_tables(data) | set(read_json(data / "logicnlg", PAIRS))
     titles, labels = {}, {}
     for table_id, (sentences, truths, title) in read_json(data / "tabfact", "train_examples.json").items():
         if table_id not in held_out:
@@ -50,9 +63,14 @@ def training_statements(data: Path, most_tables: int | None = None) -> Iterator[
     return _with_tables(data, titles, {table_id: labels[table_id] for table_id in shuffled[:most_tables]})
 
 
-def _with_tables(data: Path, titles: Mapping[str, str], labels: Mapping[str, dict[str, bool]]) -> Iterator[Statements]:
+def _with_tables(data: Path, titles: Mapping[str, str], labels: Mapping[str, dict[str, bool]]) -> Iterator[Labelled]:
     for table_id, grid in grids(data / "logicnlg", list(labels)):
+        yield Entry(table_id, titles[table_id], grid), labels[table_id]
+
+
+def _readable(entries: Iterator[Labelled]) -> Iterator[Statements]:
+    for entry, labels in entries:
         try:
-            yield Statements(table_id, Entry(table_id, titles[table_id], grid).table(), labels[table_id])
+            yield Statements(entry.table_id, entry.table(), labels)
         except SortieError:
             continue

@@ -1,0 +1,148 @@
+"""A base with DCVED's latents on it, or some of them, or none. Equations are those of Chen et al. (2021)."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from engine.models.generators.base import Base
+from engine.models.generators.design import COARSE_TO_FINE, CVAE, Design
+from engine.models.generators.latents import Entities, Posterior, Speller
+from engine.models.generators.layers import mean_of
+from engine.models.generators.words import SEPARATOR_MARK
+from engine.models.tensors import padded
+from engine.tables.table import Table
+
+_ENTITY_TOKENS = 5
+_ENTITIES_RANKED, _ENTITIES_NAMED = 60, 3
+
+
+class Pair(NamedTuple):
+    """A table and a sentence, as tokens."""
+
+    source: Any
+    target: list[int]
+    mediators: Sequence[list[int]]
+    confounders: Sequence[list[int]]
+
+
+class Terms(NamedTuple):
+    """Of Eq. 8, each [pairs] and in nats, and the tokens that were predicted."""
+
+    sentence: Tensor
+    divergence: Tensor
+    mediators: Tensor
+    confounders: Tensor
+    right: Tensor
+
+
+class Writing(NamedTuple):
+    sentences: list[str]
+    # The table's entities that z_m finds likeliest, and those of each sentence's z_c.
+    mediators: list[str]
+    confounders: list[list[str]]
+
+
+class GeneratorNetwork(nn.Module):
+    def __init__(self, backbone: Base, design: Design) -> None:
+        super().__init__()
+        self.backbone, self.design, width = backbone, design, backbone.width
+        self.bf16 = False
+        self.posterior = Posterior(width, design.latent, design.system == CVAE) if design.has_latent else None
+        self.mediator = nn.Sequential(nn.Linear(width, width), nn.Tanh()) if design.has_mediator else None
+        self.mediator_speller = Speller(width, width) if design.has_mediator else None
+        self.confounder_speller = Speller(design.latent, width) if design.predicts_confounders else None
+        self.join = nn.Linear(design.latent + width * design.has_mediator, width) if design.has_latent else None
+
+    @property
+    def device(self) -> torch.device:
+        return self.backbone.embeddings.device
+
+    def pair(
+        self, table: Table, sentence: str, template: str, mediators: Sequence[str], confounders: Sequence[str]
+    ) -> Pair:
+        source, design = self.backbone.source(table), self.design
+        text = f"{template} {SEPARATOR_MARK} {sentence}" if design.system == COARSE_TO_FINE else sentence
+        return Pair(
+            source,
+            self.backbone.target(source, text),
+            [self.backbone.entity(entity)[0][:_ENTITY_TOKENS] for entity in mediators if design.has_mediator],
+            [self.backbone.entity(entity)[0][:_ENTITY_TOKENS] for entity in confounders if design.predicts_confounders],
+        )
+
+    def terms(self, pairs: Sequence[Pair]) -> Terms:
+        sources, lists, *entity_lists = zip(*pairs, strict=True)
+        # Copying to a GPU waits for its work, so all that is copied comes first.
+        mediators, confounders = (Entities.of(own, self.device) for own in entity_lists)
+        targets = padded(lists, self.device, -1)
+        present, targets = targets >= 0, targets.clamp(min=0)
+        nothing = torch.zeros(len(pairs), device=self.device)
+
+        def spelt(speller: Speller | None, latents: Tensor | None, entities: Entities) -> Tensor:
+            if speller is None:
+                return nothing
+            return nothing.index_add(0, entities.owners, speller(latents, entities, self.backbone.embeddings))
+
+        with torch.autocast(self.device.type, torch.bfloat16, self.bf16):
+            read = self.backbone.read(sources, self.design.has_mediator or self.design.system == CVAE)
+            z_m, z_c, divergence = self._z_m(read), None, nothing
+            if self.posterior:
+                table = mean_of(read.states, read.mask) if self.design.system == CVAE else None
+                posterior = self.posterior(self.backbone.embed(targets), present, table)
+                z_c, divergence = posterior.sample(), posterior.divergence()
+            losses, right = self.backbone.decode(read, targets, present, self._joined(z_m, z_c))
+            return Terms(
+                losses,
+                divergence,
+                spelt(self.mediator_speller, z_m, mediators),
+                spelt(self.confounder_speller, z_c, confounders),
+                right,
+            )
+
+    @torch.inference_mode()
+    def write(self, tables: Sequence[Table], count: int, seeds: Sequence[int], explains: bool) -> list[Writing]:
+        """Each sentence has its own z_c from the prior (4.4). Entities are predicted only if it `explains`."""
+        generators = [torch.Generator().manual_seed(seed % 2**63) for seed in seeds]
+        read = self.backbone.read([self.backbone.source(table) for table in tables], self.design.has_mediator)
+        z_m, z_c = self._z_m(read), None
+        if self.design.has_latent:
+            z_c = torch.stack([torch.randn(count, self.design.latent, generator=own) for own in generators])
+            z_c = z_c.to(self.device)
+        latents = self._joined(None if z_m is None else z_m[:, None].expand(-1, count, -1), z_c)
+        found = []
+        for at, texts in enumerate(self.backbone.write(read, latents, count, generators)):
+            entities = self._entities(tables[at]) if explains else {}
+            (mediators,) = self._likeliest(self.mediator_speller, None if z_m is None else z_m[at, None], entities, 1)
+            confounders = self._likeliest(self.confounder_speller, None if z_c is None else z_c[at], entities, count)
+            sentences = [text.rpartition(SEPARATOR_MARK)[2].strip() for text in texts]
+            found.append(Writing(sentences, mediators, confounders))
+        return found
+
+    def _z_m(self, read: Any) -> Tensor | None:
+        return mean_of(self.mediator(read.states), read.mask).float() if self.mediator else None
+
+    def _joined(self, z_m: Tensor | None, z_c: Tensor | None) -> Tensor | None:
+        if self.join is None or z_c is None:
+            return None
+        joined: Tensor = self.join(z_c if z_m is None else torch.cat([z_m, z_c], -1))
+        return joined
+
+    def _entities(self, table: Table) -> dict[str, list[int]]:
+        """The first cells that the base can spell."""
+        rows = range(min(table.row_count, _ENTITIES_RANKED))
+        cells = dict.fromkeys(column.texts[row][:100] for row in rows for column in table.columns[:24])
+        spelt = ((cell, self.backbone.entity(cell)) for cell in cells if any(map(str.isalnum, cell)))
+        return dict([(cell, ids[:_ENTITY_TOKENS]) for cell, (ids, is_known) in spelt if is_known][:_ENTITIES_RANKED])
+
+    def _likeliest(
+        self, speller: Speller | None, latents: Tensor | None, entities: dict[str, list[int]], count: int
+    ) -> list[list[str]]:
+        """For each latent, by the mean log-likelihood of a token."""
+        if speller is None or latents is None or not entities:
+            return [[] for _ in range(count)]
+        own, names, found = Entities.of([list(entities.values())], self.device), list(entities), []
+        for latent in latents:
+            losses = speller(latent[None], own, self.backbone.embeddings) / (own.tokens >= 0).sum(1)
+            found.append([names[at] for at in losses.argsort(stable=True)[:_ENTITIES_NAMED].tolist()])
+        return found

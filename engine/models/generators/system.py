@@ -1,0 +1,54 @@
+"""A generator as a describing system: it draws candidates, and its selector scores them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from engine.candidates import Candidate, Candidates, FreeText
+from engine.description import Description
+from engine.models.generators.folder import load_generator
+from engine.models.generators.infusing import FieldInfusing
+from engine.models.generators.network import GeneratorNetwork
+from engine.models.generators.selector import Selector
+from engine.models.generators.words import as_a_sentence
+from engine.models.tensors import on_gpu_if_free
+from engine.tables.table import Table
+from engine.text.template import without_slot_marks
+
+
+class Generator(FreeText):
+    def __init__(self, network: GeneratorNetwork, selector: Selector | None, name: str) -> None:
+        self.network, self.selector, self.name = network.eval(), selector, name
+
+    @classmethod
+    def load(cls, folder: Path, name: str) -> Generator:
+        """One table is written faster by Field-Infusing than CUDA starts."""
+        generator = cls(*load_generator(folder), name)
+        if not isinstance(generator.network.backbone, FieldInfusing):
+            generator.prepare_for_many()
+        return generator
+
+    def prepare_for_many(self) -> None:
+        for module in filter(None, (self.network, self.selector)):
+            on_gpu_if_free(module)
+
+    def draw(
+        self, tables: Sequence[Table], count: int, seeds: Sequence[int], explains: bool = False
+    ) -> list[Candidates]:
+        writings = self.network.write(tables, count, seeds, explains)
+        texts = [[as_a_sentence(without_slot_marks(text)) for text in writing.sentences] for writing in writings]
+        return [
+            Candidates(
+                [
+                    Candidate(Description(text, [], [], self.name), score, confounders)
+                    for text, score, confounders in zip(own, scores, writing.confounders, strict=False)
+                    if text
+                ],
+                writing.mediators,
+            )
+            for own, scores, writing in zip(texts, self.rate(tables, texts), writings, strict=True)
+        ]
+
+    def rate(self, tables: Sequence[Table], sentences: Sequence[Sequence[str]]) -> Sequence[Sequence[float | None]]:
+        return (self.selector or super()).rate(tables, sentences)

@@ -1,0 +1,1 @@
+"""Entailment models, which say how likely a table is to bear a sentence out."""

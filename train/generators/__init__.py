@@ -1,0 +1,1 @@
+"""Training DCVED, its selector and the baselines."""

@@ -1,0 +1,1 @@
+"""Training the entailment judge on TabFact."""

@@ -1,0 +1,64 @@
+"""The judge's training, checked on the half of LogicNLG's true and false pairs that is for tuning."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+
+import torch
+from torch import Tensor, nn
+
+from engine.errors import SortieError
+from engine.judging import is_accepted
+from engine.models.generators.words import Vocabulary
+from engine.models.judges.entailment import Entailment, Statement
+from train.batches import batches
+from train.card import code_version
+from train.datasets.statements import training_entries, validation_entries
+from train.judge.reading import read_all
+from train.recipe import Recipe
+from train.stepping import MeanStepper
+from train.team import Team
+
+_WORDS, _CHECKS = 3000, 6
+_RECIPE = Recipe(batch_size=256, learning_rate=1.5e-3, warmup_steps=100, weight_decay=0.1, precision="fp32")
+_Lesson = tuple[Statement, bool]
+
+
+class _Objective(nn.Module):
+    loss_names = ("entailment",)
+
+    def __init__(self, judge: Entailment) -> None:
+        super().__init__()
+        self.judge = judge
+
+    def forward(self, lessons: Sequence[_Lesson], done: float) -> tuple[Tensor, Tensor]:
+        statements, labels = zip(*lessons, strict=True)
+        truths = torch.tensor(labels, dtype=torch.float).to(self.judge.words.device)
+        loss = nn.functional.binary_cross_entropy_with_logits(self.judge(statements), truths, reduction="sum")
+        return loss, loss[None]
+
+
+def train_judge(data: Path, folder: Path, steps: int, most_tables: int | None = None) -> None:
+    if folder.exists():
+        raise SortieError("usage", f"{folder} exists already. Name a new folder for the judge.")
+    training, tuning = read_all(training_entries(data, most_tables)), read_all(validation_entries(data, "tune"))
+    torch.manual_seed(_RECIPE.seed)
+    words = ((token.word for tokens, _ in table for token in tokens) for table in training)
+    judge, team = Entailment(Vocabulary.build(words, _WORDS)), Team(_RECIPE.precision)
+    taught, unseen = (
+        [(judge.statement(t), label) for table in part for t, label in table] for part in (training, tuning)
+    )
+    if not taught or not unseen or steps < 1:
+        raise SortieError("data", "The judge needs training sentences, sentences to be checked on, and a step.")
+    stepper = MeanStepper(judge, _Objective(judge), taught.__getitem__, _RECIPE, team)
+    lengths, accuracy = [len(statement) for statement, _ in taught], 0.0
+    for step, indices in zip(
+        range(1, steps + 1), batches(range(len(taught)), lengths, _RECIPE.batch_size, "judge"), strict=False
+    ):
+        losses = stepper.step(indices, step, steps)
+        if step % max(1, steps // _CHECKS) == 0 or step == steps:
+            beliefs = judge.probabilities([statement for statement, _ in unseen])
+            accuracy = fmean(is_accepted(belief) == label for belief, (_, label) in zip(beliefs, unseen, strict=True))
+            print(f"Step {step}: loss {fmean(losses or [0]):.3f}, and {accuracy:.1%} right on validation", flush=True)
+    card = {"steps": steps, "batch_size": _RECIPE.batch_size, "sentences": len(taught), "tables": len(training)}
+    judge.save(folder, {**card, "tuning_accuracy": round(accuracy, 4), "device": str(team), "code": code_version()})

@@ -1,0 +1,1 @@
+"""One benchmark for all systems: writing their outputs for a data set, and scoring anyone's."""

@@ -1,0 +1,137 @@
+"""A system's outputs for every table of a benchmark."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import cycle, islice
+from typing import NamedTuple
+from zlib import crc32
+
+from engine.candidates import Candidates, FreeText, Sampler
+from engine.description import Description
+from engine.errors import SortieError
+from engine.judging import load_judge
+from engine.loading import load_model
+from engine.metrics.bleu import sentence_bleu
+from engine.systems import MOST_DESCRIPTIONS, describe
+from engine.tables.table import Table
+from train.datasets import Entry
+from train.scoring.benchmark import SENTENCES_IN_A_PARAGRAPH, Benchmark, in_style, references
+from train.scoring.sharing import Report, in_chunks
+
+OFFERED, FIRST, SCORED, ORACLE_BLEU, ORACLE_ENTAILMENT = PICKS = (
+    *("offered", "first", "scored"),
+    *("oracle-bleu", "oracle-entailment"),
+)
+# By pick, and then by table.
+Written = dict[str, dict[str, list[str]]]
+
+
+class _Request(NamedTuple):
+    entry: Entry
+    table: Table
+    view: Table
+    # Which of the table's outputs it is for.
+    places: list[int]
+
+
+@dataclass(frozen=True)
+class Writing:
+    model: str
+    style: str
+    table_only: bool = False
+    picks: Sequence[str] = (OFFERED,)
+    seed: int = 0
+    judge: str = ""
+
+    def outputs(self, benchmark: Benchmark, workers: int, report: Report) -> Written:
+        """Where a system has fewer sentences than are asked for they are repeated, and where it has none, blank."""
+        system = load_model(self.model)
+        allowed = PICKS if isinstance(system, Sampler) else PICKS[: 1 + hasattr(system, "likeliest")]
+        if refused := [pick for pick in self.picks if pick not in allowed]:
+            raise SortieError("usage", f"{system.name} has no pick “{refused[0]}”. Choose from {', '.join(allowed)}.")
+        if isinstance(system, FreeText):  # it takes many tables at once, on a GPU if there is one
+            system.prepare_for_many()
+            workers = 1
+        found = list(
+            in_chunks(self._write, list(benchmark.entries.values()), 8 if workers > 1 else 24, workers, report)
+        )
+        return {pick: dict(zip(benchmark.entries, (own[pick] for own in found), strict=True)) for pick in self.picks}
+
+    def _write(self, entries: Sequence[Entry]) -> list[dict[str, list[str]]]:
+        system = load_model(self.model)
+        requests = [request for entry in entries for request in self._requests(entry, isinstance(system, Sampler))]
+        found = {entry.table_id: {pick: [""] * _wanted(entry) for pick in self.picks} for entry in entries}
+        for request, picked in (
+            self._sampled(system, requests) if isinstance(system, Sampler) else self._described(requests)
+        ):
+            for pick, descriptions in picked.items():
+                for place, description in zip(request.places, cycle(descriptions), strict=False):
+                    found[request.entry.table_id][pick][place] = in_style(description.text, self.style)
+        return list(found.values())
+
+    def _requests(self, entry: Entry, one_by_one: bool) -> Iterator[_Request]:
+        """As in the papers, a sampler does not know what it wrote for the same columns before."""
+        with suppress(SortieError):
+            table = entry.table()
+            if self.table_only or not entry.columns:
+                yield _Request(entry, table, table, list(range(_wanted(entry))))
+                return
+            groups: dict[object, list[int]] = {}
+            for place, columns in enumerate(entry.columns):
+                groups.setdefault(place if one_by_one else tuple(columns), []).append(place)
+            for places in groups.values():
+                names = [column.name for at, column in enumerate(table.columns) if at in entry.columns[places[0]]]
+                yield _Request(entry, table, table.with_columns(names) if names else table, places)
+
+    def _described(self, requests: Sequence[_Request]) -> Iterator[tuple[_Request, dict[str, list[Description]]]]:
+        system = load_model(self.model)
+        for request in requests:
+            count, picked = min(len(request.places), MOST_DESCRIPTIONS), {}
+            if OFFERED in self.picks:
+                columns = None if request.view is request.table else [column.name for column in request.view.columns]
+                picked[OFFERED] = describe(request.table, count, columns=columns, model=system, seed=self.seed)
+            if FIRST in self.picks:
+                best = count if request.view is request.table else 1
+                picked[FIRST] = system.likeliest(request.view, self.style, best)  # type: ignore[attr-defined]
+            yield request, picked
+
+    def _sampled(
+        self, system: Sampler, requests: Sequence[_Request]
+    ) -> Iterator[tuple[_Request, dict[str, list[Description]]]]:
+        for wanted in Counter(len(request.places) for request in requests):
+            own = [request for request in requests if len(request.places) == wanted]
+            seeds = [crc32(f"{self.seed} {request.entry.table_id} {request.places[0]}".encode()) for request in own]
+            count = wanted if list(self.picks) == [FIRST] and isinstance(system, FreeText) else system.count_for(wanted)
+            drawn = system.draw([request.view for request in own], count, seeds)
+            beliefs = iter(self._beliefs(own, drawn))
+            for request, candidates in zip(own, drawn, strict=True):
+                believed = list(islice(beliefs, len(candidates.drawn)))
+                yield request, {pick: self._picked(pick, request, candidates, believed) for pick in self.picks}
+
+    def _beliefs(self, requests: Sequence[_Request], drawn: Sequence[Candidates]) -> Sequence[float | None]:
+        if ORACLE_ENTAILMENT not in self.picks:
+            return []
+        pairs = zip(requests, drawn, strict=True)
+        return load_judge(self.judge).beliefs(
+            [(r.table, each.description.text) for r, own in pairs for each in own.drawn]
+        )
+
+    def _picked(
+        self, pick: str, request: _Request, candidates: Candidates, beliefs: Sequence[float | None]
+    ) -> list[Description]:
+        descriptions = [candidate.description for candidate in candidates.drawn]
+        if pick in (OFFERED, FIRST):
+            return candidates.offered if pick == OFFERED else descriptions
+        if pick == ORACLE_BLEU:
+            known = references(request.entry)
+            beliefs = [sentence_bleu(in_style(found.text, self.style), known, 3) for found in descriptions]
+        elif pick == SCORED:
+            beliefs = [candidate.score for candidate in candidates.drawn]
+        merits = {found.text: belief or 0 for found, belief in zip(descriptions, beliefs, strict=True)}
+        return sorted(candidates.offered, key=lambda found: -merits[found.text])
+
+
+def _wanted(entry: Entry) -> int:
+    return SENTENCES_IN_A_PARAGRAPH if entry.paragraphs else len(entry.sentences)
