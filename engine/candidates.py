@@ -68,7 +68,7 @@ class Sampler(ABC):
         """Its selector's scores for any sentences."""
         return [[None] * len(own) for own in sentences]
 
-    def prepare_for_many(self) -> None:
+    def prepare_for_many(self) -> None:  # noqa: B027
         """Moves to a GPU, if there is one."""
 
 

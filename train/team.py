@@ -18,6 +18,7 @@ _LONGEST_WAIT = timedelta(hours=6)
 class Team:
     def __init__(self, precision: str) -> None:
         has_gpu = torch.cuda.is_available()
+        torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for each length, and few batches share one
         # A step may have no template to write, and an ablation leaves parts idle.
         handlers = [
             DistributedDataParallelKwargs(find_unused_parameters=True),

@@ -18,17 +18,24 @@ from engine.errors import SortieError
 from engine.models.catalogue import SHIPPED
 from engine.models.decoding import fill_scenes
 from engine.models.folder import load_network
+from engine.models.generators.design import DCVED, Design
+from engine.models.generators.folder import base_class
+from engine.models.generators.infusing import FieldInfusing
+from engine.models.generators.network import GeneratorNetwork
 from engine.models.network import SortieNetwork
 from engine.models.sortie import Sortie
 from engine.text.template import Template
 from train.batches import mixed_batches
 from train.cuda_check.bench import Bench
 from train.execution import train_run
+from train.generators.lessons import Pairs, Sentences, frequent_entities
+from train.generators.objective import Elbo
 from train.lessons import Lesson
 from train.memory import explaining_memory
 from train.objective import Objective
 from train.recipe import Recipe
 from train.runs import Run
+from train.stepping import MeanStepper
 from train.team import Team
 from train.tiny import BART_LARGE, FAMILIES
 from train.trainer import Trainer
@@ -146,6 +153,30 @@ def a_trained_model(bench: Bench) -> str:
     return _require(devices == {bench.device.type}, f"{', '.join(FAMILIES)} describe on {', '.join(devices)}")
 
 
+def dcved(bench: Bench) -> str:
+    """On each base it learns in the device's own precision, and then writes as it does on the CPU."""
+    sentences, team, found = Sentences(bench.material.tables, bench.material.examples[:8]), Team("auto"), []
+    lessons, tables = range(0, 2 * len(sentences.examples), 2), [sentences.view(0)]
+    for family in (FieldInfusing.kind, *FAMILIES):
+        torch.manual_seed(0)
+        recipe = Recipe(learning_rate=5e-3)
+        settings = dict(bench.recipe(family).backbone) if family in FAMILIES else {"kind": family, "width": 64}
+        base = base_class(settings.pop("kind")).create([sentences.texts], **settings)
+        network = GeneratorNetwork(base, Design(DCVED))
+        network.bf16 = team.bf16
+        pairs = Pairs(network, sentences, frequent_entities(tables * 5))
+        stepper = MeanStepper(network, Elbo(network, recipe), pairs, recipe, team)
+        steps = 10 if bench.is_rehearsal else 30
+        first, *_, last = ((stepper.step(lessons, step, steps) or [0])[0] for step in range(1, steps + 1))
+        written = [
+            own.eval().write(tables, 10, [0], True)[0].sentences for own in (network, copy.deepcopy(network).cpu())
+        ]
+        same = sum(a.split()[:5] == b.split()[:5] for a, b in zip(*written, strict=True))
+        measured = f"{family} from {first:.0f} to {last:.0f} nats, and {same} of 10 begin as on the CPU"
+        found.append(_require(last < 0.9 * first and same >= 8, measured))
+    return "; ".join(found)
+
+
 def two_processes(bench: Bench) -> str:
     if torch.cuda.device_count() < 2:
         return "skipped: it needs two GPUs"
@@ -183,4 +214,14 @@ def speed(bench: Bench) -> str:
     return f"{rate:.1f} examples a second with {size:,} parameters on {team}{memory}"
 
 
-CHECKS = (agreement_with_the_cpu, describing, bf16, resuming, a_trained_model, two_processes, out_of_memory, speed)
+CHECKS = (
+    agreement_with_the_cpu,
+    describing,
+    bf16,
+    resuming,
+    a_trained_model,
+    dcved,
+    two_processes,
+    out_of_memory,
+    speed,
+)

@@ -20,7 +20,7 @@ from engine.models.generators.system import Generator
 from train.batches import batches
 from train.card import card_of
 from train.generators.lessons import Pairs, Sentences, frequent_entities
-from train.generators.objective import Objective, check
+from train.generators.objective import Elbo, check
 from train.generators.selecting import Contest, Margins, contests
 from train.loop import Loop
 from train.material import Material
@@ -89,7 +89,7 @@ def _generator_loop(
         network.backbone.checkpoint_gradients()
     tables = (training.tables[key] for key in training.by_table)
     frequent = frequent_entities(tables if network.design.predicts_confounders else ())
-    stepper = MeanStepper(network, Objective(network, recipe), Pairs(network, training, frequent), recipe, team)
+    stepper = MeanStepper(network, Elbo(network, recipe), Pairs(network, training, frequent), recipe, team)
     unseen = list(map(Pairs(network, validation, frequent), range(0, 2 * len(validation.examples), 2)))
     run.report(checked_on="people's sentences")
     checking = partial(check, network, unseen, recipe.examples_at_once) if unseen else None

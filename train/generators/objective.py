@@ -14,7 +14,7 @@ from train.recipe import Recipe
 _SCALE = 1 / 16
 
 
-class Objective(nn.Module):
+class Elbo(nn.Module):
     def __init__(self, network: GeneratorNetwork, recipe: Recipe) -> None:
         super().__init__()
         self.network, self.recipe, design = network, recipe, network.design

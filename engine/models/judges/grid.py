@@ -1,4 +1,4 @@
-"""A table's texts, indexed for the entailment judge. It owes nothing to the reader or the parser, whose rules change."""
+"""A table's texts, indexed for the entailment judge. It owes nothing to the parser, whose rules change."""
 
 import re
 from collections import Counter, defaultdict

@@ -1,0 +1,62 @@
+"""The runs behind the results, and the rows that each gives."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from engine.errors import SortieError
+from train import Recipe, Run, train_run
+from train.overrides import overridden
+from train.recipe_files import recipe_settings
+from train.scoring.writing import FIRST, OFFERED, ORACLE_BLEU, ORACLE_ENTAILMENT, SCORED
+
+_ROOT = Path(__file__).parents[2]
+_LOGIC2TEXT = "benchmarks/systems/logic2text.toml"
+
+
+class Trial(NamedTuple):
+    title: str
+    # The picks that are reported, with given columns and with the table only.
+    given: tuple[str, ...]
+    table_only: tuple[str, ...] = ()
+    # Without one, the trial's name is that of a system which is at hand.
+    recipe: str = ""
+    changes: tuple[str, ...] = ()
+    dataset: str = "logicnlg"
+
+    def command(self, name: str) -> str:
+        changes = "".join(f" --set {change}" for change in self.changes)
+        return f"sortie train --recipe {self.recipe}{changes} --name {name}" if self.recipe else ""
+
+
+def _table_4(title: str, *changes: str) -> Trial:
+    return Trial(title, (FIRST,), (), _LOGIC2TEXT, changes, "logic2text")
+
+
+TRIALS = {
+    "pattern": Trial("Fixed pattern", (OFFERED,), (OFFERED,)),
+    "field-infusing": Trial("Field-Infusing", (FIRST,), (FIRST,), "field-infusing"),
+    "coarse-to-fine": Trial("Coarse-to-Fine", (FIRST,), (FIRST,), "coarse-to-fine"),
+    "cvae": Trial("CVAE", (FIRST,), (FIRST,), "cvae"),
+    "dcved-logicnlg": Trial("DCVED", (FIRST, OFFERED, ORACLE_BLEU, ORACLE_ENTAILMENT), (FIRST, OFFERED), "dcved"),
+    "dcved-as-printed": Trial("DCVED with no free nats", (FIRST,), (), "dcved", ("free_nats=0", "selector_steps=0")),
+    "compact-logicnlg": Trial("Compact SORTIE", (FIRST,), (FIRST,), "benchmarks/systems/compact-logicnlg.toml"),
+    "sortie": Trial("The default: shipped SORTIE", (OFFERED,), (OFFERED,)),
+    "sortie+dcved": Trial("Shipped SORTIE on DCVED's templates", (OFFERED, SCORED), (OFFERED,)),
+    "l2t-plain": _table_4("Field-Infusing", "system=plain"),
+    "l2t-cvae": _table_4("CVAE", "system=cvae"),
+    "l2t-zc": _table_4("DCVED (z_c)", "system=dcved", "ablation=mediator-and-confounders"),
+    "l2t-zc-c": _table_4("DCVED (z_c, c)", "system=dcved", "ablation=mediator"),
+    "l2t-zc-zm-m": _table_4("DCVED (z_c, z_m, m)", "system=dcved", "ablation=confounders"),
+    "l2t-dcved": _table_4("DCVED", "system=dcved"),
+}
+
+
+def trained(name: str, recipe: str, changes: tuple[str, ...], data: Path) -> Run:
+    """Starts or resumes the run."""
+    try:
+        run = Run.open(name)
+    except SortieError:
+        settings = recipe_settings(_ROOT / recipe if recipe.endswith(".toml") else recipe)
+        run = Run.create(Recipe.from_settings(overridden(settings, changes)), data=data, name=name)
+    train_run(run)
+    return run
