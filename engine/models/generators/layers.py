@@ -10,6 +10,8 @@ Keys = tuple[Tensor, Tensor]
 def encoder(width: int, layers: int, dropout: float) -> nn.TransformerEncoder:
     heads = max(1, width // _HEAD_WIDTH)
     layer = nn.TransformerEncoderLayer(width, heads, 2 * width, dropout, "gelu", batch_first=True, norm_first=True)
+    # Only what is added to the residual is dropped. The other two dropouts would double a CPU's time.
+    layer.self_attn.dropout = layer.dropout.p = 0.0
     stack = nn.TransformerEncoder(layer, layers, nn.LayerNorm(width), enable_nested_tensor=False)
     for parameter in stack.parameters():  # the layers start as copies of one
         if parameter.dim() > 1:
