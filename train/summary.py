@@ -13,6 +13,8 @@ from train.progress import LABELLED
 from train.runs import Run, State
 
 _STEPPING = ("Training", "Validating")
+# In nats.
+_COLLAPSED = 0.5
 
 
 @dataclass(frozen=True)
@@ -103,11 +105,21 @@ class Summary:
             )
         if checks := progress.get("checks"):
             shown = next((check for check in checks if check["step"] == progress.get("kept_step")), checks[-1])
-            line = f"Validation on {progress.get('checked_on', 'gold')}: {shown['right']} of {shown['slots']} entities"
+            line = f"Validation on {progress.get('checked_on', 'gold')}: {shown['right']} of {shown['slots']} "
+            line += progress.get("counted", "entities")
             if shown["step"]:
                 lines.append(f"{line} right at step {shown['step']:,}. Before training, {checks[0]['right']}.")
             else:
                 lines.append(f"{line} right before training.")
+        if variety := progress.get("variety"):
+            divergence = [point["KL"] for point in progress["losses"] if "KL" in point][-1:]
+            line = f"Of {variety['of']} samples from the prior, {variety['distinct']:.1f} differ."
+            lines.append(" ".join([line, *(f"The KL is {nats:.1f} nats a sentence." for nats in divergence)]))
+            if divergence and divergence[0] < _COLLAPSED:
+                lines.append("The posterior has collapsed, so the latent says little. Raise `free_nats`.")
+        if (ranked := progress.get("selector_checks")) and ranked[-1]["slots"]:
+            share = ranked[-1]["right"] / ranked[-1]["slots"]
+            lines.append(f"On validation, the selector puts {share:.0%} of pairs of candidates in the right order.")
         if progress.get("stopped_early"):
             lines.append("It stopped early, since validation had stopped improving.")
         if "kept_step" in progress and progress["kept_step"] < progress.get("step", 0):

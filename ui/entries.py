@@ -10,7 +10,7 @@ from engine.description import PERSON
 from engine.text.template import Template
 from store import Correction
 
-_LISTED = 5
+LISTED = 5
 
 
 class _Origin(NamedTuple):
@@ -46,7 +46,7 @@ def suggest(
     seed: int,
 ) -> list[Description]:
     """The page lists a template once, so it asks for more where sentences share one."""
-    for count in (_LISTED, 2 * _LISTED):
+    for count in (LISTED, 2 * LISTED):
         written = describe(
             table, count, template=template, columns=columns, logic=logic, like=like, model=model, seed=seed
         )
@@ -55,7 +55,7 @@ def suggest(
             found.setdefault(description.template, description)
         if len(found) == len(written):
             break
-    return list(found.values())[:_LISTED]
+    return list(found.values())[:LISTED]
 
 
 def entries(

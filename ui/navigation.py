@@ -17,8 +17,8 @@ from ui.studying.addresses import STUDY_KEY
 from ui.widgets.notices import show_error
 
 _HERE = Path(__file__).parent
-DESCRIBE, CHECK, CORRECTIONS, TRAIN, MODELS = (
-    _HERE / "pages" / f"{name}.py" for name in ("describe", "check", "corrections", "training", "models")
+DESCRIBE, CHECK, CORRECTIONS, TRAIN, MODELS, COMPARE = (
+    _HERE / "pages" / f"{name}.py" for name in ("describe", "check", "corrections", "training", "models", "compare")
 )
 ANNOTATE, MY_WORK, COLLECTIONS, REVIEW, PEOPLE, DATA, STUDIES, RATE = (
     _HERE / "pages" / f"{name}.py"
@@ -33,6 +33,7 @@ _LABELS = {
     CORRECTIONS: ("Corrections", "edit_note"),
     TRAIN: ("Train", "model_training"),
     MODELS: ("Models", "deployed_code"),
+    COMPARE: ("Compare", "leaderboard"),
     STUDIES: ("Studies", "ballot"),
     COLLECTIONS: ("Collections", "inventory_2"),
     ANNOTATE: ("Annotate", "edit_square"),
@@ -44,7 +45,7 @@ _LABELS = {
 # Each role's pages, by menu. The first is its default page.
 _MENUS = {
     "owner": {
-        "": [DESCRIBE, CHECK, CORRECTIONS, TRAIN, MODELS, STUDIES],
+        "": [DESCRIBE, CHECK, CORRECTIONS, TRAIN, MODELS, COMPARE, STUDIES],
         "Workbench": [COLLECTIONS, ANNOTATE, MY_WORK, REVIEW],
         "Manage": [PEOPLE, DATA],
     },

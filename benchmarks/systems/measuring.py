@@ -9,11 +9,11 @@ from engine.files import write_json
 from train import Run
 from train.scoring.benchmark import Benchmark
 from train.scoring.outputs import read_outputs
+from train.scoring.rows import GIVEN, TABLE_ONLY
 from train.scoring.scores import score
 from train.scoring.writing import Writing
 
 FACTS = ".facts.json"
-GIVEN, TABLE_ONLY = "given columns", "table only"
 # Those of GPT-4 and LoFT were written without the references' columns.
 RELEASED = {
     "field-infusing": ("Field-Infusing", GIVEN),
@@ -32,7 +32,7 @@ RELEASED = {
 
 def write_rows(name: str, data: Path, split: str, tables: int | None, folder: Path, workers: int) -> None:
     trial = TRIALS[name]
-    run = trained(name, trial.recipe, trial.changes, data) if trial.recipe else None
+    run = trained(name, data) if trial.recipe else None
     benchmark = Benchmark.open(trial.dataset, split, data).first(tables)
     for setting, picks in ((GIVEN, trial.given), (TABLE_ONLY, trial.table_only)):
         stems = {pick: f"{name}.{benchmark.split}.{setting.split()[0]}.{pick}" for pick in picks}

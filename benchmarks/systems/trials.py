@@ -51,12 +51,17 @@ TRIALS = {
 }
 
 
-def trained(name: str, recipe: str, changes: tuple[str, ...], data: Path) -> Run:
-    """Starts or resumes the run."""
+def trained(name: str, data: Path) -> Run:
+    recipe, changes = TRIALS[name].recipe, TRIALS[name].changes
+    settings = recipe_settings(_ROOT / recipe if recipe.endswith(".toml") else recipe)
+    return resumed(name, Recipe.from_settings(overridden(settings, changes)), data)
+
+
+def resumed(name: str, recipe: Recipe, data: Path) -> Run:
+    """Starts the run, or goes on with it, or finds it finished."""
     try:
         run = Run.open(name)
     except SortieError:
-        settings = recipe_settings(_ROOT / recipe if recipe.endswith(".toml") else recipe)
-        run = Run.create(Recipe.from_settings(overridden(settings, changes)), data=data, name=name)
+        run = Run.create(recipe, data=data, name=name)
     train_run(run)
     return run

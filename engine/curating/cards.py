@@ -12,8 +12,7 @@ from typing import Any
 from engine.counting import counted
 from engine.models.catalogue import (
     SETTINGS_FILE,
-    SHIPPED,
-    SHIPPED_MODEL,
+    SHIPPED_FOLDERS,
     find_model,
     own_models,
     real_name,
@@ -36,9 +35,13 @@ class Card:
 
     @property
     def kind(self) -> str:
-        if self.folder == SHIPPED:
+        if self.folder in SHIPPED_FOLDERS.values():
             return "shipped"
         return "run" if self.folder.parent.parent == runs_folder() else "added" if self.origin else "folder"
+
+    @property
+    def writes_free_text(self) -> bool:
+        return "generator" in self.settings
 
     @property
     def content(self) -> Mapping[str, Any]:
@@ -68,6 +71,7 @@ class Card:
             "Made": card.get("made"),
             "Added from": self.origin.get("source"),
             "Continues": recipe.get("base"),
+            "System": [*map(_mapping(self.settings.get("generator")).get, ("system", "ablation"))],
             "Backbone": [self.settings.get("backbone"), pretrained],
             "Ablation": self.settings.get("ablation"),
             "Parameters": card.get("parameters"),
@@ -95,6 +99,7 @@ class Card:
         facts, corrections = self.facts, _mapping(self.content.get("examples")).get("corrections")
         parts = [
             facts.get("Made", "")[:16].replace("T", " "),
+            facts.get("System"),
             facts.get("Backbone"),
             "Continues" in facts and self.kind != "shipped" and f"continues {facts['Continues']}",
             _is_count(corrections) and corrections and counted(corrections, "correction"),
@@ -111,13 +116,15 @@ class Card:
             return ""
         earlier = f", from {before / slots:.1%}" if _is_count(before) and before <= slots else ""
         basis = _words(figures.get("checked_on")) or "unstated data"
-        return f"{right / slots:.1%} of {counted(slots, 'slot')} right on {basis}{earlier}"
+        things = counted(slots, "word" if self.writes_free_text else "slot")
+        return f"{right / slots:.1%} of {things} right on {basis}{earlier}"
 
     def to_json(self) -> dict[str, Any]:
         return {
             "name": self.name,
             "kind": self.kind,
             "folder": str(self.folder),
+            "system": _mapping(self.settings.get("generator")).get("system", "sortie"),
             "backbone": self.settings.get("backbone"),
             "ablation": self.settings.get("ablation") or None,
             "source": self.origin.get("source"),
@@ -132,8 +139,8 @@ def read_card(name: str) -> Card:
 
 
 def all_cards() -> list[Card]:
-    """Newest first, and so the shipped model's last."""
-    return [_card(name, folder) for name, folder in {**own_models(), SHIPPED_MODEL: SHIPPED}.items()]
+    """Newest first, and so the shipped ones last."""
+    return [_card(name, folder) for name, folder in {**own_models(), **SHIPPED_FOLDERS}.items()]
 
 
 def _card(name: str, folder: Path) -> Card:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from engine.curating.trial import try_out
 from engine.errors import SortieError
-from engine.models.catalogue import CURRENT, SHIPPED_MODEL, find_model, model_names, real_name
+from engine.models.catalogue import CURRENT, SHIPPED_MODEL, find_model, is_generator, model_names, real_name
 from engine.models.promotions import Change, DamagedRecord, changing_promotions
 
 PROMOTED, ROLLED_BACK = "promoted", "rolled back to"
@@ -24,7 +24,8 @@ def current_name() -> str | None:
 
 
 def promote(name: str) -> Outcome:
-    find_model(name := real_name(name))
+    if is_generator(find_model(name := real_name(name))):
+        raise SortieError("model", f"{name} writes free text, and the current model must write programmes.")
     if name not in model_names():
         raise SortieError("model", f"Only a listed model is promoted. Add it first: sortie models add {name}")
     writes = try_out(name)

@@ -1,5 +1,6 @@
 """Seeing a model write: a trial before it is relied on, and its answers beside another's."""
 
+from engine.candidates import FreeText
 from engine.description import Description, fill
 from engine.errors import SortieError
 from engine.loading import load_model
@@ -16,7 +17,8 @@ def try_out(name: str) -> bool:
     """Raises unless it loads and describes. Returns whether it wrote a sentence that was good enough to offer."""
     system, table = load_model(name), parse_table(_TABLE, "Seaside towns")
     try:
-        answers(name, table, _TEMPLATE)
+        if not isinstance(system, FreeText):
+            answers(name, table, _TEMPLATE)
         return any(found.system == system.name for found in answers(name, table, count=3))
     except Exception as error:  # a stranger's settings and weights can fail in any way
         reason = str(error).partition("\n")[0] or type(error).__name__

@@ -20,6 +20,7 @@ SHIPPED_DCVED, PATTERN = "dcved", "pattern"
 RESERVED = (SHIPPED_MODEL, CURRENT, PHRASEBOOK, SHIPPED_DCVED, PATTERN)
 # In FILLER+WRITER, a SORTIE fills the templates of a generator or of "instruct:OWNER/NAME".
 JOINER, INSTRUCT = "+", "instruct:"
+BUILT_IN = (SHIPPED_MODEL, PHRASEBOOK, SHIPPED_DCVED, f"{SHIPPED_MODEL}{JOINER}{SHIPPED_DCVED}")
 # Systems of which no weights are shipped. Each is also the name of its recipe.
 UNTRAINED = (
     *("field-infusing", "cvae", "coarse-to-fine"),

@@ -165,9 +165,10 @@ def _pick(
 
 
 def _output(table_name: str, table: Table, system: str, pick: str | Description) -> Item:
-    if isinstance(pick, Description):
+    if isinstance(pick, Description) and pick.slots:
         return Item("output", table_name, table, pick.text, pick.status, system)
-    return Item("output", table_name, table, pick, _PROVED[prove(table, pick).verdict], system)
+    text = pick if isinstance(pick, str) else pick.text
+    return Item("output", table_name, table, text, _PROVED[prove(table, text).verdict], system)
 
 
 def _is_borrowed(pick: str | Description, model: System) -> bool:
@@ -188,7 +189,7 @@ def _selection(lengths: Mapping[str, Sequence[int]], ours: Collection[str], firs
         return "Each system had one sentence about each table, so none was chosen among several."
     had = ", ".join(
         f"{name} {min(each)}{f' to {max(each)}' * (min(each) < max(each))}"
-        + " (ranked, with verified ones first)" * (name in ours)
+        + " (ranked, with any verified ones first)" * (name in ours)
         for name, each in lengths.items()
     )
     return (

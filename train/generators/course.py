@@ -40,6 +40,9 @@ def train_generator(run: Run, material: Material, team: Team, report: Listener) 
     recipe, training = run.recipe, Sentences(material.tables, material.examples)
     held_out = [example for example in material.corpus.examples if example.split == "validation"]
     validation = Sentences(material.corpus.tables, held_out[: recipe.validation_examples])
+    if recipe.selector_steps:  # hours of training must not end in a wrong name
+        load_judge(recipe.judge)
+        _encoder(recipe, validation)
     torch.manual_seed(recipe.seed)
     network, selector = _initial(run, training)
     network.to(team.device).bf16 = team.bf16

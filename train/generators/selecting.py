@@ -67,7 +67,7 @@ class Margins(nn.Module):
         self.selector = selector
 
     def forward(self, own: Sequence[Contest], done: float = 0) -> tuple[Tensor, Tensor]:
-        losses = _margins(*self.scores(own)).sum(0)
+        losses = margin_losses(*self.scores(own)).sum(0)
         return losses.sum(), losses
 
     def scores(self, own: Sequence[Contest]) -> tuple[Tensor, Tensor]:
@@ -91,11 +91,11 @@ class Margins(nn.Module):
         scores, merits = (torch.cat(part) for part in zip(*parts, strict=True))
         better = merits[:, :, None] > merits[:, None]
         right = better & (scores[:, 1:, None] > scores[:, None, 1:])
-        loss = float(_margins(scores, merits).sum(1).mean())
+        loss = float(margin_losses(scores, merits).sum(1).mean())
         return {"step": step, "loss": loss, "right": int(right.sum()), "slots": int(better.sum())}
 
 
-def _margins(scores: Tensor, merits: Tensor) -> Tensor:
+def margin_losses(scores: Tensor, merits: Tensor) -> Tensor:
     """[contests, 2]: each term's mean."""
     reference, candidates = scores[:, :1], scores[:, 1:]
     present, better = ~merits.isnan(), merits[:, :, None] > merits[:, None]

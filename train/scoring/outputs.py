@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from charset_normalizer import from_bytes
 
 from engine.counting import counted
 from engine.errors import SortieError
-from train.scoring.benchmark import Benchmark, references
+from train.scoring.benchmark import Benchmark, in_style, references
 
 MOST_BYTES = 50_000_000
 _SHAPES = (
@@ -27,6 +27,9 @@ class Outputs:
     unknown: Sequence[str] = ()
     misaligned: Sequence[str] = ()
     empty: Sequence[str] = ()
+
+    def in_style(self, style: str) -> "Outputs":
+        return replace(self, sentences={key: [in_style(t, style) for t in own] for key, own in self.sentences.items()})
 
     @property
     def faults(self) -> dict[str, Sequence[str]]:

@@ -17,6 +17,7 @@ from ui.cli import (
     people,
     reviewing,
     runs,
+    scoring,
     studies,
     tables,
     training,
@@ -27,7 +28,7 @@ from ui.cli.output import explain
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (launcher.app, tables.read, tables.run, tables.describe, tables.check, tables.label, training.train):
     cli.command()(command)
-for module in (runs, models, collecting, data, reviewing, transfer, people, studies, kappa):
+for module in (runs, models, collecting, data, reviewing, transfer, people, studies, kappa, scoring):
     module.register(cli)
 
 

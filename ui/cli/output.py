@@ -99,8 +99,22 @@ def show_descriptions(answer: Answer, if_none: str) -> None:
         if proof:
             _show_claim(proof)
         _show_slots(description["order"], description["slots"])
+    if "candidates" in answer:
+        _show_candidates(answer)
     shown = {description[key] for description in descriptions for key in ("status", "system")}
     _note_meanings({**PROMISES, PHRASEBOOK: FROM_PHRASEBOOK}, shown)
+
+
+def _show_candidates(answer: Answer) -> None:
+    say("\nCandidates", "bold")
+    if answer["mediators"]:
+        say(f"Mediators: {', '.join(answer['mediators'])}", "dim")
+    for candidate in answer["candidates"]:
+        found, score = candidate["check"], candidate["score"]
+        say(("" if score is None else f"{score:.2f}  ") + candidate["text"])
+        verdict = verdict_label(found["verdict"], found["estimate"], found["confidence"]) if found else "failed"
+        confounders = f"; confounders: {', '.join(candidate['confounders'])}" * bool(candidate["confounders"])
+        say(f"      {verdict}{confounders}", "dim")
 
 
 def show_checks(answer: Answer) -> None:

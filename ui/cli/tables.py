@@ -18,6 +18,7 @@ from engine.tables.roles import roles
 from ui.cli import output
 from ui.cli.batch import Answer, Request, answer_batch
 from ui.cli.choices import Chosen, takes_choices
+from ui.drawn import drawn_for
 from ui.kinds import nothing_found
 from ui.verdicts import checks_json
 
@@ -90,8 +91,11 @@ def describe(
     template: Annotated[str | None, typer.Option(help='Fill this one: "[ENT] has the highest price."')] = None,
     logic: Annotated[str | None, typer.Option(help=f"Only this kind: {', '.join(engine.LOGIC_TYPES)}.")] = None,
     like: Annotated[str | None, typer.Option(help="More sentences like this one.")] = None,
-    model: Annotated[str, typer.Option(help="A name from `sortie models`, phrasebook, or a folder.")] = CURRENT,
+    model: Annotated[
+        str, typer.Option(help="A name from `sortie models`, a folder, or two joined: sortie+dcved.")
+    ] = CURRENT,
     seed: Annotated[int, typer.Option(help="Another seed gives other descriptions.")] = 0,
+    candidates: Annotated[bool, typer.Option("--candidates", help="Also all that DCVED drew, with verdicts.")] = False,
     as_json: AsJson = False,
     batch: Batch = None,
     *,
@@ -101,17 +105,19 @@ def describe(
 
     def answer(request: Request) -> Answer:
         count = request.get("n", int)
+        count, names, own_seed = n if count is None else count, _column_names(request), request.get("seed", int) or 0
         found = engine.describe(
             request.table,
-            n if count is None else count,
+            count,
             template=request.get("template", str),
-            columns=_column_names(request),
+            columns=names,
             logic=request.get("logic", str),
             like=request.get("like", str),
             model=request.need("model"),
-            seed=request.get("seed", int) or 0,
+            seed=own_seed,
         )
-        return {"descriptions": [description.to_json() for description in found]}
+        drawn = candidates and drawn_for(request.table, count, names, request.need("model"), own_seed)
+        return {"descriptions": [description.to_json() for description in found], **(drawn or {})}
 
     engine.load_model(model)  # one message, not one for each line of a batch
     arguments = {

@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 
 from engine import SortieError
 from engine.counting import counted
@@ -18,14 +16,14 @@ from train.causes import cause_of_error
 from train.execution import label_run
 from train.portable.exporting import can_export, export_run, require_new_file
 from train.queueing import in_turn
-from train.runs import Listener
 from train.stopping import STOPPED, stopping_on_signals
 from train.summary import Summary
+from ui.cli.bars import bars
 from ui.cli.output import note, say
 from ui.cli.tables import AsJson
 from ui.training.orders import USUAL_RECIPE, Order, create_run
 
-_STAGES_WITH_A_BAR = ("Labelling", "Training")
+_STAGES_WITH_A_BAR = ("Labelling", "Training", "Writing candidates", "Training the selector")
 
 
 def train(
@@ -76,7 +74,7 @@ def train(
 def export_with_labels(run: Run, target: Path, as_json: bool) -> None:
     require_new_file(target)
     if not can_export(run) and not run.is_live:
-        with _in_the_foreground(run), _bars() as listener:
+        with _in_the_foreground(run), bars(_STAGES_WITH_A_BAR) as listener:
             label_run(run, listener)
         if not can_export(run):
             _conclude(Summary.of(run), as_json)
@@ -98,7 +96,7 @@ def _train_here(run: Run, now: bool) -> None:
     run.require_idle()
     with _in_the_foreground(run), nullcontext(True) if now else in_turn(run, waiting) as has_turn:
         if has_turn:
-            with _bars() as listener:
+            with bars(_STAGES_WITH_A_BAR) as listener:
                 train_run(run, listener)
 
 
@@ -113,21 +111,6 @@ def _in_the_foreground(run: Run) -> Iterator[None]:
         raise SortieError("run", f"The run failed. {cause_of_error(error)}\nIts log is {run.log}") from error
 
 
-@contextmanager
-def _bars() -> Iterator[Listener]:
-    columns = TextColumn("{task.description:<10}"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    tasks: dict[str, TaskID] = {}
-    with Progress(*columns, console=Console(stderr=True)) as progress:
-
-        def advance(stage: str, done: int, total: int) -> None:
-            if stage in _STAGES_WITH_A_BAR:
-                if stage not in tasks:  # the steps from before a resume must not count towards its pace
-                    tasks[stage] = progress.add_task(stage, completed=done, total=total)
-                progress.update(tasks[stage], completed=done, total=total)
-
-        yield advance
-
-
 def _conclude(summary: Summary, as_json: bool) -> None:
     run = summary.run
     if as_json:
@@ -135,7 +118,12 @@ def _conclude(summary: Summary, as_json: bool) -> None:
     elif summary.state == "finished":
         for line in summary.findings:
             say(line)
-        say(f"Compare and promote {run.name} on the Models page, or: sortie describe TABLE --model {_argument(run)}")
+        page = (
+            "Score {} on the Compare page"
+            if run.recipe.writes_free_text
+            else "Compare and promote {} on the Models page"
+        )
+        say(f"{page.format(run.name)}, or: sortie describe TABLE --model {_argument(run)}")
     elif summary.is_live:
         say(f"The run {run.name} is {summary.state}. Follow it with: sortie runs show {_argument(run)}")
     if summary.state == "failed":

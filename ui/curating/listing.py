@@ -40,7 +40,7 @@ def show_cards(cards: Sequence[Card], current: str | None) -> None:
     shows_all = len(cards) > _SHOWN and st.toggle(f"Show all {len(cards)}")
     for card in cards if shows_all else cards[:_SHOWN]:
         _show_card(card, current)
-    if len(cards) == 1:
+    if all(card.kind == "shipped" for card in cards):
         st.page_link(TRAIN, label="Train a model on your corrections", icon=":material/model_training:")
     if changes := read_promotions().changes if current else []:
         with st.expander("History"):
@@ -56,11 +56,11 @@ def _show_card(card: Card, current: str | None) -> None:
             badges = {":green-badge[current]": name == current, f":gray-badge[{card.kind}]": True}
             badges[":red-badge[damaged]"] = bool(card.fault)
             st.markdown(" ".join(badge for badge, applies in badges.items() if applies), width="stretch")
-            if name != current and not card.fault:
+            if name != current and not card.fault and not card.writes_free_text:
                 pair = (current or SHIPPED_MODEL, name)
                 st.button("Compare", key=f"compare-{name}", on_click=actions.compare_with, args=pair)
                 st.button("Promote", key=f"promote-{name}", on_click=actions.promote, args=(name,))
-            if name not in (current, SHIPPED_MODEL):
+            if name != current and card.kind != "shipped":
                 _show_removal(card)
         with st.container(key=f"quiet-card-{name}"):
             st.text(card.summary)

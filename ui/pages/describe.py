@@ -5,14 +5,17 @@ from typing import Any
 
 import streamlit as st
 
-from engine import Description, SortieError
+from engine import Description, SortieError, check
 from engine.loading import edition
+from engine.models.catalogue import generator_names
 from ui import workspace
 from ui.access import require
-from ui.entries import entries, suggest
+from ui.drawn import Drawn, drawn_for
+from ui.entries import LISTED, entries, suggest
 from ui.kinds import nothing_found
 from ui.statuses import as_text
 from ui.widgets.asking import answering_model, show_asked, show_options
+from ui.widgets.candidates import show_candidates
 from ui.widgets.collecting import show_collecting
 from ui.widgets.editor import show_editor
 from ui.widgets.heading import show_heading
@@ -21,13 +24,21 @@ from ui.widgets.reading import show_reading
 from ui.widgets.rejecting import rejected_sentences
 from ui.widgets.sentences import show_sentences
 from ui.widgets.standings import show_promises
-from ui.widgets.stepper import show_stepper
+from ui.widgets.stepper import show_claim_stepper, show_stepper
 from ui.widgets.table_chooser import show_table_chooser
+
+_COMPUTED = "Coloured slots are computed from the table. Click a sentence to see how, or its status to see why."
+_FREE_TEXT = "This system writes free text, which is often false. Click a sentence to see what the fact-checker finds."
 
 
 @st.cache_resource(max_entries=32, hash_funcs=workspace.TABLE_KEY, show_spinner="Describing…")
 def suggested(models_edition: Hashable, *asked: Any) -> list[Description]:
     return suggest(*asked)
+
+
+@st.cache_resource(max_entries=32, hash_funcs=workspace.TABLE_KEY, show_spinner="Checking the candidates…")
+def candidates(models_edition: Hashable, *asked: Any) -> Drawn | None:
+    return drawn_for(*asked)
 
 
 def other_sentences() -> None:
@@ -43,9 +54,7 @@ workspace.keep()
 table = work.table
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    show_heading(
-        table, "Coloured slots are computed from the table. Click a sentence to see how, or its status to see why."
-    )
+    show_heading(table, _FREE_TEXT if work.model in generator_names() else _COMPUTED)
     st.button(
         "Other choices" if work.asked_template else "Other sentences",
         icon=":material/refresh:",
@@ -56,6 +65,7 @@ show_reading(work)
 show_asked(work)
 
 suggestions: list[Description] = []
+drawn = None
 try:
     model = answering_model(work)
     suggestions = suggested(
@@ -63,6 +73,8 @@ try:
     )
     if not suggestions:
         show_note(nothing_found(work.logic, work.like), "nothing")
+    if not work.asked_template:
+        drawn = candidates(edition(model), table, LISTED, work.columns, model, work.seed)
 except SortieError as error:
     show_error(error.message, "describe")
 
@@ -83,10 +95,17 @@ if chosen:
         icon=":material/download:",
         help="Download the sentences. Any that is not verified is marked.",
     )
-if chosen and visitor.role == "owner":
+with st.container():  # the stepper below keeps its place, and so its state
+    if drawn and drawn["candidates"]:
+        show_candidates(drawn)
+has_slots = chosen is not None and bool(chosen.shown.slots)
+if chosen and has_slots and visitor.role == "owner":
     with collecting:
-        show_collecting(table, chosen.shown, [entry.shown for entry in listed])
-show_stepper(table, chosen.shown if chosen else None, work)
-if chosen:
+        show_collecting(table, chosen.shown, [entry.shown for entry in listed if entry.shown.slots])
+if chosen and not has_slots:
+    show_claim_stepper(table, check(table, chosen.shown.text))
+else:
+    show_stepper(table, chosen.shown if chosen else None, work)
+if chosen and has_slots:
     show_editor(chosen, rejected.get(chosen.shown.text), table, work)
 show_promises()

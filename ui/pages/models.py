@@ -14,7 +14,7 @@ from ui.curating.side_by_side import show_side_by_side
 require("owner")
 work, cards = workspace.current(), all_cards()
 workspace.keep()
-names = [card.name for card in cards]
+names = [card.name for card in cards if not card.writes_free_text]
 
 st.subheader("Models", anchor=False)
 st.write("The current model answers on the Describe page and in the commands, and suggests for collections.")

@@ -9,7 +9,7 @@ import streamlit as st
 
 from engine import SortieError
 from engine.counting import counted
-from engine.models.catalogue import model_names
+from engine.models.catalogue import system_names
 from engine.studies.design import Design
 from engine.studies.importing import Written, read_outputs
 from engine.studies.plan import TableSource
@@ -96,7 +96,7 @@ def _uploaded(files: Sequence[tuple[str, bytes]]) -> Pool:
 
 
 def _choose_systems(pool: Pool | None) -> Systems:
-    names = model_names()
+    names = system_names()
     systems: Systems = [Model(name, name) for name in st.multiselect("Our systems", names, names[:2])]
     has_references = pool is not None and any(candidate.references for candidate in pool.candidates)
     if st.checkbox("The data set's human references", disabled=not has_references) and pool and has_references:

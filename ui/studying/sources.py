@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from engine import SortieError
-from engine.models.catalogue import PHRASEBOOK, find_model, real_name
+from engine.models.catalogue import real_name, require_system
 from engine.studies.importing import Written, read_outputs
 from engine.studies.plan import SystemSource, TableSource, read_bytes
 from engine.studies.pool import Candidate, Pool, candidate_of, pool_of_files
@@ -36,8 +36,7 @@ def load_system(source: SystemSource, pool: Pool, start: Path = Path()) -> list[
         path = start / Path(source.file).expanduser()
         return [*read_outputs(read_bytes(path), path.name, name)]
     model = str(start / source.model) if "/" in source.model and (start / source.model).is_dir() else source.model
-    if model != PHRASEBOOK:
-        find_model(model)
+    require_system(model)
     return [Model(name or Path(real_name(source.model)).name, real_name(model))]
 
 

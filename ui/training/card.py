@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from engine import SortieError
+from engine.models.catalogue import is_generator
 from train import Run
 from train.portable.exporting import can_export, exported_bytes
 from train.progress import LABELLED
@@ -74,7 +75,9 @@ def _show_curves(summary: Summary) -> None:
     progress, steps = summary.progress, summary.progress.get("steps")
     charts = {"losses": loss_chart(progress["losses"], steps)} if progress["losses"] else {}
     if len(checks := progress.get("checks", [])) > 1 or not charts:
-        charts["checks"] = validation_chart(checks, steps, progress.get("kept_step"))
+        charts["checks"] = validation_chart(
+            checks, steps, progress.get("kept_step"), progress.get("counted", "entities")
+        )
     for place, (name, chart) in zip(st.columns(len(charts)), charts.items(), strict=True):
         place.plotly_chart(chart, key=f"{name}-{summary.run.name}", config={"displayModeBar": False})
 
@@ -97,7 +100,8 @@ def _show_actions(summary: Summary) -> None:
     run = summary.run
     if summary.state == "finished":
         asked = (partial(_compare, run),)
-        st.button("Compare and promote", key=f"compare-{run.name}", type="primary", on_click=leave, args=asked)
+        if not is_generator(run.model):
+            st.button("Compare and promote", key=f"compare-{run.name}", type="primary", on_click=leave, args=asked)
         st.button("Describe with this model", key=f"use-{run.name}", on_click=leave, args=(partial(_describe, run),))
     elif summary.inputs:  # a damaged run has none
         _button("Train here" if summary.progress["stage"] == LABELLED else "Resume", run, partial(resume, run))

@@ -1,22 +1,24 @@
 """A run's curves."""
 
 from collections.abc import Mapping, Sequence
+from html import escape
 
 import plotly.graph_objects as go
 
 Points = Sequence[Mapping[str, float]]
-_CURVES = {"template": "#e08a1e", "schedule": "#14a38b", "programme": "#5b6cf0"}
+_COLOURS = ("#e08a1e", "#14a38b", "#5b6cf0", "#8a8f9c")
 
 
 def loss_chart(losses: Points, steps: int | None) -> go.Figure:
-    lines = [_line(losses, [point[name] for point in losses], name, colour) for name, colour in _CURVES.items()]
+    curves = zip((name for name in losses[0] if name != "step"), _COLOURS, strict=False)
+    lines = [_line(losses, [point.get(name, 0) for point in losses], escape(name), colour) for name, colour in curves]
     return _chart(lines, steps, "training loss")
 
 
-def validation_chart(checks: Points, steps: int | None, kept: int | None) -> go.Figure:
+def validation_chart(checks: Points, steps: int | None, kept: int | None, things: str) -> go.Figure:
     shares = [100 * check["right"] / max(1, check["slots"]) for check in checks]
-    line = _line(checks, shares, "validation", _CURVES["programme"]).update(mode="lines+markers", showlegend=True)
-    chart = _chart([line], steps, "entities right, %")
+    line = _line(checks, shares, "validation", _COLOURS[2]).update(mode="lines+markers", showlegend=True)
+    chart = _chart([line], steps, f"{escape(things)} right, %")
     for check, share in zip(checks, shares, strict=True):
         if check["step"] == kept:
             chart.add_scatter(x=[kept], y=[share], name="kept", mode="markers", marker={"size": 13, "color": "#14a38b"})

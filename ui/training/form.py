@@ -6,7 +6,7 @@ import streamlit as st
 
 from engine import SortieError
 from engine.counting import counted
-from engine.models.catalogue import PHRASEBOOK, model_names, real_name
+from engine.models.catalogue import PHRASEBOOK, generator_names, model_names, real_name
 from store.snapshots import count_examples, count_rejections
 from train import Recipe
 from train.datasets import DATA_SETS, at_hand, data_folder
@@ -43,7 +43,8 @@ def show_form() -> None:
 
     # Each recipe has boxes of its own, so that choosing one brings its defaults.
     mark = hash(chosen)
-    bases = [*[_NEW_MODEL] * bool(recipe.backbone), *(name for name in model_names() if name != PHRASEBOOK)]
+    trained = generator_names() if recipe.writes_free_text else model_names()
+    bases = [*[_NEW_MODEL] * bool(recipe.backbone), *(name for name in trained if name != PHRASEBOOK)]
     bases = list(dict.fromkeys([usual_base, *bases]))
     base = row.selectbox("Start from", bases, key=f"run-base-{mark}-{bases[0]}", width=260)
     more = st.expander("Data sets, settings and export")

@@ -5,7 +5,7 @@ from contextlib import suppress
 import streamlit as st
 
 from engine import LOGIC_TYPES, SortieError, load_model
-from engine.models.catalogue import CURRENT, PHRASEBOOK, SHIPPED_MODEL, model_names, real_name
+from engine.models.catalogue import BUILT_IN, CURRENT, SHIPPED_MODEL, UNTRAINED, real_name, system_names
 from ui.kinds import kind_label
 from ui.navigation import MODELS
 from ui.serving import is_demo
@@ -15,7 +15,8 @@ from ui.workspace import Workspace
 
 
 def show_options(work: Workspace) -> None:
-    models = [SHIPPED_MODEL, PHRASEBOOK] if is_demo() else [CURRENT, *model_names()]
+    models = list(BUILT_IN) if is_demo() else [CURRENT, *dict.fromkeys([*system_names(), *UNTRAINED])]
+    untrained = set(UNTRAINED).difference(system_names())
     if work.model not in models:
         show_error(f"The model “{work.model}” is gone, so the current one is used.", "model")
         work.model = models[0]
@@ -43,8 +44,10 @@ def show_options(work: Workspace) -> None:
     st.selectbox(
         "Model",
         models,
+        format_func=lambda name: f"{name} (not trained)" if name in untrained else name,
         help="Current is the model that was last promoted, and sortie the shipped one. "
-        "The phrasebook is a fixed grammar, with no network.",
+        "The phrasebook is a fixed grammar, with no network. DCVED writes free text, and in sortie+dcved "
+        "SORTIE computes its names and numbers.",
         **bound(work, "model"),
     )
     if work.model == CURRENT:

@@ -15,7 +15,7 @@ from engine.models.generators import fields as layout
 from engine.models.generators.base import Base, Decoded
 from engine.models.generators.choosing import Chooser
 from engine.models.generators.fields import Fields, fields_of, ids_of, text_of
-from engine.models.generators.layers import DecoderLayer, Keys, encoder
+from engine.models.generators.layers import HEAD_WIDTH, DecoderLayer, Keys, encoder
 from engine.models.generators.words import END, UNKNOWN, Vocabulary, key_of, split
 from engine.models.tensors import BLOCKED, take
 from engine.tables.table import Table
@@ -34,6 +34,10 @@ class Sizes:
     # The most words of a table.
     context: int = 256
     dropout: float = 0.15
+
+    def __post_init__(self) -> None:
+        if min(self.width, self.layers, self.words, self.context) < 1 or self.width % HEAD_WIDTH:
+            raise ValueError(f"each size must be at least 1, and the width a multiple of {HEAD_WIDTH}")
 
 
 class _Read(NamedTuple):

@@ -3,12 +3,12 @@
 import torch
 from torch import Tensor, nn
 
-_HEAD_WIDTH = 32
+HEAD_WIDTH = 32
 Keys = tuple[Tensor, Tensor]
 
 
 def encoder(width: int, layers: int, dropout: float) -> nn.TransformerEncoder:
-    heads = max(1, width // _HEAD_WIDTH)
+    heads = max(1, width // HEAD_WIDTH)
     layer = nn.TransformerEncoderLayer(width, heads, 2 * width, dropout, "gelu", batch_first=True, norm_first=True)
     # Only what is added to the residual is dropped. The other two dropouts would double a CPU's time.
     layer.self_attn.dropout = layer.dropout.p = 0.0
@@ -27,7 +27,7 @@ def mean_of(states: Tensor, mask: Tensor) -> Tensor:
 class _Attention(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.heads = max(1, width // _HEAD_WIDTH)
+        self.heads = max(1, width // HEAD_WIDTH)
         self.query, self.pair, self.out = nn.Linear(width, width), nn.Linear(width, 2 * width), nn.Linear(width, width)
 
     def keys(self, states: Tensor) -> Keys:

@@ -1,0 +1,75 @@
+"""The table of scores, the chart, and the papers' figures."""
+
+from collections.abc import Sequence
+from html import escape
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from train.scoring.outputs import fault_lines
+from train.scoring.rows import OURS, PRINTED_FIGURES, RELEASED, SAVED, Row, printed_rows
+from train.scoring.scores import FIGURES, judge_line
+
+_COLOURS = {OURS: "#5b6cf0", RELEASED: "#8a8f9c", SAVED: "#e08a1e"}
+_FIDELITIES = ("parser_fidelity", "entailment_fidelity")
+_ONE_DECIMAL = st.column_config.NumberColumn(format="%.1f")
+
+
+def show_scores(rows: Sequence[Row]) -> None:
+    frame = pd.DataFrame(
+        {
+            "System": row.system,
+            **{label: row.scores.get(key) for key, label in FIGURES.items()},
+            "Tables": row.scores.get("tables"),
+            "From": row.source,
+            "Note": row.note,
+            "Budget": row.budget,
+            "Command": row.command,
+        }
+        for row in rows
+    )
+    numbers = dict.fromkeys(FIGURES.values(), _ONE_DECIMAL)
+    config = {**numbers, "System": st.column_config.TextColumn(pinned=True)}
+    st.dataframe(frame, hide_index=True, height="content", column_config=config, placeholder="–")
+    judges = (judge_line(card) for row in rows for card in row.scores.get("judges", {}).values())
+    faults = [f"{row.system}: {line}" for row in rows if row.source == SAVED for line in fault_lines(row.scores)]
+    with st.container(key="quiet-judges"):
+        st.text("\n".join([*dict.fromkeys(judges), *faults]))
+
+
+def show_charts(rows: Sequence[Row]) -> None:
+    for place, fidelity in zip(st.columns(2), _FIDELITIES, strict=True):
+        if known := [row for row in rows if None not in (row.scores.get("bleu3"), row.scores.get(fidelity))]:
+            place.plotly_chart(chart(known, fidelity), key=f"chart-{fidelity}", config={"displayModeBar": False})
+
+
+def chart(rows: Sequence[Row], fidelity: str) -> go.Figure:
+    """A system's BLEU-3 and its fidelity, side by side."""
+    rows = sorted(rows, key=lambda row: row.scores[fidelity])
+    places, figure = list(range(len(rows))), go.Figure()
+    colours = [_COLOURS.get(row.source, _COLOURS[SAVED]) for row in rows]
+    values = [row.scores[fidelity] for row in rows]
+    figure.add_bar(x=values, y=places, orientation="h", name=FIGURES[fidelity], marker_color=colours, opacity=0.75)
+    marker = {"symbol": "diamond", "size": 10, "color": "#14a38b", "line": {"width": 1, "color": "white"}}
+    figure.add_scatter(x=[row.scores["bleu3"] for row in rows], y=places, mode="markers", name="BLEU-3", marker=marker)
+    figure.update_traces(hovertemplate="%{x:.1f}")
+    # Plotly reads tags and $…$ in labels.
+    names = [escape(row.system[:44]).replace("$", "&#36;") for row in rows]
+    return figure.update_layout(
+        height=90 + 26 * len(rows),
+        margin={"l": 0, "r": 0, "t": 30, "b": 0},
+        legend={"orientation": "h", "y": 1, "yanchor": "bottom", "traceorder": "normal"},
+        xaxis={"range": [0, 100], "showgrid": True},
+        yaxis={"tickvals": places, "ticktext": names, "range": [-0.6, len(rows) - 0.4], "zeroline": False},
+        dragmode=False,
+    )
+
+
+def show_printed(dataset: str) -> None:
+    if printed := printed_rows(dataset):
+        with st.expander("The papers' printed figures, on the test split"):
+            st.caption("SP-Acc and NLI-Acc come from other judges than ours, and cannot be compared with our fidelity.")
+            frame = pd.DataFrame([[name, *own] for name, own in printed.items()], columns=["System", *PRINTED_FIGURES])
+            config = dict.fromkeys(PRINTED_FIGURES, _ONE_DECIMAL)
+            st.dataframe(frame, hide_index=True, height="content", column_config=config)
