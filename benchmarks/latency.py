@@ -57,8 +57,14 @@ def main() -> None:
     given = parser.parse_args()
     shared = {
         "backbone": {"kind": "pretrained", "name": given.backbone or _small_bart(given.data), "context": 96},
-        "datasets": ["logicnlg"], "most_tables": _TRAINING_TABLES, "whole_table_fifths": 0, "width": 128,
-        "steps": given.steps, "batch_size": 16, "warmup_steps": given.steps // 10, "head_learning_rate": 1e-3,
+        "datasets": ["logicnlg"],
+        "most_tables": _TRAINING_TABLES,
+        "whole_table_fifths": 0,
+        "width": 128,
+        "steps": given.steps,
+        "batch_size": 16,
+        "warmup_steps": given.steps // 10,
+        "head_learning_rate": 1e-3,
         "learning_rate": 1e-4 if given.backbone else 1.5e-3,
     }
     runs = {
@@ -83,9 +89,8 @@ def _report(writers: dict[str, Callable[[Table], str]], data: Path, tables: int)
     whole = fmean(took for took, _ in laps["SORTIE"][_WARMING:])
     for title, own in laps.items():
         took, words = zip(*own[_WARMING:], strict=True)
-        print(
-            f"| {title} | {fmean(took):.0f} ms | {median(took):.0f} ms | {fmean(took) / whole:.2f} | {fmean(words):.1f} |"
-        )
+        times = f"{fmean(took):.0f} ms | {median(took):.0f} ms"
+        print(f"| {title} | {times} | {fmean(took) / whole:.2f} | {fmean(words):.1f} |")
 
 
 if __name__ == "__main__":

@@ -43,7 +43,9 @@ def test_every_public_name_and_recipe_setting_is_documented():
     assert [
         name for package in (engine, store, train) for name in package.__all__ if f"`{name}" not in page("python")
     ] == []
-    assert [field.name for field in fields(train.Recipe) if f"`{field.name}`" not in page("training")] == []
+    assert [
+        field.name for field in fields(train.Recipe) if f"`{field.name}`" not in page("training") + page("systems")
+    ] == []
 
 
 def test_the_python_example_runs():

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from benchmarks.systems.measuring import add_released, score_rows, write_rows
+from benchmarks.systems.report import report
 from benchmarks.systems.trials import TRIALS
 from engine.files import write_json
 from train.scoring.fidelity import ENTAILMENT, PARSER, SHIPPED_ACCURACIES, measure_accuracy
@@ -44,6 +45,8 @@ def main() -> None:
         measured = {kind: measure_accuracy(kind, "", data, workers, lambda *_: None) for kind in (PARSER, ENTAILMENT)}
         write_json(SHIPPED_ACCURACIES, measured)
         print(measured)
+    else:
+        report(folder)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from train.scoring.writing import Writing
 
 FACTS = ".facts.json"
 # Those of GPT-4 and LoFT were written without the references' columns.
-RELEASED = {
+RELEASED_OUTPUTS = {
     "field-infusing": ("Field-Infusing", GIVEN),
     "gpt-tabgen": ("GPT-TabGen", GIVEN),
     "coarse-to-fine": ("GPT-Coarse-to-Fine", GIVEN),
@@ -40,8 +40,8 @@ def write_rows(name: str, data: Path, split: str, tables: int | None, folder: Pa
             continue
         writing = Writing(name, benchmark.style, setting == TABLE_ONLY, picks)
         for pick, outputs in writing.outputs(benchmark, workers, lambda done, total: None).items():
-            facts = {"name": name, "system": trial.title, "setting": setting, "pick": pick, "first_tables": tables}
-            facts |= {"dataset": trial.dataset, "split": benchmark.split, "command": trial.command(name)}
+            facts = {"name": name, "setting": setting, "pick": pick, "first_tables": tables}
+            facts |= {"dataset": trial.dataset, "split": benchmark.split}
             write_json(folder / f"{stems[pick]}.json", outputs)
             write_json(folder / f"{stems[pick]}{FACTS}", {**facts, "run": run and _run_facts(run)})
 
@@ -55,8 +55,8 @@ def _run_facts(run: Run) -> dict[str, Any]:
 
 
 def add_released(data: Path, folder: Path) -> None:
-    for name, (title, setting) in RELEASED.items():
-        facts = {"name": name, "system": title, "setting": setting, "dataset": "logicnlg", "split": "test"}
+    for name, (_, setting) in RELEASED_OUTPUTS.items():
+        facts = {"name": name, "setting": setting, "dataset": "logicnlg", "split": "test"}
         if not (path := folder / f"released-{name}{FACTS}").exists():
             (folder / f"released-{name}.json").write_bytes((data / "outputs" / f"{name}.json").read_bytes())
             write_json(path, {**facts, "released": True})
@@ -71,6 +71,7 @@ def score_rows(pattern: str, data: Path, folder: Path, metrics: list[str], worke
         if lacking := [name for name in metrics if marks.get(name, f"{name}_fidelity") not in scores]:
             benchmark = Benchmark.open(facts["dataset"], facts["split"], data).first(facts.get("first_tables"))
             outputs = read_outputs(path.with_name(path.name.replace(FACTS, ".json")), benchmark)
-            scores |= score(outputs, benchmark, lacking, workers=workers)
+            new = score(outputs, benchmark, lacking, workers=workers)
+            scores |= {**new, "judges": scores.get("judges", {}) | new.get("judges", {})}
             write_json(path, {**facts, "scores": scores})
         print(path.name.removesuffix(FACTS), *(f"{x:.1f}" for x in scores.values() if isinstance(x, float)), flush=True)

@@ -22,6 +22,8 @@ class Trial(NamedTuple):
     recipe: str = ""
     changes: tuple[str, ...] = ()
     dataset: str = "logicnlg"
+    # Of one that has no recipe.
+    budget: str = "As shipped"
 
     def command(self, name: str) -> str:
         changes = "".join(f" --set {change}" for change in self.changes)
@@ -33,7 +35,7 @@ def _table_4(title: str, *changes: str) -> Trial:
 
 
 TRIALS = {
-    "pattern": Trial("Fixed pattern", (OFFERED,), (OFFERED,)),
+    "pattern": Trial("Fixed pattern", (OFFERED,), (OFFERED,), budget="None"),
     "field-infusing": Trial("Field-Infusing", (FIRST,), (FIRST,), "field-infusing"),
     "coarse-to-fine": Trial("Coarse-to-Fine", (FIRST,), (FIRST,), "coarse-to-fine"),
     "cvae": Trial("CVAE", (FIRST,), (FIRST,), "cvae"),

@@ -47,7 +47,7 @@ def score(sortie, tmp_path):
     def scored(outputs, *options, name="outputs.json"):
         (tmp_path / name).write_bytes(outputs if isinstance(outputs, bytes) else json.dumps(outputs).encode())
         code, out, err = sortie("score", tmp_path / name, "--json", "--workers", 1, *options)
-        return (json.loads(out) if not code else code), err
+        return code or json.loads(out), err
 
     return scored
 
@@ -121,7 +121,8 @@ def test_bad_input_gets_one_message(score, outputs, options, message):
 
 def test_bleu_needs_no_torch(tmp_path):
     (path := tmp_path / "out.json").write_text(json.dumps(RIGHT))
-    script = "import sys, atexit; from ui.cli.main import main; atexit.register(lambda: print('torch' in sys.modules)); main()"
+    script = "import sys, atexit; atexit.register(lambda: print('torch' in sys.modules))"
+    script += "; from ui.cli.main import main; main()"
     out = subprocess.check_output([sys.executable, "-c", script, "score", path, "--metrics", "bleu"], text=True)
     assert "100.00" in out and out.split()[-1] == "False"
 

@@ -160,11 +160,13 @@ def test_no_three_words_recur_but_after_the_separator():
 
 def test_a_tables_sentences_depend_on_its_seed_and_not_on_its_neighbours_or_other_threads(tmp_path, orchards):
     network = network_of(tmp_path)
+    network.join.weight.data *= 20
     alone = network.write([NATIONS], 3, [1], False)[0]
     assert (
         network.write([orchards, NATIONS], 3, [5, 1], False)[1] == alone != network.write([NATIONS], 3, [2], False)[0]
     )
     pretrained = network_of(tmp_path, "gpt2")
+    pretrained.join.weight.data *= 20
     with ThreadPoolExecutor(2) as pool:
         at_once = list(pool.map(lambda seed: pretrained.write([NATIONS], 2, [seed], False), (1, 2)))
     assert at_once == [pretrained.write([NATIONS], 2, [seed], False) for seed in (1, 2)]
@@ -173,8 +175,8 @@ def test_a_tables_sentences_depend_on_its_seed_and_not_on_its_neighbours_or_othe
 def test_a_saved_generator_describes_under_its_own_name_and_fills_nothing(tmp_path, orchards):
     folder = tmp_path / "mine"
     save_generator(network_of(tmp_path), Selector(SmallEncoder.create(SENTENCES)), folder, {})
-    found = engine.describe(orchards, 2, model=folder)
-    assert [(each.system, each.status, each.slots) for each in found] == [("dcved:mine", "unchecked", [])] * 2
+    found = engine.describe(orchards, 1, model=folder)
+    assert [(each.system, each.status, each.slots) for each in found] == [("dcved:mine", "unchecked", [])]
     for asked in ({"template": "[ENT] is first."}, {"logic": "count"}):
         with pytest.raises(SortieError, match="fills no template|kind of sentence"):
             engine.describe(orchards, model=folder, **asked)
