@@ -70,7 +70,7 @@ class Description:
     slots: Sequence[Slot]
     system: str
 
-    @property
+    @cached_property
     def text(self) -> str:
         return "".join(text for text, _ in self.pieces())
 

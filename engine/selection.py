@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from heapq import heappop, heappush
 from itertools import pairwise
 from typing import Protocol
 
@@ -49,6 +50,7 @@ class _Candidate:
     operators: frozenset[str]
     is_proved: bool = False
     logic: Logic | None = None
+    is_worth_saying: bool | None = None
 
 
 @dataclass
@@ -66,31 +68,50 @@ class Selection:
     def add(self, proposals: Iterable[Proposal]) -> None:
         for description, lowest_log_probability in proposals:
             description = polished(description)
-            if fold(description.text) not in self._candidates and is_well_formed(description):
-                self._candidates[fold(description.text)] = self._candidate(description, lowest_log_probability)
+            if (key := fold(description.text)) not in self._candidates and is_well_formed(description):
+                self._candidates[key] = self._candidate(description, lowest_log_probability)
 
     def pick(
         self, count: int, status: Status = "verified", beside: Iterable[Description] = (), least: float = -math.inf
     ) -> list[Description]:
         """`beside` are picks that stay, and come first. No other has less merit than `least`."""
         chosen = [self._candidates[fold(description.text)] for description in beside]
-        remaining = [found for found in self._candidates.values() if not any(_repeats(found, c) for c in chosen)]
-        while remaining and len(chosen) < count:
+        remaining = [found for found in self._candidates.values() if found.merit >= least]
+        while len(chosen) < count:
+            remaining = [found for found in remaining if not any(_repeats(found, other) for other in chosen)]
             # The last places are kept for logic types that are lacking.
             types = {found.logic for found in chosen}
             spent = types if not self.logic and count - len(chosen) <= FEWEST_LOGIC_TYPES - len(types) else set()
-            best = max(
-                remaining,
-                key=lambda found: (found.logic not in spent, found.merit - sum(_overlap(found, c) for c in chosen)),
-            )
-            if not best.is_proved and best.merit >= least:
-                self._prove(best)
-            elif best.merit >= least and self._is_wanted(best, status):
-                chosen.append(best)
-                remaining = [found for found in remaining if not _repeats(found, best)]
-            else:
-                remaining.remove(best)
+            if (best := self._best(remaining, chosen, spent, status, least)) is None:
+                break
+            chosen.append(best)
         return [found.description for found in chosen]
+
+    def _best(
+        self,
+        candidates: Sequence[_Candidate],
+        chosen: Sequence[_Candidate],
+        spent: Collection[Logic | None],
+        status: Status,
+        least: float,
+    ) -> _Candidate | None:
+        """One that comes to the top unproved is proved, and queues again with its true merit."""
+
+        def place(at: int) -> tuple[bool, float, int]:
+            found = candidates[at]
+            return found.logic in spent, sum(_overlap(found, other) for other in chosen) - found.merit, at
+
+        queue = sorted(map(place, range(len(candidates))))
+        while queue:
+            best = candidates[at := heappop(queue)[-1]]
+            if best.merit < least:
+                continue
+            if not best.is_proved:
+                self._prove(best)
+                heappush(queue, place(at))
+            elif self._is_wanted(best, status):
+                return best
+        return None
 
     def _is_wanted(self, candidate: _Candidate, status: Status) -> bool:
         description = candidate.description
@@ -101,7 +122,9 @@ class Selection:
         # A sentence that is merely computed is offered only if its words were understood.
         claim = description.proof.claim
         is_new = claim is not None and self.known.isdisjoint((claim, *candidate.facts))
-        return is_new and is_worth_saying(description, description.proof, self.table)
+        if is_new and candidate.is_worth_saying is None:
+            candidate.is_worth_saying = is_worth_saying(description, description.proof, self.table)
+        return is_new and bool(candidate.is_worth_saying)
 
     def _prove(self, candidate: _Candidate) -> None:
         candidate.is_proved = True

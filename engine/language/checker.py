@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from difflib import get_close_matches
+from functools import cache
 
 from engine.errors import SortieError
 from engine.language.kinds import KIND_NAMES, Cells, Condition, Result, Rows
@@ -16,11 +17,10 @@ _ARTICLES = {"rows": "rows", "truth": "true or false"}
 
 def resolve(node: Call) -> Operator:
     """The operator that fits the kinds of the call's arguments."""
-    kinds = [kind_of(argument) for argument in node.arguments]
+    kinds = tuple(map(kind_of, node.arguments))
+    if fitting := _fitting(node.operator, kinds):
+        return fitting
     overloads = OPERATORS[node.operator]
-    for operator in overloads:
-        if all(parameter.accepts(kind) for parameter, kind in zip(operator.parameters, kinds, strict=True)):
-            return operator
     position = next(
         at for at, kind in enumerate(kinds) if not any(operator.parameters[at].accepts(kind) for operator in overloads)
     )
@@ -29,6 +29,14 @@ def resolve(node: Call) -> Operator:
     )
     argument = node.arguments[position]
     raise SortieError("type", f"{node.operator} needs {wanted} here, not {_named(kinds[position])}.", argument.span)
+
+
+@cache
+def _fitting(name: str, kinds: tuple[type, ...]) -> Operator | None:
+    for operator in OPERATORS[name]:
+        if all(parameter.accepts(kind) for parameter, kind in zip(operator.parameters, kinds, strict=True)):
+            return operator
+    return None
 
 
 def kind_of(node: Node) -> type:
@@ -45,9 +53,10 @@ def check(tree: Node, table: Table, slots: Mapping[str, Result]) -> Node:
         match node:
             case ColumnRef(name):
                 try:
-                    return ColumnRef(table.column(name).name, span=node.span)
+                    spelt = table.column(name).name
                 except SortieError as error:
                     raise SortieError(error.kind, error.message, node.span) from None
+                return node if spelt == name else ColumnRef(spelt, span=node.span)
             case SlotRef(name) if name not in slots:
                 nearest = get_close_matches(name, slots, n=1, cutoff=0)
                 hint = f" The nearest is [{nearest[0]}]." if nearest else ""

@@ -29,7 +29,7 @@ class Outcome:
     table: Table
     steps: list[Step]
 
-    @property
+    @cached_property
     def programme(self) -> str:
         return str(self.tree)
 

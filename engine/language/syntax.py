@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
+from operator import is_not
 
 from engine.errors import Span
 from engine.tables.values import plain
@@ -62,16 +63,19 @@ def number(amount: int | Decimal) -> Constant:
 
 def walk(node: Node) -> Iterator[Node]:
     """Every node, each before its arguments."""
-    yield node
-    if isinstance(node, Call):
-        for argument in node.arguments:
-            yield from walk(argument)
+    waiting = [node]
+    while waiting:
+        yield (node := waiting.pop())
+        if isinstance(node, Call):
+            waiting += node.arguments[::-1]
 
 
 def rewrite(node: Node, change: Callable[[Node], Node]) -> Node:
     """The tree with `change` applied to every node, innermost first."""
     if isinstance(node, Call):
-        node = Call(node.operator, tuple(rewrite(argument, change) for argument in node.arguments), span=node.span)
+        arguments = tuple([rewrite(argument, change) for argument in node.arguments])
+        if any(map(is_not, arguments, node.arguments)):
+            node = Call(node.operator, arguments, span=node.span)
     return change(node)
 
 

@@ -1,6 +1,8 @@
 """The likeliest programmes for slots, by beam search under the type mask."""
 
 import math
+from bisect import bisect_right
+from collections import defaultdict
 from typing import NamedTuple
 
 import torch
@@ -24,7 +26,9 @@ class _Hypothesis(NamedTuple):
     turn: int
     log_probability: float
     partial: Partial
-    written: tuple[int, ...] = ()
+    # Its parent's place among the hypotheses before, and the symbol that it added.
+    parent: int = 0
+    symbol: int = 0
 
 
 def candidates(
@@ -52,38 +56,42 @@ def _picked(
 def _written(
     network: SortieNetwork, encoded: Encoded, rollout: Rollout, turns: Turns, beams: int
 ) -> list[list[Candidate]]:
-    offsets, device, context = network.offsets(encoded), network.device, network.context(encoded, rollout, turns)
+    offsets, device, programmer = network.offsets(encoded), network.device, network.programmer
     scenes, usable = rollout.scenes[turns.rows], rollout.usable[turns.rows, turns.steps]
     scene_of = [encoded.scenes[at] for at in scenes.tolist()]
     done: list[list[Candidate]] = [[] for _ in scene_of]
     live = [_Hypothesis(turn, 0.0, Partial()) for turn in range(len(scene_of))]
-    for length in range(MAX_SYMBOLS):
-        if not live:
-            break
-        rows = torch.tensor([hypothesis.turn for hypothesis in live], device=device)
-        written = torch.tensor([hypothesis.written for hypothesis in live], dtype=torch.long, device=device)
-        needs = torch.tensor([[NEED_NUMBERS[hypothesis.partial.need]] for hypothesis in live], device=device)
-        allowed = network.allowed(encoded, scenes[rows], usable[rows], needs)
-        following = network.programmer(context.rows(rows), written.view(len(live), length), allowed)[:, -1]
-        scores, symbols = following.topk(beams)
-        options: list[list[tuple[float, int, _Hypothesis]]] = [[] for _ in scene_of]
-        for hypothesis, its_scores, its_symbols in zip(live, scores.tolist(), symbols.tolist(), strict=True):
+    progress = programmer.start(network.context(encoded, rollout, turns))
+    for _ in range(MAX_SYMBOLS):
+        rows, needs = torch.tensor([(h.turn, NEED_NUMBERS[h.partial.need]) for h in live], device=device).unbind(1)
+        allowed = network.allowed(encoded, scenes[rows], usable[rows], needs[:, None])
+        scores, symbols = programmer.following(progress, allowed).topk(beams)
+        options: dict[int, list[tuple[float, int, int]]] = defaultdict(list)
+        for at, (hypothesis, its_scores, its_symbols) in enumerate(
+            zip(live, scores.tolist(), symbols.tolist(), strict=True)
+        ):
             options[hypothesis.turn] += [
-                (hypothesis.log_probability + score, symbol, hypothesis)
+                (hypothesis.log_probability + score, symbol, at)
                 for score, symbol in zip(its_scores, its_symbols, strict=True)
                 if score > -100
             ]
-        live = []
-        for turn, ranked in enumerate(options):
+        before, live = live, []
+        for turn, ranked in options.items():
             ranked.sort(key=lambda option: -option[0])
             floor = max((found.log_probability for found in done[turn]), default=-math.inf) + _FALLBACK_LOG_RATIO
             for total, symbol, parent in ranked[:beams]:
                 if total >= floor:
-                    source = sum(symbol >= offset for offset in offsets) - 1
+                    source = bisect_right(offsets, symbol) - 1
                     action = Action(source, symbol - offsets[source])
-                    partial = network.grammar.advance(parent.partial, action, scene_of[turn])
+                    partial = network.grammar.advance(before[parent].partial, action, scene_of[turn])
                     if partial.tree:
                         done[turn].append(Candidate(partial.tree, total))
                     else:
-                        live.append(_Hypothesis(turn, total, partial, (*parent.written, symbol)))
+                        live.append(_Hypothesis(turn, total, partial, parent, symbol))
+        if not live:
+            break
+        parents, added = torch.tensor([(h.parent, h.symbol) for h in live], device=device).unbind(1)
+        if [hypothesis.parent for hypothesis in live] != list(range(len(before))):
+            progress = progress.rows(parents)
+        progress = programmer.advance(progress, added)
     return done

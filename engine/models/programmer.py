@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from engine.models.tensors import BLOCKED, attend, take
+from engine.models.tensors import BLOCKED, attend, gru_step, take
 
 
 class Context(NamedTuple):
@@ -18,6 +18,19 @@ class Context(NamedTuple):
 
     def rows(self, index: Tensor) -> "Context":
         return Context(*(tensor.index_select(0, index) for tensor in self))
+
+
+class Progress(NamedTuple):
+    """Programmes that are being written a symbol at a time."""
+
+    context: Context
+    inputs: Tensor  # [programmes, symbols so far + 1, width]
+    hidden: Tensor  # [programmes, width]
+
+    def rows(self, index: Tensor) -> "Progress":
+        return Progress(
+            self.context.rows(index), self.inputs.index_select(0, index), self.hidden.index_select(0, index)
+        )
 
 
 class Programmer(nn.Module):
@@ -36,13 +49,34 @@ class Programmer(nn.Module):
 
         Symbols are numbered: reserved, then operands, then slots.
         """
+        inputs = torch.cat([context.initial[:, None], self._embed(context, written)], 1)
+        hidden = self.gru(inputs, context.initial.tanh()[None])[0]  # Eq. 6
+        earlier = torch.ones(inputs.shape[1], inputs.shape[1], dtype=torch.bool, device=inputs.device).tril()
+        return self._scores(context, inputs, hidden, earlier, allowed)
+
+    def start(self, context: Context) -> Progress:
+        return Progress(context, context.initial[:, None], gru_step(self.gru, context.initial, context.initial.tanh()))
+
+    def advance(self, progress: Progress, symbols: Tensor) -> Progress:
+        """After one more symbol for each programme."""
+        context, inputs, hidden = progress
+        latest = self._embed(context, symbols[:, None])
+        return Progress(context, torch.cat([inputs, latest], 1), gru_step(self.gru, latest[:, 0], hidden))
+
+    def following(self, progress: Progress, allowed: Tensor) -> Tensor:
+        """What `forward` gives for the last prefix alone: [programmes, symbols]."""
+        return self._scores(progress.context, progress.inputs, progress.hidden[:, None], None, allowed)[:, 0]
+
+    def _embed(self, context: Context, written: Tensor) -> Tensor:
         count = len(self.reserved)
         pointed = take(context.pointers, (written - count).clamp(min=0))
         reserved = nn.functional.embedding(written.clamp(max=count - 1), self.reserved)
-        inputs = torch.cat([context.initial[:, None], torch.where((written < count)[..., None], reserved, pointed)], 1)
-        hidden = self.gru(inputs, context.initial.tanh()[None])[0]  # Eq. 6
+        return torch.where((written < count)[..., None], reserved, pointed)
+
+    def _scores(
+        self, context: Context, inputs: Tensor, hidden: Tensor, earlier: Tensor | None, allowed: Tensor
+    ) -> Tensor:
         own_query, text_query = self.queries(hidden).chunk(2, -1)
-        earlier = torch.ones(inputs.shape[1], inputs.shape[1], dtype=torch.bool, device=inputs.device).tril()
         from_programme = attend(own_query, inputs, earlier)  # Eq. 10
         from_text = attend(text_query, context.states, context.mask[:, None])  # Eq. 11
         mixed = self.mix(torch.cat([from_programme, from_text, hidden], -1))  # Eq. 9

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 # Finite, so that a row with nothing allowed gives no NaN; small enough for half precision.
 BLOCKED = -1e4
@@ -26,10 +26,15 @@ def take(states: Tensor, places: Tensor) -> Tensor:
     return states.gather(1, places[..., None].expand(-1, -1, states.shape[-1]))
 
 
-def attend(queries: Tensor, memory: Tensor, mask: Tensor) -> Tensor:
+def attend(queries: Tensor, memory: Tensor, mask: Tensor | None) -> Tensor:
     """Scaled dot-product attention. `mask` broadcasts to [batch, queries, memory]."""
     scores: Tensor = queries @ memory.transpose(1, 2) * memory.shape[-1] ** -0.5
-    return scores.masked_fill(~mask, BLOCKED).softmax(-1) @ memory
+    return (scores if mask is None else scores.masked_fill(~mask, BLOCKED)).softmax(-1) @ memory
+
+
+def gru_step(gru: nn.GRU, inputs: Tensor, hidden: Tensor) -> Tensor:
+    """One step of a GRU of one layer, without the cost of setting up a sequence. Both are [batch, width]."""
+    return torch.gru_cell(inputs, hidden, *gru.all_weights[0])
 
 
 def spread(rows: Tensor, mask: Tensor) -> Tensor:

@@ -128,9 +128,14 @@ class _Judge:
             return bool(a.said.text < b.said.text)
         return bool(a.said.cells[a.source] < b.said.cells[b.source])
 
-    def _run(self, claim: Node) -> _Part:
+    def _run(self, claim: Node, known: Step | None = None) -> _Part:
+        """`known` is a part of the claim that has been executed already."""
         try:
-            outcome = execute(claim, self.table)
+            if known:
+                rest = rewrite(claim, lambda node: SlotRef("KNOWN") if node is known.node else node)
+                outcome = execute(rest, self.table, {"KNOWN": known.result})
+            else:
+                outcome = execute(claim, self.table)
         except SortieError as error:
             if error.kind not in ("empty", "ambiguous"):
                 raise
@@ -157,7 +162,7 @@ class _Judge:
             return among._replace(correction=Correction(mention.text, outcome.text))
         if blank.name == self.meaning.family.unsigned and result.amount < 0 and isinstance(tree, Call):
             return self._asserted(blank._replace(tree=Call("DIFF", tree.arguments[::-1])))
-        part = self._run(exact)
+        part = self._run(exact, outcome.steps[-1] if outcome.steps else None)
         if not part.holds and mention.relation in ("EQ", "~") and result.type in ("number", "duration"):
             part = self._rounded(tree, result.amount, said, blank) or part
         backwards = result.type == "number" and result.amount < 0 and self.meaning.family.flip

@@ -174,7 +174,7 @@ def tangles(column: Column) -> dict[str, str]:
             bare = _FIXTURE_MARKS.sub("", without_footnotes(text))
             marks = list(_SEPARATOR.finditer(bare))[:12]
             starts, ends = [0, *(mark.end() for mark in marks)], [*(mark.start() for mark in marks), len(bare)]
-            for part in {bare[start:end] for start in starts for end in ends if start < end}:
+            for part in (bare[start:end] for start in starts for end in ends if start < end):
                 if part != word and part in cells:
                     found.setdefault(part, word)
             # "Al (2)" and "Al (3)" are one name, though no cell is a bare "Al". So may two spellings of a place be.

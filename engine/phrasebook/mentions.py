@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import re
+import unicodedata
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import lru_cache
 
 from engine.tables.dates import MONTHS, DateParts, read_date, read_duration
 from engine.tables.numbers import without_footnotes
@@ -18,6 +21,7 @@ from engine.text.words import Token, amount_of, is_ordinal
 
 _LONGEST_CELL = 40
 _LONGEST_DATE = 12
+_LONGEST_AMOUNT = 3
 _MOST_KINDS = 50
 _PLAIN = re.compile(r"-?\d+(?:\.\d+)?")
 _QUOTES = str.maketrans({"“": '"', "”": '"', "’": "'", "‘": "'", "–": "-", "—": "-", "−": "-", " ": None, "_": None})
@@ -94,6 +98,17 @@ def _cells(table: Table) -> dict[str, dict[int, int]]:
 
 
 @per_table
+def _sorted_cells(table: Table) -> list[str]:
+    return sorted(_cells(table))
+
+
+def _begins_a_cell(key: str, table: Table) -> bool:
+    cells = _sorted_cells(table)
+    at = bisect_left(cells, key)
+    return at < len(cells) and cells[at].startswith(key)
+
+
+@per_table
 def _cell_units(table: Table) -> set[str]:
     return {fold(part) for column in table.columns for part in column.style.unit if part}
 
@@ -117,15 +132,25 @@ def _cores(text: str, tokens: Sequence[Token], start: int, table: Table) -> Iter
     if first.is_slot:
         yield Mention(start, start + 1, first.text.upper(), slot=first.text[1:-1].upper())
         return
+    may_be_dated = first.text in MONTHS or first.text[0].isdigit()
+    may_be_cell = True
     for end in range(start + 1, min(start + _LONGEST_CELL, len(tokens)) + 1):
-        words = text[first.start : tokens[end - 1].end]
-        cells = _cells(table).get(squashed(words), {})
-        amount = _amount(words) if end - start <= 3 else None
-        dated = end - start <= _LONGEST_DATE and tokens[end - 1].is_word and _is_date(words, first.text)
+        if not may_be_cell and end - start > (_LONGEST_DATE if may_be_dated else _LONGEST_AMOUNT):
+            return
+        words, cells = text[first.start : tokens[end - 1].end], {}
+        if may_be_cell:
+            cells = _cells(table).get(key := squashed(words), {})
+            # An accent that is still to come may change the letter before it.
+            may_be_cell = _begins_a_cell(key, table) or not unicodedata.is_normalized("NFKC", text)
+        amount = _amount(words) if end - start <= _LONGEST_AMOUNT else None
+        dated = (
+            may_be_dated and end - start <= _LONGEST_DATE and tokens[end - 1].is_word and _is_date(words, first.text)
+        )
         if cells or amount is not None or dated:
             yield Mention(start, end, words, cells, amount, dated, end == start + 1 and is_ordinal(first.text))
 
 
+@lru_cache(maxsize=20_000)
 def _amount(words: str) -> Decimal | None:
     words = words.lower().replace("−", "-").replace("–", "-")
     if ":" in words:
@@ -139,9 +164,10 @@ def _amount(words: str) -> Decimal | None:
 
 
 def _is_date(words: str, first: str) -> bool:
-    return (first in MONTHS or first[0].isdigit()) and (first == words.lower() in MONTHS or bool(date_parts(words)))
+    return first == words.lower() in MONTHS or bool(date_parts(words))
 
 
+@lru_cache(maxsize=5_000)
 def date_parts(words: str) -> DateParts | None:
     return read_date(words) or read_date(words, day_first=True)
 

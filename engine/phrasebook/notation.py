@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cache
-from typing import Any
+from functools import cache, cached_property
+from typing import Any, NamedTuple
 
 from engine.phrasebook.tokens import hard_words, word_key
 
@@ -41,7 +41,16 @@ class Choice:
     # Each option is one sequence, or two: for the high direction and for the low.
     options: Sequence[Sequence[Sequence[Piece]]]
     # What is worked out about it. A table's own choices must not outlive the table in a cache.
-    memo: dict[str, Any] = field(default_factory=dict)
+    memo: dict[Tier, Any] = field(default_factory=dict)
+
+    @cached_property
+    def sequences(self) -> list[tuple[Sequence[Piece], bool | None]]:
+        """Each with whether it is of the low direction, if its option has two."""
+        return [
+            (sequence, bool(low) if len(option) > 1 else None)
+            for option in self.options
+            for low, sequence in enumerate(option)
+        ]
 
 
 @dataclass(frozen=True)
@@ -49,8 +58,7 @@ class Named:
     phrase: str
 
 
-@dataclass(frozen=True)
-class Term:
+class Term(NamedTuple):
     """Words that the table supplies: a column's name or adjective, the noun for a row, the title."""
 
     variable: str
@@ -70,8 +78,7 @@ class Mark:
     name: str
 
 
-@dataclass(frozen=True)
-class Blank:
+class Blank(NamedTuple):
     slot: str
     # A generated template keeps it as plain words.
     is_literal: bool = False
@@ -89,22 +96,25 @@ TIER_MARKS = {"read": Tier.READ, "loose": Tier.LOOSE}
 
 @cache
 def parse_wording(wording: str) -> Choice:
-    stack: list[list[list[list[Piece]]]] = [[[[]]]]
+    """Brackets that hold the same text give the same choice, so the reader tries it once."""
+    options: list[list[list[Piece]]] = [[[]]]
+    depth, bracketed = 0, ""
     for text in _PIECE.findall(wording):
-        if text == "(":
-            stack.append([[[]]])
-        elif text == ")" and len(stack) > 1:
-            closed = Choice(stack.pop())
-            stack[-1][-1][-1].append(closed)
+        if depth or text == "(":
+            depth += (text == "(") - (text == ")")
+            bracketed += text
+            if not depth:
+                options[-1][-1].append(parse_wording(bracketed[1:-1]))
+                bracketed = ""
         elif text == "|":
-            stack[-1].append([[]])
+            options.append([[]])
         elif text == "~":
-            stack[-1][-1].append([])
+            options[-1].append([])
         else:
-            stack[-1][-1][-1] += _pieces(text, wording)
-    if len(stack) != 1:
+            options[-1][-1] += _pieces(text, wording)
+    if depth:
         raise ValueError(f"Unbalanced brackets in {wording!r}")
-    return Choice(stack[0])
+    return Choice(options)
 
 
 def _pieces(text: str, wording: str) -> list[Piece]:

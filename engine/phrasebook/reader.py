@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 
 from engine.language.syntax import ColumnRef, Node, SlotRef, walk
-from engine.phrasebook.book import Family, Test, Wording, book
+from engine.phrasebook.book import Family, Test, book
+from engine.phrasebook.branches import clauses, parts
 from engine.phrasebook.meaning import Phrase
 from engine.phrasebook.mentions import Mention, find_mentions
 from engine.phrasebook.notation import TIER_MARKS, Blank, Choice, Mark, Named, Part, Piece, Requires, Term, Tier, Words
-from engine.phrasebook.prefilter import Needs, needs, needs_of_any
-from engine.phrasebook.terms import column_words, row_terms, term
+from engine.phrasebook.prefilter import Prefilter
+from engine.phrasebook.terms import column_words, read_term, row_terms
 from engine.phrasebook.tokens import softness, word_key
 from engine.phrasebook.traits import candidates, has_trait
 from engine.tables.table import Table
@@ -42,7 +43,6 @@ class _Reader:
         tokens = tokenise(text)
         self.words = [*(token.text for token in tokens), ""]
         self.keys = [word and word_key(word) for word in self.words]
-        self.present = set(self.keys)
         self.end = len(tokens)
         # For each place, the first token from there that cannot be passed over.
         self.hard = [self.end] * (self.end + 1)
@@ -50,28 +50,23 @@ class _Reader:
             self.hard[at] = self.hard[at + 1] if soft else at
         self.mentions = find_mentions(text, tokens, table)
         self._parts: dict[tuple[str, int], list[State]] = {}
-        self._tests: dict[str, list[tuple[Test, Wording]]] = {}
-        self._terms: dict[tuple[str, str], list[int]] = {}
+        self._possible = Prefilter(self.keys, self.hard, self.mentions, table, furthest)
 
     def phrases(self) -> list[Phrase]:
+        if not (possible := self._possible.wordings()):
+            return []
         opened = self.match(Named("opening"), [(0, Phrase())])
         opened += self.match(Named("scope_opening"), opened)
         found: dict[Phrase, None] = {}
-        for family in book().families:
-            for wording in self._possible((*family.wordings, *family.rivals)):
-                begun = _at_tier([(at, phrase._replace(rule=family)) for at, phrase in opened], wording.tier)
-                states = self.match(wording.pieces, begun)
-                states += self.match(Named("scope_closing"), states)
-                for at, phrase in self.match(Named("closing"), states):
-                    if self.hard[at] == self.end and (family.negatable or not phrase.negated):
-                        found |= dict.fromkeys(self._completed(phrase))
+        for number in possible:
+            family, wording = clauses(self.furthest)[1][number]
+            begun = _at_tier([(at, phrase._replace(rule=family)) for at, phrase in opened], wording.tier)
+            states = self.match(wording.pieces, begun)
+            states += self.match(Named("scope_closing"), states)
+            for at, phrase in self.match(Named("closing"), states):
+                if self.hard[at] == self.end and (family.negatable or not phrase.negated):
+                    found |= dict.fromkeys(self._completed(phrase))
         return list(found)
-
-    def _possible(self, wordings: Iterable[Wording]) -> list[Wording]:
-        return [found for found in wordings if found.tier <= self.furthest and self._has(needs_of_any(found.pieces))]
-
-    def _has(self, needed: Needs) -> bool:
-        return not any(map(self.present.isdisjoint, needed))
 
     def match(self, piece: Piece, states: list[State]) -> list[State]:
         if not states:
@@ -97,20 +92,17 @@ class _Reader:
 
     def _choice(self, choice: Choice, states: list[State]) -> list[State]:
         best: dict[State, State] = {}
-        for option, needed in zip(choice.options, needs(choice), strict=True):
-            for low, sequence in enumerate(option):
-                if not self._has(needed[low]):
-                    continue
-                going = states
-                if len(option) > 1:
-                    going = [(at, p._replace(low=bool(low))) for at, p in states if p.low in (None, bool(low))]
-                for piece in sequence:
-                    if not (going := self.match(piece, going)):
-                        break
-                for at, phrase in going:
-                    key = at, phrase._replace(tier=Tier.WRITE)
-                    if key not in best or phrase.tier < best[key][1].tier:
-                        best[key] = at, phrase
+        for number in self._possible.sequences(choice, {at for at, _ in states}):
+            (sequence, low), going = choice.sequences[number], states
+            if low is not None:
+                going = [(at, phrase._replace(low=low)) for at, phrase in states if phrase.low in (None, low)]
+            for piece in sequence:
+                if not (going := self.match(piece, going)):
+                    break
+            for at, phrase in going:
+                key = at, phrase._replace(tier=Tier.WRITE) if phrase.tier else phrase
+                if key not in best or phrase.tier < best[key][1].tier:
+                    best[key] = at, phrase
         if len(best) > _MOST_STATES:
             raise _TooAmbiguous
         return list(best.values())
@@ -149,27 +141,12 @@ class _Reader:
             return (self.match(nouns, state) if nouns else []) or self._any_noun(at, phrase)
         bound = phrase.column(variable)
         found = []
-        for position in self._worded_columns(piece) if bound is None else [bound]:
-            wordings = self._wordings(position, piece.form)
+        for position in self._possible.columns(piece, at) if bound is None else [bound]:
+            wordings = read_term(self.table, position, piece.form)
             taken = phrase if bound is not None else self._bound(phrase, variable, position)
             if wordings and taken:
                 found += self.match(wordings, [(at, taken)])
         return found
-
-    def _wordings(self, position: int, form: str) -> Choice | None:
-        """People write "a staff of 3" as well as "3 staff", whichever form the header has."""
-        return term(self.table, position, form) or (term(self.table, position, "") if form in ("n", "p", "w") else None)
-
-    def _worded_columns(self, piece: Term) -> list[int]:
-        """The columns that the variable can stand for, less those whose words the sentence lacks."""
-        key = piece.variable[0], piece.form
-        if key not in self._terms:
-            self._terms[key] = [
-                position
-                for position in candidates(self.table)[key[0]]
-                if (wordings := self._wordings(position, piece.form)) and self._has(needs_of_any(wordings))
-            ]
-        return self._terms[key]
 
     def _bound(self, phrase: Phrase, variable: str, position: int) -> Phrase | None:
         if any(position == other for _, other in phrase.columns):
@@ -207,13 +184,11 @@ class _Reader:
         return mention.amount is not None or (mention.is_date and source is not None)
 
     def _part(self, piece: Part, at: int, phrase: Phrase) -> Iterator[State]:
-        if piece.form not in self._tests:
-            possible = ((test, self._possible(test.forms[piece.form])) for test in book().tests)
-            self._tests[piece.form] = [(test, wording) for test, wordings in possible for wording in wordings]
         if (piece.form, at) not in self._parts:
+            choice, tests = parts(piece.form)
             self._parts[piece.form, at] = [
                 (end, complete)
-                for test, wording in self._tests[piece.form]
+                for test, wording in (tests[number] for number in self._possible.sequences(choice, [at]))
                 for end, part in self.match(wording.pieces, [(at, Phrase(test))])
                 if test.negatable or not part.negated
                 for complete in self._completed(part)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from engine.phrasebook.notation import Choice, Mark, Piece, Words, parse_wording
 from engine.phrasebook.traits import participle, traits
+from engine.tables.column import Column
 from engine.tables.roles import subject
 from engine.tables.table import Table, per_table
 from engine.tables.values import fold
@@ -26,6 +27,11 @@ def term(table: Table, position: int, form: str) -> Choice | None:
     if (position, form) not in cache:
         cache[position, form] = _term(table, position, form)
     return cache[position, form]
+
+
+def read_term(table: Table, position: int, form: str) -> Choice | None:
+    """People write "a staff of 3" as well as "3 staff", whichever form the header has."""
+    return term(table, position, form) or (term(table, position, "") if form in ("n", "p", "w") else None)
 
 
 @per_table
@@ -54,7 +60,7 @@ def row_terms(table: Table) -> dict[str, Choice | None]:
 @per_table
 def column_words(table: Table) -> set[str]:
     """Every word by which a sentence may name a column."""
-    names = [name for at, header in enumerate(headers(table)) for name in (header.spoken, *_other_names(table, at)[0])]
+    names = [name for at, header in enumerate(headers(table)) for name in (header.spoken, *_other_names(table)[at][0])]
     return {word for name in names for word in match_key(name)}
 
 
@@ -124,7 +130,7 @@ def _name(table: Table, position: int, form: str) -> Choice | None:
     spoken = header.plural if form == "s" else header.spoken
     if form and not fits and form != "s":
         return None
-    exact, loose = _other_names(table, position)
+    exact, loose = _other_names(table)[position]
     return _choice([spoken] * fits, [spoken, *exact], loose)
 
 
@@ -133,16 +139,23 @@ def _needs_quoting(header: Header, its: frozenset[str]) -> bool:
     return "text" in its and (header.form == "plural" or not header.familiar)
 
 
-def _other_names(table: Table, position: int) -> tuple[list[str], list[str]]:
-    """Names that mean this column and no other, and names that may."""
-    column, header = table.columns[position], headers(table)[position]
+@per_table
+def _other_names(table: Table) -> list[tuple[list[str], list[str]]]:
+    """For each column, names that mean it and no other, and names that may."""
+    keys = [match_key(header.spoken) for header in headers(table)]
+    return [
+        _names_beside(column, header, {*keys[:at], *keys[at + 1 :]})
+        for at, (column, header) in enumerate(zip(table.columns, headers(table), strict=True))
+    ]
+
+
+def _names_beside(column: Column, header: Header, others: set[tuple[str, ...]]) -> tuple[list[str], list[str]]:
     core = re.sub(r"\s*\(.*\)", "", header.spoken)
     shorter = [core, " ".join(word for word in core.split() if word not in word_list("neutral") and not word.isdigit())]
     if dated := re.fullmatch(r"(\d{4}) (.+)", core):
         shorter.append(f"{dated[2]} in {dated[1]}")
     if (deed := _DEED.fullmatch(core)) and deed[2] in _PLAIN_DEEDS:
         shorter.append(deed[1])
-    others = [match_key(other.spoken) for at, other in enumerate(headers(table)) if at != position]
     taken = {word for key in others for word in key}
     exact = [column.name, re.sub(r"\s*[(\[].*", "", column.name), header.plural]
     exact += [name for name in shorter if match_key(name) not in others]

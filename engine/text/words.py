@@ -42,10 +42,14 @@ class Token(NamedTuple):
 
 def tokenise(text: str) -> list[Token]:
     """Tokens in folded case, with their places in `text`."""
+    if text.isascii():
+        return [Token(found[0].lower(), *found.span()) for found in _TOKEN.finditer(text)]
     return [Token(fold(found[0]).replace("’", "'") or "?", *found.span()) for found in _TOKEN.finditer(text)]
 
 
 def words_of(text: str) -> list[str]:
+    if text.isascii():
+        return [token.lower() for token in _TOKEN.findall(text) if token[0].isalnum()]
     return [token.text for token in tokenise(text) if token.is_word]
 
 
@@ -61,6 +65,7 @@ def singular(word: str) -> str:
     return word[:-2] if word.endswith(("ches", "shes", "sses", "xes")) else word[:-1]
 
 
+@lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     """Looser than `singular`: "scored" and "scorer" find "score"."""
     word = singular(word)
@@ -71,6 +76,7 @@ def match_key(text: str) -> tuple[str, ...]:
     return tuple(singular(word) for word in words_of(text))
 
 
+@lru_cache(maxsize=20_000)
 def amount_of(word: str) -> Decimal | None:
     """The number that one token names."""
     if (n := CARDINALS.get(word, ORDINALS.get(word))) is not None:

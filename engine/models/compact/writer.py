@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from engine.models.backbone import STYLES
 from engine.models.compact.encoder import Columns
-from engine.models.tensors import BLOCKED, attend, full_precision, take
+from engine.models.tensors import BLOCKED, attend, full_precision, gru_step, take
 
 MAX_TOKENS = 40
 _END = 0
@@ -106,7 +106,7 @@ class Writer(nn.Module):
         return pointers, _State(hidden, hidden.new_zeros(len(styles), columns.shape[1]), style[:, None])
 
     def _step(self, state: _State, table: Columns, pointers: Tensor, allowed: Tensor) -> tuple[Tensor, _State]:
-        hidden = self.gru(state.inputs, state.hidden[None])[0][:, 0]
+        hidden = gru_step(self.gru, state.inputs[:, 0], state.hidden)
         # The drafts share one table, so they are scored as if they were the steps of one sequence.
         scores = self._scores(hidden[None], state.used[None], table, pointers)[0]
         return scores.masked_fill(~allowed, BLOCKED).log_softmax(-1), state._replace(hidden=hidden)
