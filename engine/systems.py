@@ -24,8 +24,8 @@ from engine.text.template import Template
 from engine.verification import prove
 
 MOST_DESCRIPTIONS = 50
-_PROPOSALS_A_DESCRIPTION = 14
-_ROUNDS = 2
+# Proposals for each wanted description, by round. Most tables need only the first.
+_ROUNDS = (10, 18)
 # The merit below which more proposals are asked for.
 _GOOD = -0.1
 
@@ -74,8 +74,8 @@ def _select(system: System, view: Table, selection: Selection, count: int, rando
     chosen: list[Description] = []
     for proposer in [system] if system.name == PHRASEBOOK else [system, Phrasebook()]:
         kept = _varied(chosen, count, selection.logic)
-        for _ in range(_ROUNDS):
-            proposals = proposer.propose(view, _PROPOSALS_A_DESCRIPTION * max(count, 4), selection.logic, random)
+        for each in _ROUNDS:
+            proposals = proposer.propose(view, each * max(count, 4), selection.logic, random)
             _gather(selection, proposals, view)
             chosen = selection.pick(count, beside=kept, least=_GOOD)
             if len(_varied(chosen, count, selection.logic)) == count:

@@ -9,7 +9,7 @@ import numpy as np
 from engine.errors import SortieError
 from engine.language.executor import evaluate
 from engine.language.kinds import Cells, Result
-from engine.language.syntax import Call, Node, call, is_choice, number, rewrite, walk
+from engine.language.syntax import Call, Node, SlotRef, call, is_choice, number, rewrite, walk
 from engine.tables.table import Table
 from engine.tables.values import Value, fold
 
@@ -26,15 +26,33 @@ class Draw(NamedTuple):
 
 
 def draw_choices(
-    table: Table, programmes: Mapping[str, Node], random: Random, mentioned: Collection[str] = (), tries: int = 24
+    table: Table,
+    programmes: Mapping[str, Node],
+    random: Random,
+    mentioned: Collection[str] = (),
+    tries: int = 24,
+    earlier: Draw | None = None,
 ) -> Draw:
-    """The least awkward of several draws. `programmes` are in running order; `mentioned` is the template's own text."""
-    is_open = any(_is_open(node) for tree in programmes.values() for node in walk(tree))
-    best = _draw(table, programmes, random, mentioned)
-    for _ in range(tries - 1 if is_open else 0):
+    """The least awkward of several draws. `programmes` are in running order; `mentioned` is the template's own text.
+
+    `earlier` is a draw of the first few of them. What chance has no part in is taken from it, and is not run again.
+    """
+    by_chance: set[str] = set()
+    for name, tree in programmes.items():
+        if any(_is_open(node) or (isinstance(node, SlotRef) and node.name in by_chance) for node in walk(tree)):
+            by_chance.add(name)
+    settled = {name: result for name, result in (earlier.results if earlier else {}).items() if name not in by_chance}
+
+    def draw() -> Draw:
+        found = _draw(table, programmes, random, mentioned, settled)
+        settled.update((name, result) for name, result in found.results.items() if name not in by_chance)
+        return found
+
+    best = draw()
+    for _ in range(tries - 1 if by_chance else 0):
         if not best.awkwardness:
             break
-        best = min(best, _draw(table, programmes, random, mentioned), key=lambda draw: draw.awkwardness)
+        best = min(best, draw(), key=lambda found: found.awkwardness)
     return best
 
 
@@ -50,7 +68,13 @@ def _is_open(node: Node) -> bool:
     return isinstance(node, Call) and is_choice(node) and node.arguments[1] == OPEN
 
 
-def _draw(table: Table, programmes: Mapping[str, Node], random: Random, mentioned: Collection[str]) -> Draw:
+def _draw(
+    table: Table,
+    programmes: Mapping[str, Node],
+    random: Random,
+    mentioned: Collection[str],
+    settled: Mapping[str, Result],
+) -> Draw:
     drawn: dict[str, Node] = {}
     results: dict[str, Result] = {}
 
@@ -67,6 +91,9 @@ def _draw(table: Table, programmes: Mapping[str, Node], random: Random, mentione
         return call("SELECT", node.arguments[0], number(int(np.searchsorted(cells.rows, row)) + 1))
 
     for name, programme in programmes.items():
+        if name in settled:
+            drawn[name], results[name] = programme, settled[name]
+            continue
         try:
             drawn[name] = rewrite(programme, close)
             result = evaluate(drawn[name], table, results)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from decimal import Decimal, DecimalException
+from decimal import DecimalException
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 from engine.errors import SortieError
@@ -76,22 +77,11 @@ def evaluate(tree: Node, table: Table, slots: Mapping[str, Result]) -> Result:
 
 def _evaluate(node: Node, table: Table, slots: Mapping[str, Result], steps: list[Step]) -> Result:
     try:
-        match node:
-            case ColumnRef(name):
-                column = table.column(name)
-                return Cells(column, column.rows)
-            case SlotRef(name):
-                return slots[name]
-            case Constant(Decimal() as amount):
-                ARITHMETIC.plus(amount)  # refuses what no JSON reader could hold
-                return Value("number", amount, plain(amount))
-            case Constant(str() as text):
-                return text_value(text)
-        assert isinstance(node, Call)
+        if not isinstance(node, Call):
+            return _operand(node, table, slots)
         operator = resolve(node)
         inputs = [_evaluate(argument, table, slots, steps) for argument in node.arguments]
-        arguments = [_fit(node, *given) for given in zip(operator.parameters, node.arguments, inputs, strict=True)]
-        result = operator.function(*arguments)
+        result = operator.function(*map(_fit, repeat(node), operator.parameters, node.arguments, inputs))
     except DecimalException:
         raise SortieError("range", "This number is too large.", node.span) from None
     except SortieError as error:
@@ -101,8 +91,22 @@ def _evaluate(node: Node, table: Table, slots: Mapping[str, Result], steps: list
     return result
 
 
+def _operand(node: ColumnRef | SlotRef | Constant, table: Table, slots: Mapping[str, Result]) -> Result:
+    if isinstance(node, ColumnRef):
+        column = table.column(node.name)
+        return Cells(column, column.rows)
+    if isinstance(node, SlotRef):
+        return slots[node.name]
+    if isinstance(node.value, str):
+        return text_value(node.value)
+    ARITHMETIC.plus(node.value)  # refuses what no JSON reader could hold
+    return Value("number", node.value, plain(node.value))
+
+
 def _fit(parent: Call, parameter: Parameter, node: Node, given: Result) -> Result:
     """The argument as the parameter needs it."""
+    if not parameter.ordered and isinstance(given, parameter.kinds):
+        return given
     if parameter.ordered and isinstance(given, Cells) and given.column.type == "text":
         raise SortieError(
             "type",

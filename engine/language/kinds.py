@@ -22,8 +22,11 @@ class Cells:
         return self
 
     def is_single(self) -> bool:
-        codes = self.column.codes[self.rows]
-        return len(codes) > 0 and bool((codes == codes[0]).all())
+        if len(self.rows) < 2:
+            return len(self.rows) == 1
+        codes = self.column.codes
+        first = codes[self.rows[0]]
+        return bool(codes[self.rows[-1]] == first and (codes[self.rows] == first).all())
 
     def single_value(self) -> Value:
         if not self.require_some().is_single():

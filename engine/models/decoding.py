@@ -54,7 +54,7 @@ class _Job:
         passed_over = self.detour[1] if self.detour[0] == len(self.programmes) else 0
         attempts: list[tuple[int, Node, float, Draw]] = []
         for tree, log_probability in found:
-            draw = draw_choices(self.scene.table, {**self.programmes, name: tree}, random, mentioned)
+            draw = draw_choices(self.scene.table, {**self.programmes, name: tree}, random, mentioned, earlier=self.draw)
             repeats = tree in self.programmes.values() and not is_choice(tree)
             fault = 2 if draw.awkwardness >= FAILS else int(repeats or not isinstance(draw.results[name], Value))
             attempts.append((fault, tree, log_probability, draw))

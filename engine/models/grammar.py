@@ -18,7 +18,7 @@ from engine.language.operators import OPERATORS
 from engine.language.parser import parse
 from engine.language.registry import Operator, Parameter
 from engine.language.syntax import Call, ColumnRef, Constant, Node, SlotRef, is_choice
-from engine.models.scene import Scene
+from engine.models.scene import COLUMN, TEXT, VALUE, Scene
 from engine.tables.values import Value
 
 CHOICE = "?"
@@ -41,10 +41,10 @@ class Need(NamedTuple):
     tests_text: bool = False
     is_place: bool = False
 
-    @property
-    def operand_flags(self) -> tuple[bool, bool, bool]:
-        """Whether it takes a column, a single value, and text."""
-        return self.parameter.accepts(Cells), self.parameter.accepts(Value), not self.parameter.ordered
+    def takes(self, kind: int) -> bool:
+        """Whether it allows an operand with these bits, as in `Scene.operand_kinds`. A slot is a value."""
+        fits = kind & COLUMN and self.parameter.accepts(Cells) or kind & VALUE and self.parameter.accepts(Value)
+        return bool(fits) and not (kind & TEXT and self.parameter.ordered)
 
     def allows(self, symbol: str) -> bool:
         if symbol == CHOICE:
@@ -65,7 +65,7 @@ _PARAMETERS = dict.fromkeys(
 )
 # Every need has a number, so that a batch's type mask is one look-up.
 NEED_NUMBERS = {Need(*parts): at for at, parts in enumerate(product(_PARAMETERS, (False, True), (False, True)))}
-OPERAND_FLAGS = np.array([need.operand_flags for need in NEED_NUMBERS])
+KIND_MASKS = np.array([[need.takes(kind) for kind in range(2 * TEXT)] for need in NEED_NUMBERS])
 
 
 class _Frame(NamedTuple):
@@ -163,11 +163,7 @@ class Grammar:
     def _is_allowed(self, action: Action, need: Need, scene: Scene) -> bool:
         if action.source == RESERVED:
             return bool(self.masks[NEED_NUMBERS[need], action.at])
-        takes_column, takes_value, takes_text = need.operand_flags
-        if action.source == SLOT:
-            return takes_value
-        is_wanted = takes_column if action.at < len(scene.columns) else takes_value
-        return is_wanted and (takes_text or not scene.operands[action.at].is_text)
+        return need.takes(VALUE if action.source == SLOT else scene.operand_kinds[action.at])
 
     def _actions(self, node: Node, scene: Scene) -> Iterator[Action]:
         if isinstance(node, SlotRef):

@@ -10,10 +10,10 @@ import torch
 from torch import Tensor, nn
 
 from engine.models.backbone import Backbone, Encoding
-from engine.models.grammar import DEFAULT_SYMBOLS, OPERAND_FLAGS, Grammar
+from engine.models.grammar import DEFAULT_SYMBOLS, KIND_MASKS, Grammar
 from engine.models.picker import Cells, Picker
 from engine.models.programmer import Context, Programmer
-from engine.models.scene import COLUMN, TEXT, VALUE, Scene
+from engine.models.scene import VALUE, Scene
 from engine.models.scheduler import Scheduler
 from engine.models.scripts import Orders, Script, Scripts, Suite
 from engine.models.tensors import BLOCKED, length_mask, padded, take
@@ -132,10 +132,8 @@ class SortieNetwork(nn.Module):
     def allowed(self, encoded: Encoded, scenes: Tensor, usable: Tensor, needs: Tensor) -> Tensor:
         """The type mask, [programmes, t, symbols]. `usable` is [programmes, slots], and `needs` [programmes, t]."""
         reserved = torch.from_numpy(self.grammar.masks).to(self.device)[needs]
-        columns, values, text = torch.from_numpy(OPERAND_FLAGS).to(self.device)[needs].chunk(3, -1)
-        is_column, is_value, is_text = ((encoded.kinds[scenes, None] & bit) > 0 for bit in (COLUMN, VALUE, TEXT))
-        operands = ((columns & is_column) | (values & is_value)) & (text | ~is_text)
-        return torch.cat([reserved, operands, values & usable[:, None]], -1)
+        kinds = torch.cat([encoded.kinds[scenes], usable * VALUE], 1)
+        return torch.cat([reserved, torch.from_numpy(KIND_MASKS).to(self.device)[needs[..., None], kinds[:, None]]], -1)
 
     def offsets(self, encoded: Encoded) -> tuple[int, int, int]:
         """Where each source of actions starts among the programmer's outputs."""

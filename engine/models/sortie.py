@@ -25,6 +25,8 @@ from engine.text.template import Template
 
 BEAMS = 5
 _FILLED_AT_ONCE = 64
+# The compact backbone's beam search takes as long as 25 samples, and seldom finds what they do not.
+_FEWEST_TO_SEARCH = 60
 
 
 class Sortie:
@@ -48,7 +50,8 @@ class Sortie:
         backbone, generator = self.network.backbone, torch.Generator().manual_seed(random.getrandbits(63))
         # Half are of whatever kind the table suggests, and the rest go round the logic types.
         styles = [logic or ("plain" if at % 2 else LOGIC_TYPES[at // 2 % len(LOGIC_TYPES)]) for at in range(count)]
-        written = backbone.search_templates(table, BEAMS, logic or "plain")
+        searches = count >= _FEWEST_TO_SEARCH or not isinstance(backbone, CompactBackbone)
+        written = backbone.search_templates(table, BEAMS, logic or "plain") if searches else []
         likelihoods = {}
         for template, log_probability in written + backbone.sample_templates(table, styles, generator):
             with suppress(SortieError):  # one with no slot, or too long

@@ -43,7 +43,10 @@ class Phrase(NamedTuple):
     pending: tuple[Requires, ...] = ()
 
     def column(self, variable: str) -> int | None:
-        return next((position for name, position in self.columns if name == variable), None)
+        for name, position in self.columns:
+            if name == variable:
+                return position
+        return None
 
     def with_column(self, variable: str, position: int, tier: Tier) -> Phrase:
         return self._replace(columns=(*self.columns, (variable, position)), tier=max(self.tier, tier))

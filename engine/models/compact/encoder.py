@@ -74,6 +74,13 @@ class Encoder(nn.Module):
         return pooled
 
     def columns(self, scenes: Sequence[Scene]) -> Columns:
+        first = scenes[0]
+        if self.training or any(scene.table is not first.table or scene.columns != first.columns for scene in scenes):
+            return self._columns(scenes)
+        vectors, mask = self._columns([first])
+        return Columns(vectors.expand(len(scenes), -1, -1), mask.expand(len(scenes), -1))
+
+    def _columns(self, scenes: Sequence[Scene]) -> Columns:
         views = [column_views(scene.table)[position] for scene in scenes for position in scene.columns]
         mask = length_mask([len(scene.columns) for scene in scenes], self.device)
         words = [self.pool([view.header for view in views], _NAME_DROPOUT), self.pool([v.sample for v in views], 0.5)]
@@ -139,14 +146,18 @@ class Encoder(nn.Module):
         is_cell = padded(
             [[operand.row is not None for operand in scene.operands] for scene in scenes], self.device
         ).bool()
+        texts: dict[str, int] = {}
         cells = [
-            cell_words(scene.table.columns[o.position or 0].texts[o.row])
+            texts.setdefault(scene.table.columns[o.position or 0].texts[o.row], len(texts))
             for scene in scenes
             for o in scene.operands
             if o.row is not None
         ]
         operands = take(states, padded(places, self.device))
-        return operands + spread(self.pool(cells) + self.cell, is_cell) if cells else operands
+        if not cells:
+            return operands
+        words = nn.functional.embedding(padded([cells], self.device)[0], self.pool(list(map(cell_words, texts))))
+        return operands + spread(words + self.cell, is_cell)
 
 
 def cell_words(text: str) -> list[str]:

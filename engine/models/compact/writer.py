@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from engine.models.backbone import STYLES
@@ -11,7 +13,7 @@ from engine.models.tensors import BLOCKED, attend, full_precision, gru_step, tak
 
 MAX_TOKENS = 40
 _END = 0
-_TOP_P = 0.95
+_TOP_P, _TOP_K = 0.95, 64
 
 
 class Draft(NamedTuple):
@@ -58,9 +60,8 @@ class Writer(nn.Module):
         finished, live = [], torch.arange(len(styles), device=styles.device)
         for _ in range(MAX_TOKENS):
             log_probabilities, state = self._step(state, table, pointers, allowed)
-            ranked, tokens = log_probabilities.exp().cpu().topk(min(64, log_probabilities.shape[1]))
-            nucleus = ranked * (ranked.cumsum(1) - ranked < _TOP_P)
-            picked = tokens.gather(1, torch.multinomial(nucleus, 1, generator=generator))[:, 0].to(styles.device)
+            chances = torch.rand(len(live), generator=generator).numpy()
+            picked = torch.from_numpy(_from_nucleus(log_probabilities.exp().cpu().numpy(), chances)).to(styles.device)
             scores = log_probabilities.gather(1, picked[:, None])[:, 0]
             for at, token, score in zip(live.tolist(), picked.tolist(), scores.tolist(), strict=True):
                 drafts[at] = Draft([*drafts[at].tokens, token], min(drafts[at].lowest_log_probability, score))
@@ -134,3 +135,12 @@ class Writer(nn.Module):
         columns = mixed @ pointers.transpose(1, 2) + 3 * again * used.clamp(max=1).repeat_interleave(2, -1)
         columns = columns.masked_fill(~table.mask[:, None, 1:].repeat_interleave(2, -1), BLOCKED)
         return torch.cat([mixed @ self.words.T + self.word_bias, columns], -1)
+
+
+def _from_nucleus(probabilities: NDArray[np.float32], chances: NDArray[np.float32]) -> NDArray[np.intp]:
+    """A token for each row, by its chance between 0 and 1. numpy sorts short rows far faster than torch does."""
+    ranked = np.sort(probabilities)[:, : -_TOP_K - 1 : -1]
+    last = (ranked.cumsum(1)[:, :-1] < _TOP_P).sum(1, keepdims=True)
+    totals = (probabilities * (probabilities >= np.take_along_axis(ranked, last, 1))).cumsum(1)
+    tokens: NDArray[np.intp] = (totals >= (1 - chances[:, None]) * totals[:, -1:]).argmax(1)
+    return tokens
