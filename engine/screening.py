@@ -144,7 +144,7 @@ def _is_trivial(step: Step, table: Table, logic: str | None) -> bool:
         return isinstance(result, Value) and result.amount <= 0
     if not isinstance(first, Cells):
         return False
-    codes = first.column.codes[first.rows]
+    codes = first.codes
     if operator.startswith("TOTAL") and "additive" not in traits(table)[table.position(first.column.name)]:
         return True  # a total of heights
     if operator in _OVER_LISTS or operator.startswith("NTH_"):
@@ -156,7 +156,7 @@ def _is_trivial(step: Step, table: Table, logic: str | None) -> bool:
     if operator.endswith("_BY") and isinstance(last, Cells):
         if match_key(first.column.name)[-1:] == match_key(last.column.name)[-1:]:
             return True  # "the county with the most counties"
-        sizes = np.bincount(last.column.codes[np.intersect1d(first.rows, last.rows)])
+        sizes = np.bincount(last.column.codes[np.intersect1d(first.rows, last.rows, assume_unique=True)])
         return bool(np.median(sizes[sizes > 0]) < 2 or (operator == "AVG_BY" and sizes[sizes > 0].min() < 2))
     if operator == "UNIQUE" and isinstance(result, Cells):
         if fold(first.column.name) in ("game", "match", "episode", "race", "week"):

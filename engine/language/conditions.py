@@ -25,7 +25,7 @@ def passing(cells: Cells, condition: Condition) -> NDArray[np.bool_]:
         holding = {text for text in set(texts) if pattern.search(fold(text))}
         return np.fromiter((text in holding for text in texts), np.bool_, len(texts))
     key = _comparable(column.read(condition.operand), condition, column.type, f"Column “{column.name}”")
-    codes = column.codes[cells.rows]
+    codes = cells.codes
     if comparison not in ORDERINGS:
         code = column.code_of(key)
         equal: NDArray[np.bool_] = np.zeros(len(codes), np.bool_) if code is None else codes == code

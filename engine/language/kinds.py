@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from engine.errors import SortieError
 from engine.tables.column import Column, RowIndices
 from engine.tables.values import Value
@@ -15,6 +18,19 @@ class Cells:
 
     column: Column
     rows: RowIndices
+
+    @property
+    def codes(self) -> NDArray[np.int32]:
+        return self.column.codes if self._has_every_row else self.column.codes.take(self.rows)
+
+    @property
+    def _has_every_row(self) -> bool:
+        return self.rows is self.column.rows and len(self.rows) == len(self.column.codes)
+
+    def where(self, kept: NDArray[np.bool_]) -> Cells:
+        """`kept` has an entry for each cell. Taking by place is several times as fast as indexing by a mask."""
+        places = kept.nonzero()[0]
+        return Cells(self.column, places if self._has_every_row else self.rows.take(places))
 
     def require_some(self) -> Cells:
         if not len(self.rows):

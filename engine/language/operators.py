@@ -78,7 +78,7 @@ def total(cells: Amounts) -> Value:
     column = cells.column
     if column.type == "date":
         raise SortieError("type", f"Column “{column.name}” holds dates, which cannot be added up.")
-    codes, counts = np.unique(column.codes[_ordered(cells).rows], return_counts=True)
+    codes, counts = np.unique(_ordered(cells).codes, return_counts=True)
     with localcontext(ARITHMETIC):
         amount = sum(
             (column.amounts[code] * n for code, n in zip(codes.tolist(), counts.tolist(), strict=True)), Decimal(0)
@@ -155,7 +155,7 @@ def rows_of_nth_lowest(cells: Amounts, n: Amount) -> Rows:
 @declare("ARGWHERE", "rows where {0} {1}")
 def rows_where(cells: Cells, condition: Condition) -> Rows:
     """The rows that pass."""
-    return Rows(cells.rows[passing(cells, condition)])
+    return Rows(cells.where(passing(cells, condition)).rows)
 
 
 @declare("SELECT", "{0} in the {1}", keeps_type=True)
@@ -163,7 +163,7 @@ def select(cells: Cells, rows: Rows) -> Cells:
     """The list's cells in those rows."""
     wanted = np.zeros(len(cells.column.codes), np.bool_)
     wanted[rows.rows] = True
-    return Cells(cells.column, cells.rows[wanted[cells.rows]])
+    return cells.where(wanted.take(cells.rows))
 
 
 @declare("SELECT", "a free choice: the {nth} entry of {0}", keeps_type=True)
@@ -177,7 +177,7 @@ def choose(cells: Cells, n: Amount) -> Value:
 @declare("FILTER", "{0} that {1}", keeps_type=True)
 def keep(cells: Cells, condition: Condition) -> Cells:
     """The cells that pass."""
-    return Cells(cells.column, cells.rows[passing(cells, condition)])
+    return cells.where(passing(cells, condition))
 
 
 @declare("UNIQUE", "different values of {0}", keeps_type=True)
@@ -189,9 +189,9 @@ def unique(cells: Cells) -> Cells:
 @declare("MODE", "most common {0}", keeps_type=True)
 def commonest(cells: Cells) -> Cells:
     """The cells that hold the most frequent value; all of them, if values tie."""
-    codes = cells.column.codes[cells.require_some().rows]
+    codes = cells.require_some().codes
     frequencies = np.bincount(codes)
-    return Cells(cells.column, cells.rows[frequencies[codes] == frequencies.max()])
+    return cells.where((frequencies == frequencies.max()).take(codes))
 
 
 @declare("NUMBERS", "{0} (read as numbers)")
@@ -341,18 +341,16 @@ def _check_place(cells: Cells, place: int) -> None:
 
 def _ordered(cells: Cells) -> Cells:
     """Without the stray words of a column of amounts."""
-    column = cells.column
-    rows = cells.rows[column.codes[cells.rows] < len(column.amounts)] if column.words else cells.rows
-    return Cells(column, rows).require_some()
+    return (cells.where(cells.codes < len(cells.column.amounts)) if cells.column.words else cells).require_some()
 
 
 def _at_place(cells: Cells, place: int) -> Cells:
     """The cells that hold the value at that place in rising order; -1 is the last."""
     cells = _ordered(cells)
     _check_place(cells, abs(place))
-    codes = cells.column.codes[cells.rows]
+    codes = cells.codes
     index = place - 1 if place > 0 else len(codes) + place
-    return Cells(cells.column, cells.rows[codes == np.partition(codes, index)[index]])
+    return cells.where(codes == np.partition(codes, index)[index])
 
 
 def _by_group(cells: Cells, keys: Cells, averaged: bool) -> Cells:
@@ -363,7 +361,7 @@ def _by_group(cells: Cells, keys: Cells, averaged: bool) -> Cells:
     _, firsts, groups, sizes = np.unique(keys.column.codes[rows], True, True, True)
     sums = np.full(len(firsts), Decimal(0))
     with localcontext(ARITHMETIC):
-        np.add.at(sums, groups, np.array(column.amounts)[column.codes[rows]])
+        np.add.at(sums, groups, np.fromiter(column.amounts, object)[column.codes[rows]])
         results = (sums / sizes.astype(object) if averaged else sums).tolist()
     amounts = sorted(set(results))
     codes = np.full(len(column.codes), ABSENT, np.int32)

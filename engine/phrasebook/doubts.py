@@ -146,7 +146,7 @@ def _unclear_groups(column: Column, operator: str, table: Table) -> Iterator[str
 def _unclear_match(column: Column, condition: Condition, operator: str, table: Table) -> Iterator[str]:
     wanted = str(column.read(condition.operand))
     # A row's own name is found whole, whatever other names hold it.
-    if wanted in tangles(column) and not (operator == "ARGWHERE" and "subject" in _traits(column, table)):
+    if not (operator == "ARGWHERE" and "subject" in _traits(column, table)) and wanted in tangles(column):
         yield f"“{condition.operand.text}” overlaps with “{tangles(column)[wanted]}”, which may count too."
     if operator != "ARGWHERE":
         yield from _mostly_blank(column, table)
