@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from random import Random
+from threading import Lock
 from typing import Protocol
 
 from engine.baseline import Phrasebook
@@ -30,6 +31,8 @@ from engine.text.template import Template
 # These leave out the scheduler or the programmer, so what they write is not SORTIE's.
 _LACKING_A_PART = ("symbolic", "scheduling", "both")
 _ABLATED = "ablated"
+# Tabs that ask for a model at the same moment would each load a copy.
+_LOADING: dict[Path, Lock] = {}
 
 
 class System(Protocol):
@@ -48,7 +51,8 @@ def load_model(name: str | Path = CURRENT) -> System:
         return Phrasebook()
     folder = find_model(name).resolve()
     try:
-        return _load(folder, _stamps(folder))
+        with _LOADING.setdefault(folder, Lock()):
+            return _load(folder, _stamps(folder))
     except SortieError as error:
         if name == CURRENT and real_name(CURRENT) != SHIPPED_MODEL:
             message = f"The promoted model “{real_name(CURRENT)}” does not load. {WAY_BACK}\n{error.message}"

@@ -20,7 +20,7 @@ from engine.tables.roles import subject
 from engine.tables.table import Table
 from engine.tables.values import fold
 
-_REPEATED_LOGIC, _REPEATED_COLUMN, _REPEATED_FACT, _REPEATED_NAME, _REPEATED_WORDS = 1.3, 0.4, 2.5, 0.4, 0.35
+_REPEATED_LOGIC, _REPEATED_COLUMN, _REPEATED_FACT, _REPEATED_NAME, _REPEATED_WORDS = 1.3, 0.4, 2.5, 0.4, 0.45
 _AWKWARDNESS, _UNUSUAL = 1.5, 5.0
 FEWEST_LOGIC_TYPES = 3
 _HIGH_INTEREST = 2.5

@@ -25,7 +25,7 @@ from engine.verification import prove
 
 MOST_DESCRIPTIONS = 50
 # Proposals for each wanted description, by round. Most tables need only the first.
-_ROUNDS = (10, 18)
+_ROUNDS = (10, 6, 12)
 # The merit below which more proposals are asked for.
 _GOOD = -0.1
 

@@ -20,6 +20,7 @@ def softness(words: Sequence[str]) -> list[bool]:
     ]
 
 
+@lru_cache(maxsize=5_000)
 def hard_words(text: str) -> tuple[str, ...]:
     words = [token.text for token in tokenise(text)]
     return tuple(word for word, soft in zip(words, softness(words), strict=True) if not soft)

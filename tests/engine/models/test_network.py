@@ -1,5 +1,6 @@
 from random import Random
 
+import numpy as np
 import pytest
 import torch
 
@@ -9,10 +10,12 @@ from engine.language.choices import opened
 from engine.language.parser import parse
 from engine.models.compact.backbone import CompactBackbone
 from engine.models.compact.vocabulary import Vocabulary, render, template_tokens
+from engine.models.compact.writer import _from_nucleus
 from engine.models.decoding import fill_templates
 from engine.models.folder import load_network, save_network
 from engine.models.grammar import DEFAULT_SYMBOLS, NEED_NUMBERS, Grammar, Partial
 from engine.models.network import SortieNetwork
+from engine.models.programmer import Context, Programmer
 from engine.models.scene import MAX_CELLS, MAX_COLUMNS, Scene
 from engine.models.scripts import Resolved
 
@@ -122,3 +125,23 @@ def test_a_damaged_folder_gets_one_message(network, tmp_path, name):
     (tmp_path / "m" / name).write_text("{}")
     with pytest.raises(SortieError, match="damaged or incomplete"):
         load_network(tmp_path / "m")
+
+
+def test_a_programme_written_a_symbol_at_a_time_gets_the_scores_that_training_gives():
+    torch.manual_seed(0)
+    programmer, written = Programmer(8, 5), torch.randint(9, (3, 4))
+    context = Context(torch.randn(3, 8), torch.randn(3, 6, 8), torch.rand(3, 6) < 0.8, torch.randn(3, 4, 8))
+    allowed = torch.rand(3, 5, 9) < 0.7
+    whole, progress, kept = programmer(context, written, allowed), programmer.start(context), torch.tensor([2, 0])
+    assert torch.allclose(programmer.following(progress, allowed[:, :1]), whole[:, 0], atol=1e-5)
+    progress = progress.rows(kept)
+    for at in range(1, 5):
+        progress = programmer.advance(progress, written[kept, at - 1])
+        assert torch.allclose(programmer.following(progress, allowed[kept, at, None]), whole[kept, at], atol=1e-5)
+
+
+def test_tokens_are_drawn_in_proportion_and_only_from_the_nucleus():
+    probabilities = np.tile(np.float32([0.01, 0.24, 0, 0.6, 0.03, 0.12]), (960, 1))
+    drawn = _from_nucleus(probabilities, np.linspace(0, 1, 960, endpoint=False, dtype=np.float32))
+    assert np.bincount(drawn, minlength=6).tolist() == pytest.approx([0, 240, 0, 600, 0, 120], abs=1)
+    assert set(drawn.tolist()) == {1, 3, 5}

@@ -1,4 +1,5 @@
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
@@ -22,6 +23,18 @@ def test_the_model_writes_the_logic_type_that_is_asked_for(logic):
     table = next(iter(examples().values()))
     found = describe(table, 2, logic=logic)
     assert [(description.proof.logic, description.system) for description in found] == [(logic, "sortie")] * 2
+
+
+def test_threads_that_ask_at_once_share_one_copy_and_get_the_same_sentences(tmp_path, orchards):
+    shutil.copytree(SHIPPED, folder := tmp_path / "copy")
+
+    def ask(_):
+        model = load_model(folder)
+        return model, tuple(description.text for description in describe(orchards, model=model))
+
+    with ThreadPoolExecutor(4) as pool:
+        answers = set(pool.map(ask, range(4)))
+    assert answers == {ask(0)}
 
 
 def test_a_model_with_fewer_features_and_styles_still_loads(tmp_path, orchards):
