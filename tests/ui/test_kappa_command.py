@@ -28,6 +28,13 @@ def test_a_score_off_the_scale_exits_2(tmp_path):
     assert (done.returncode, done.stdout) == (2, "") and "line 3" in done.stderr
 
 
+def test_kappa_does_without_torch(tmp_path):
+    (tmp_path / "r.csv").write_text("item,system,rater,criterion,score\n1,a,ann,style,2\n1,a,bo,style,0\n")
+    script = "import sys\nfrom ui.cli.main import main\ntry: main()\nfinally: print('torch' in sys.modules)"
+    done = python(script, "kappa", tmp_path / "r.csv")
+    assert done.returncode == 0 and "style" in done.stdout and done.stdout.endswith("False\n")
+
+
 def test_other_commands_do_not_load_the_statistics():
     loaded = python("import sys, ui.cli.main; print(*sys.modules)").stdout.split()
     assert "ui.cli.kappa" in loaded and "scipy" not in loaded
