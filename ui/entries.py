@@ -9,6 +9,7 @@ from engine import Description, Slot, SortieError, Table, describe
 from engine.description import PERSON
 from engine.text.template import Template
 from store import Correction
+from ui.memory import return_freed_memory
 
 _LISTED = 5
 
@@ -55,6 +56,7 @@ def suggest(
             found.setdefault(description.template, description)
         if len(found) == len(written):
             break
+    return_freed_memory()
     return list(found.values())[:_LISTED]
 
 

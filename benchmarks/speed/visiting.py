@@ -25,7 +25,7 @@ class Visited:
         self._browser = stack.enter_context(sync_playwright()).chromium.launch(executable_path=chromium())
 
     def tab(self, address: str) -> Page:
-        page = self._browser.new_page(viewport={"width": 1440, "height": 1100})
+        page = self._browser.new_page(viewport={"width": 1280, "height": 900}, reduced_motion="reduce")
         page.set_default_timeout(_PATIENCE)
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.goto(address)
