@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from random import Random
+from threading import Lock
 from typing import TYPE_CHECKING, Protocol
 
 from engine.baseline import Phrasebook
@@ -43,6 +44,8 @@ if TYPE_CHECKING:
 # These leave out the scheduler or the programmer, so what they write is not SORTIE's.
 _LACKING_A_PART = ("symbolic", "scheduling", "both")
 _ABLATED = "ablated"
+# Tabs that ask for a model at the same moment would each load a copy.
+_LOADING: dict[Path, Lock] = {}
 
 
 class System(Protocol):
@@ -66,7 +69,8 @@ def load_model(name: str | Path = CURRENT) -> System:
         raise SortieError("model", f"An instruction model writes templates alone. {advice}")
     folder = find_model(name).resolve()
     try:
-        return _load(folder, _stamps(folder))
+        with _LOADING.setdefault(folder, Lock()):
+            return _load(folder, _stamps(folder))
     except SortieError as error:
         if name == CURRENT and real_name(CURRENT) != SHIPPED_MODEL:
             message = f"The promoted model “{real_name(CURRENT)}” does not load. {WAY_BACK}\n{error.message}"

@@ -146,7 +146,7 @@ def _unclear_groups(column: Column, operator: str, table: Table) -> Iterator[str
 def _unclear_match(column: Column, condition: Condition, operator: str, table: Table) -> Iterator[str]:
     wanted = str(column.read(condition.operand))
     # A row's own name is found whole, whatever other names hold it.
-    if wanted in tangles(column) and not (operator == "ARGWHERE" and "subject" in _traits(column, table)):
+    if not (operator == "ARGWHERE" and "subject" in _traits(column, table)) and wanted in tangles(column):
         yield f"“{condition.operand.text}” overlaps with “{tangles(column)[wanted]}”, which may count too."
     if operator != "ARGWHERE":
         yield from _mostly_blank(column, table)
@@ -174,7 +174,7 @@ def tangles(column: Column) -> dict[str, str]:
             bare = _FIXTURE_MARKS.sub("", without_footnotes(text))
             marks = list(_SEPARATOR.finditer(bare))[:12]
             starts, ends = [0, *(mark.end() for mark in marks)], [*(mark.start() for mark in marks), len(bare)]
-            for part in {bare[start:end] for start in starts for end in ends if start < end}:
+            for part in (bare[start:end] for start in starts for end in ends if start < end):
                 if part != word and part in cells:
                     found.setdefault(part, word)
             # "Al (2)" and "Al (3)" are one name, though no cell is a bare "Al". So may two spellings of a place be.
