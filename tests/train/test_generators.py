@@ -79,7 +79,7 @@ def test_the_selectors_margins_are_those_of_equation_13():
 
 @pytest.mark.parametrize("system", ["plain", "coarse-to-fine", "cvae", "dcved"])
 def test_each_system_learns_to_copy_a_number_that_it_never_saw(system):
-    run = finished(replace(RECIPE, system=system, steps=150, whole_table_fifths=5, latent=2), system)
+    run = finished(replace(RECIPE, system=system, steps=150, whole_table_fifths=5, latent=2))
     table = parse_table("\n".join(map(",".join, grid(968))), "cup")
     texts = {found.text for seed in range(3) for found in engine.describe(table, model=run.name, seed=seed)}
     assert "Reds had the most goals, with 977." in texts

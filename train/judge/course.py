@@ -1,5 +1,6 @@
 """The judge's training, checked on the half of LogicNLG's true and false pairs that is for tuning."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
@@ -59,6 +60,6 @@ def train_judge(data: Path, folder: Path, steps: int, most_tables: int | None = 
         if step % max(1, steps // _CHECKS) == 0 or step == steps:
             beliefs = judge.probabilities([statement for statement, _ in unseen])
             accuracy = fmean(is_accepted(belief) == label for belief, (_, label) in zip(beliefs, unseen, strict=True))
-            print(f"Step {step}: loss {fmean(losses or [0]):.3f}, and {accuracy:.1%} right on validation", flush=True)
+            print(f"Step {step}: loss {fmean(losses or [0]):.3f}, and {accuracy:.1%} right on validation", file=sys.stderr)
     card = {"steps": steps, "batch_size": _RECIPE.batch_size, "sentences": len(taught), "tables": len(training)}
     judge.save(folder, {**card, "tuning_accuracy": round(accuracy, 4), "device": str(team), "code": code_version()})
