@@ -123,7 +123,7 @@ def saved_corrections(table: Table) -> list[Correction]:
     return [] if is_demo() else open_store().corrections(table.digest)
 
 
-@st.cache_resource(max_entries=8, show_spinner=False)
+@st.cache_resource(max_entries=32, show_spinner=False)
 def titled_table(example: str | None, table_id: str | None, title: str) -> Table:
     table = open_store().table(table_id) if table_id else examples().get(example or "", next(iter(examples().values())))
     return table.with_title(title)

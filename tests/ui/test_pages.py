@@ -1,3 +1,4 @@
+import gc
 import subprocess
 import sys
 
@@ -6,9 +7,9 @@ from streamlit.testing.v1 import AppTest
 import engine.description
 from engine import LOGIC_TYPES, fill
 from store import Store
-from ui.entries import entries, suggest
+from ui.entries import Entry, entries, suggest
 from ui.kinds import KINDS
-from ui.navigation import CHECK, TRAIN
+from ui.navigation import CHECK, DESCRIBE, TRAIN
 from ui.statuses import as_text
 
 BEST = "[ENT1] has the highest yield."
@@ -79,3 +80,18 @@ def test_the_check_page_does_without_torch():
     )
     done = subprocess.run([sys.executable, "-c", script, CHECK], capture_output=True, text=True)
     assert done.stdout.split() == ["0", "5", "False"], done.stderr
+
+
+def test_a_tab_lets_go_of_the_sentences_that_it_showed_long_ago():
+    def held():
+        gc.collect()
+        return sum(type(found) is Entry for found in gc.get_objects())
+
+    app = AppTest.from_file(DESCRIBE, default_timeout=120).run()
+    work, counts = app.session_state.workspace, []
+    work.model = "phrasebook"
+    for count in range(1, 17):
+        work.template = f"[ENT] is number {count}."
+        assert not app.run().exception
+        counts.append(held())
+    assert counts[1] > counts[0] and counts[-1] == counts[-5]

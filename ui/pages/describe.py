@@ -88,5 +88,5 @@ if chosen and visitor.role == "owner":
         show_collecting(table, chosen.shown, [entry.shown for entry in listed])
 show_stepper(table, chosen.shown if chosen else None, work)
 if chosen:
-    show_editor(chosen, rejected.get(chosen.shown.text), table, work)
+    show_editor(chosen, rejected.get(chosen.shown.text), work)
 show_promises()

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from engine import Slot, Table
+from engine import Slot
 from engine.language.reference import operator_table
 from store.rejections import Rejected
 from ui.entries import Entry
+from ui.memory import lent
 from ui.serving import is_demo
 from ui.statuses import objections
 from ui.widgets.binding import tied
@@ -18,7 +19,8 @@ _COLOURS = ("blue", "orange", "green", "violet", "red", "gray")
 _REFUTED = "You can save it as a draft, which stays out of training."
 
 
-def show_editor(entry: Entry, rejected: Rejected | None, table: Table, work: Workspace) -> None:
+def show_editor(entry: Entry, rejected: Rejected | None, work: Workspace) -> None:
+    entry = lent(entry)
     with st.container(border=True, key="editor", gap="small"):
         st.markdown("**Correct the programmes.** The other slots, the sentence and its status follow as you type.")
         for at, slot in enumerate(entry.shown.slots):
@@ -33,7 +35,7 @@ def show_editor(entry: Entry, rejected: Rejected | None, table: Table, work: Wor
         if is_demo():
             discard_button(entry, work)
         else:
-            show_saving(entry, rejected, table, work)
+            show_saving(entry, rejected, work)
     with st.expander("The programme language"):
         st.markdown('A column is `<name>`, another slot is `[ENT1]`, and text is `"in quotation marks"`.')
         st.markdown(operator_table())

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from engine import Description, SortieError, Table
+from engine import SortieError, Table
 from engine.annotating.reasons import REASONS_ON_SIGHT
 from store.rejecting import page_rejections, reject_sentence, undo_rejection
 from store.rejections import Rejected
@@ -21,16 +21,15 @@ def rejected_sentences(table: Table) -> dict[str, Rejected]:
     return {} if is_demo() else {found.text: found for found in page_rejections(open_database(), table.digest)}
 
 
-def show_rejecting(entry: Entry, rejected: Rejected | None, table: Table, work: Workspace) -> None:
+def show_rejecting(entry: Entry, rejected: Rejected | None, work: Workspace) -> None:
     """For the open sentence. One that a person typed, edited or saved is theirs, and no offer to turn down."""
-    offered = entry.suggestion
     if rejected:
         _undo_button(rejected)
-    elif offered and entry.saved is None and not entry.is_edited and not work.asked_template:
+    elif entry.suggestion and entry.saved is None and not entry.is_edited and not work.asked_template:
         with st.popover("Reject this sentence", icon=":material/thumb_down:", key=f"reject-{entry.key}"):
             st.caption("Why? Training then leaves it out, and learns to avoid the kinds that you often reject.")
             for at, reason in enumerate(REASONS_ON_SIGHT):
-                asked = (table, offered, reason, work)
+                asked = (entry, reason, work)
                 st.button(reason, key=f"reason-{entry.key}-{at}", on_click=_reject, args=asked, width="stretch")
     _show_error()
 
@@ -64,7 +63,8 @@ def _show_error() -> None:
         show_error(message, "rejecting")
 
 
-def _reject(table: Table, description: Description, reason: str, work: Workspace) -> None:
+def _reject(entry: Entry, reason: str, work: Workspace) -> None:
+    table, description = entry.origin.table, entry.shown
     work.selected = description.template
     _attempt(lambda: reject_sentence(open_database(), table, description, reason))
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from engine import SortieError, Table
+from engine import SortieError
 from engine.models.catalogue import PHRASEBOOK
 from store import Correction
 from store.rejections import Rejected
@@ -25,13 +25,13 @@ def kept_as_draft(correction: Correction) -> str:
     return f"Kept as a draft, out of training. {correction.draft_reason}"
 
 
-def show_saving(entry: Entry, rejected: Rejected | None, table: Table, work: Workspace) -> None:
+def show_saving(entry: Entry, rejected: Rejected | None, work: Workspace) -> None:
     is_overtaken = entry.is_edited and _began_from(entry, work) != _revision(entry)
     error = st.session_state.pop("saving_error", None)
     if error and not (is_overtaken and error.kind == "stale"):
         show_error(error.message if error.kind == "stale" else f"Not saved. {error.message}", "saving")
     if is_overtaken:
-        _show_newer(entry, table, work)
+        _show_newer(entry, work)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
             "Save as a draft" if entry.shown.status == "refuted" else "Save",
@@ -40,10 +40,10 @@ def show_saving(entry: Entry, rejected: Rejected | None, table: Table, work: Wor
             key=f"save-{entry.key}",
             disabled=is_overtaken,
             on_click=_save,
-            args=(entry, table, work),
+            args=(entry, work),
         )
         discard_button(entry, work)
-        show_rejecting(entry, rejected, table, work)
+        show_rejecting(entry, rejected, work)
         with st.container(key="quiet-standing"):
             st.text(
                 "Rejected. A model that is trained from now on will not offer it." if rejected else _standing(entry)
@@ -56,7 +56,7 @@ def discard_button(entry: Entry, work: Workspace) -> None:
     )
 
 
-def _show_newer(entry: Entry, table: Table, work: Workspace) -> None:
+def _show_newer(entry: Entry, work: Workspace) -> None:
     newer = entry.origin.correction
     # The revision is in the keys, so that a click meant for one version cannot replace the next.
     key = f"{entry.key}-{_revision(entry)}"
@@ -71,7 +71,7 @@ def _show_newer(entry: Entry, table: Table, work: Workspace) -> None:
                 "Replace it with mine" if newer else "Bring it back with mine",
                 key=f"replace-{key}",
                 on_click=_replace,
-                args=(entry, table, work),
+                args=(entry, work),
             )
             st.button("Keep that, and drop mine", key=f"yield-{key}", on_click=_discard, args=(entry, work))
 
@@ -88,13 +88,14 @@ def _discard(entry: Entry, work: Workspace) -> None:
     work.table_edits.pop(entry.shown.template, None)
 
 
-def _replace(entry: Entry, table: Table, work: Workspace) -> None:
+def _replace(entry: Entry, work: Workspace) -> None:
     work.table_revisions[entry.shown.template] = _revision(entry)
-    _save(entry, table, work)
+    _save(entry, work)
 
 
-def _save(entry: Entry, table: Table, work: Workspace) -> None:
+def _save(entry: Entry, work: Workspace) -> None:
     author, work.selected = require("owner").name, entry.shown.template
+    table = entry.origin.table
     try:
         # The click may arrive together with the last keystrokes, which `entry` has not seen.
         description = entry.shown.edited(table, unsaved_edits(entry, work))
