@@ -11,7 +11,7 @@ from engine.text.template import Template
 from store import Correction
 from ui.memory import return_freed_memory
 
-_LISTED = 5
+LISTED = 5
 
 
 class _Origin(NamedTuple):
@@ -47,7 +47,7 @@ def suggest(
     seed: int,
 ) -> list[Description]:
     """The page lists a template once, so it asks for more where sentences share one."""
-    for count in (_LISTED, 2 * _LISTED):
+    for count in (LISTED, 2 * LISTED):
         written = describe(
             table, count, template=template, columns=columns, logic=logic, like=like, model=model, seed=seed
         )
@@ -57,7 +57,7 @@ def suggest(
         if len(found) == len(written):
             break
     return_freed_memory()
-    return list(found.values())[:_LISTED]
+    return list(found.values())[:LISTED]
 
 
 def entries(

@@ -45,3 +45,12 @@ def spread(rows: Tensor, mask: Tensor) -> Tensor:
 def full_precision(device: torch.device) -> torch.autocast:
     """For recurrent layers, which cuDNN may run in unscaled fp16 when autocast asks for bf16."""
     return torch.autocast(device.type, enabled=False)
+
+
+def on_gpu_if_free(module: nn.Module) -> None:
+    """A GPU that a run has filled is left to the run."""
+    if torch.cuda.is_available():
+        try:
+            module.cuda()
+        except RuntimeError:
+            module.cpu()
