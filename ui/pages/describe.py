@@ -107,5 +107,5 @@ if chosen and not has_slots:
 else:
     show_stepper(table, chosen.shown if chosen else None, work)
 if chosen and has_slots:
-    show_editor(chosen, rejected.get(chosen.shown.text), table, work)
+    show_editor(chosen, rejected.get(chosen.shown.text), work)
 show_promises()
