@@ -8,8 +8,9 @@ from pathlib import PurePath
 from typing import Any
 
 from engine.errors import SortieError
-from engine.tables.delimited import decode, read_delimited
-from engine.tables.workbook import is_workbook, read_workbook
+from engine.tables.formats.delimited import read_delimited
+from engine.tables.formats.encodings import decode
+from engine.tables.formats.workbook import is_workbook, open_workbook
 
 # What each part of a record may be called, in order of preference.
 _NAMES = {
@@ -51,7 +52,7 @@ def read_outputs(content: bytes, file_name: str, name: str | None = None) -> lis
 
 def _lines(content: bytes, file_name: str) -> Iterator[_Line]:
     if is_workbook(content):
-        return _from_rows(read_workbook(content, file_name)[0], file_name)
+        return _from_rows(open_workbook(content, file_name).sheet().grid, file_name)
     text = decode(content, file_name)
     if text.lstrip().startswith(("{", "[")):
         return _from_json(text, file_name)

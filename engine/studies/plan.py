@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from engine.errors import SortieError
 from engine.studies.design import FORMAT, Crowd, Design
 from engine.studies.presets import PRESETS
-from engine.tables.delimited import decode
+from engine.tables.formats.encodings import decode
 
 Entry = TypeVar("Entry")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -26,9 +27,13 @@ class ChoiceArguments(TypedDict, total=False):
     roles: Mapping[str, str] | None
     dates: str | None
     decimal: str | None
+    sheet: str | int | None
+    encoding: str | None
 
 
 CHOICE_NAMES = tuple(ChoiceArguments.__annotations__)
+# These decide which cells are taken from the file, and the others what is made of those cells.
+FILE_CHOICES = ("sheet", "encoding")
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,8 @@ class Choices:
     roles: tuple[tuple[str, str], ...] = ()
     dates: str | None = None
     decimal: str | None = None
+    sheet: str | int | None = None
+    encoding: str | None = None
 
     @classmethod
     def of(cls, given: Mapping[str, object]) -> Choices:
@@ -58,6 +65,8 @@ class Choices:
             _by_column("roles", given.get("roles")),
             None if dates is None else one_of("“dates”", dates, DATE_ORDERS),
             None if decimal is None else one_of("“decimal”", decimal, DECIMAL_MARKS),
+            _sheet(given.get("sheet")),
+            _encoding(given.get("encoding")),
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -69,6 +78,8 @@ class Choices:
             "roles": dict(self.roles) or None,
             "dates": self.dates,
             "decimal": self.decimal,
+            "sheet": self.sheet,
+            "encoding": self.encoding,
         }
         return {name: choice for name, choice in chosen.items() if choice is not None}
 
@@ -98,6 +109,24 @@ def _rows(name: str, given: object) -> tuple[int, ...] | None:
     if not all(type(row) is int and row > 0 for row in rows):
         raise wrong
     return tuple(sorted(set(rows)))
+
+
+def _sheet(given: object) -> str | int | None:
+    if given is None or (isinstance(given, str | int) and not isinstance(given, bool)):
+        return given
+    raise SortieError("usage", "“sheet” must be a sheet's name, or its number from 1.")
+
+
+def _encoding(given: object) -> str | None:
+    if given is None:
+        return None
+    try:
+        name = codecs.lookup(str(given)).name
+        if "a".encode(name).decode(name) == "a" and not re.search("escape|idna|punycode|utf-7", name):
+            return name
+    except (LookupError, ValueError):
+        pass
+    raise SortieError("usage", f"“{given}” is no encoding. Some are utf-8, cp1250, cp1251, shift_jis and mac_roman.")
 
 
 def _by_column(name: str, given: object) -> tuple[tuple[str, str], ...]:

@@ -49,12 +49,14 @@ def column_names(header: Sequence[Row], width: int) -> list[str]:
     ]
     given = {fold(name) for name in names}
     taken: set[str] = set()
+    copies: dict[str, int] = {}
     for position, name in enumerate(names):
-        copy = 1
+        copy = copies.get(name, 1)
         while fold(names[position]) in taken or (copy > 1 and fold(names[position]) in given):
             copy += 1
             names[position] = f"{name} ({copy})"
         taken.add(fold(names[position]))
+        copies[name] = copy
     return names
 
 

@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import compress
 
 from engine.errors import SortieError
-from engine.tables.cells import clean
-from engine.tables.choices import TYPES, Choices, one_of
+from engine.tables.cells import clean, clean_rows
+from engine.tables.choices import MAX_HEADER_ROWS, TYPES, Choices, one_of
 from engine.tables.column import Column
 from engine.tables.column_types import type_column
 from engine.tables.conventions import conventions_of
 from engine.tables.headers import column_names, header_depth
 from engine.tables.margins import caption_count, line_text, table_end
 from engine.tables.roles import ROLES
-from engine.tables.source import Grid, Origin, Source
+from engine.tables.source import Grid, Sheet, Source
 from engine.tables.summaries import worded_summaries
 from engine.tables.sums import summed_rows
 from engine.tables.table import Table
@@ -22,34 +23,35 @@ from engine.tables.values import fold
 NO_CHOICES = Choices()
 
 
-def table_from_grid(
-    grid: Sequence[Sequence[str]],
-    title: str | None = None,
-    name: str = "The table",
-    choices: Choices = NO_CHOICES,
-    origin: Origin = "text",
-    file_notes: Sequence[str] = (),
+def table_from_sheet(
+    given: Sheet, title: str | None = None, name: str = "The table", choices: Choices = NO_CHOICES
 ) -> Table:
     """Finds the table in a sheet as people keep it. `name` is for messages."""
-    width = max(map(len, grid), default=0)
-    sheet = [[*map(clean, row), *[""] * (width - len(row))] for row in grid]
-    end = table_end(sheet)
-    numbers = [number for number, row in enumerate(sheet[:end], 1) if any(row)]
+    sheet = clean_rows(given.grid)
+    end = len(sheet) if given.is_records else table_end(sheet)
+    numbers = list(compress(range(1, end + 1), map(any, sheet)))
     if not numbers:
         raise SortieError("table", f"{name} is empty.")
-    top = _top(sheet, numbers, choices, name)
-    captions, numbers = [line_text(sheet[number - 1]) for number in numbers[:top]], numbers[top:]
-    rows = _without_empty_columns([sheet[number - 1] for number in numbers])
+    marked = [number for number in given.marked_header if number <= end and any(sheet[number - 1])]
+    stated = marked or None if choices.header is None else choices.header
+    top = _top(sheet, numbers, stated, name)
+    captions = [*filter(None, [clean(given.caption)]), *(line_text(sheet[number - 1]) for number in numbers[:top])]
+    numbers = numbers[top:]
+    rows = _without_empty_columns(list(filter(any, sheet[numbers[0] - 1 : end])))
 
-    depth, is_guess = header_depth(rows) if choices.header is None else (len({*choices.header} & {*numbers}), False)
-    header = rows[:depth]
-    kept = [at for at in range(depth, len(rows)) if rows[at] not in header]
-    if not kept:
+    depth, is_guess = header_depth(rows) if stated is None else (len({*stated} & {*numbers[:MAX_HEADER_ROWS]}), False)
+    if marked and choices.header is None and not given.is_records:
+        depth = max(depth, header_depth(rows).rows)  # Markdown can mark only one row
+    header, body, body_numbers = rows[:depth], rows[depth:], numbers[depth:]
+    if any(row in body for row in header):
+        kept = [row not in header for row in body]
+        body, body_numbers = list(compress(body, kept)), list(compress(body_numbers, kept))
+    if not body:
         raise SortieError("table", f"{name} has a header but no rows.")
 
-    notes = [*file_notes, *(f"Left out, above the header: {caption}" for caption in captions[title is None :])]
+    notes = [*given.notes, *(f"Left out, above the header: {caption}" for caption in captions[title is None :])]
     notes += [f"Left out, below the table: {line_text(row)}" for row in sheet[end:] if any(row)]
-    if len(kept) < len(rows) - depth:
+    if len(body) < len(rows) - depth:
         notes.append("Rows that repeat the header are left out.")
     if depth != 1:
         notes.append(f"The header is rows {_listed(numbers[:depth])}." if depth else "There is no header.")
@@ -59,9 +61,9 @@ def table_from_grid(
             f"Row {numbers[0]} is read as {'the header' if depth else 'data'}, but could be "
             f"{'data' if depth else 'the header'}. Choose the header row, or none, to settle it."
         )
-    source = Source(sheet, tuple(numbers[:depth]), [numbers[at] for at in kept], choices, origin, tuple(file_notes))
+    source = Source.within(replace(given, grid=sheet), tuple(numbers[:depth]), body_numbers, choices)
     title = "".join(captions[:1]) if title is None else title
-    table = _typed(column_names(header, len(rows[0])), [rows[at] for at in kept], title, source, notes, doubts)
+    table = _typed(column_names(header, len(rows[0])), body, title, source, notes, doubts)
     return replace(table, source=source)
 
 
@@ -71,20 +73,21 @@ def table_from_rows(
     """Types a table whose header is known and whose rows are as wide as it."""
     names = column_names([list(map(clean, header))], len(header))
     rows = [list(map(clean, row)) for row in body]
-    return _typed(names, rows, title, Source((), (1,), range(2, len(rows) + 2)), notes, ())
+    return _typed(names, rows, title, Source(grid=(), header_rows=(1,), rows=range(2, len(rows) + 2)), notes, ())
 
 
 def reread(table: Table, choices: Choices) -> Table:
-    """The table's file under these choices, which replace the earlier ones.
+    """The table's sheet under these choices, which replace the earlier ones.
 
     A new header renames columns and moves rows, so choices for those that are gone are dropped.
     """
     source = table.as_read
+    choices = replace(choices, sheet=source.choices.sheet, encoding=source.choices.encoding)
     if table.source is None and choices.header is None:
         choices = replace(choices, header=(1,))  # its header was known, and is no matter for guessing
 
     def read(chosen: Choices) -> Table:
-        return table_from_grid(source.grid, None, "The table", chosen, source.origin, source.notes)
+        return table_from_sheet(source, choices=chosen)
 
     if choices.header != source.choices.header and (choices.types or choices.roles or choices.totals):
         bare = read(Choices(choices.header))
@@ -98,16 +101,16 @@ def reread(table: Table, choices: Choices) -> Table:
     return read(choices).with_title(table.title)
 
 
-def _top(sheet: Grid, numbers: Sequence[int], choices: Choices, name: str) -> int:
+def _top(sheet: Grid, numbers: Sequence[int], header: Sequence[int] | None, name: str) -> int:
     """How many of the rows that are not blank stand above the table."""
-    if not choices.header:
+    if not header:
         opening = numbers[:100]
         return caption_count(_without_empty_columns([sheet[number - 1] for number in opening]), opening)
-    for number in (choices.header[0], choices.header[-1]):
+    for number in (header[0], header[-1]):
         if number not in numbers:
             cause = "is blank" if number < numbers[-1] else f"is past the table's last row, {numbers[-1]}"
             raise SortieError("usage", f"{name}: row {number} cannot be the header, as it {cause}.")
-    return numbers.index(choices.header[0])
+    return numbers.index(header[0])
 
 
 def _without_empty_columns(rows: Grid) -> Grid:
@@ -115,11 +118,20 @@ def _without_empty_columns(rows: Grid) -> Grid:
     return rows if len(used) == len(rows[0]) else [[row[at] for at in used] for row in rows]
 
 
+def _columns(rows: Grid) -> Grid:
+    """A few rows at a time, while their cells are in the processor's cache."""
+    columns: Grid = [[] for _ in rows[0]] if rows else []
+    for start in range(0, len(rows), 256):
+        for column, texts in zip(columns, zip(*rows[start : start + 256], strict=True), strict=True):
+            column += texts
+    return columns
+
+
 def _typed(
     names: Sequence[str], body: Grid, title: str, source: Source, notes: Sequence[str], doubts: Sequence[str]
 ) -> Table:
     choices = source.choices
-    cells = [list(texts) for texts in zip(*body, strict=True)]
+    cells = _columns(body)
     types = _by_position(choices.types, names, "type", TYPES)
     roles = _by_position(choices.roles, names, "role", ROLES)
 
@@ -130,7 +142,7 @@ def _typed(
             for at, (name, texts) in enumerate(zip(names, cells, strict=True))
         ]
 
-    summary_rows = worded_summaries(names, body) if choices.totals is None else _chosen_totals(source)
+    summary_rows = worded_summaries(names, body, cells) if choices.totals is None else _chosen_totals(source)
     typed = columns_without(summary_rows)
     if choices.totals is None:
         sums, guesses = summed_rows([column for column, _ in typed], summary_rows)

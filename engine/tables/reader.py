@@ -1,57 +1,57 @@
 """The one way in for users' tables."""
 
-import re
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Unpack
 
 from engine.errors import SortieError
 from engine.tables.choices import ChoiceArguments, Choices
-from engine.tables.delimited import decode, read_delimited
-from engine.tables.layout import table_from_grid
+from engine.tables.formats.detection import open_book
+from engine.tables.layout import table_from_sheet
+from engine.tables.limits import check_extent, file_bytes
 from engine.tables.table import Table
-from engine.tables.workbook import is_workbook, read_workbook
-
-MAX_BYTES = 50 * 2**20
-MAX_CELLS = 5_000_000
-_OTHER_FORMATS = {
-    "JSON": re.compile(r'\s*(?:\[\s*[\[{]|\{\s*")'),
-    "HTML or XML": re.compile(r"\s*<(?:!doctype|\?xml|html|head|meta|table|body|div)", re.IGNORECASE),
-    "LaTeX": re.compile(r"\s*\\(?:begin|documentclass)"),
-    "Markdown": re.compile(r".{0,2000}?^\|? *:?-{3,}:? *\|[-:| ]*\r?$", re.DOTALL | re.MULTILINE),
-}
 
 
 def read_table(path: str | Path, title: str | None = None, **choices: Unpack[ChoiceArguments]) -> Table:
-    """Reads a CSV, TSV or xlsx file. Without `title`, a line above the header gives it.
+    """Reads a file in any of the formats. Without `title`, a caption or a line above the header gives it.
 
     `choices` replace the reader's guesses, and are stored with the table.
     """
-    path = Path(path)
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except (OSError, ValueError) as error:
-        raise SortieError("table", f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from error
-    return parse_table(data, title, path.name, **choices)
+    return parse_table(file_bytes(Path(path)), title, Path(path).name, **choices)
 
 
 def parse_table(
     content: bytes | str, title: str | None = None, name: str = "The table", **choices: Unpack[ChoiceArguments]
 ) -> Table:
-    """Reads a file's bytes, or pasted text. `name` is for messages."""
-    if len(content) > MAX_BYTES:
-        raise SortieError("limit", f"{name} is larger than {MAX_BYTES // 2**20} MB.")
+    """Reads a file's bytes, or pasted text. `name` is for messages, and its ending helps to tell the format."""
     chosen = Choices.of(choices)
-    notes: list[str] = []
-    if isinstance(content, bytes) and is_workbook(content):
-        grid, notes, origin = read_workbook(content, name)
-    else:
-        text = decode(content if isinstance(content, bytes) else content.encode(errors="replace"), name)
-        for other_format, opening in _OTHER_FORMATS.items():
-            if opening.match(text):
-                raise SortieError("table", f"{name} looks like {other_format}. Save it as CSV, TSV or xlsx.")
-        grid, separator = read_delimited(text, name, chosen.header[-1] if chosen.header else None)
-        origin = "semicolons" if separator == ";" else "text"
-    if len(grid) * max(map(len, grid), default=0) > MAX_CELLS:
-        raise SortieError("limit", f"{name} has more than {MAX_CELLS:,} cells.")
-    return table_from_grid(grid, title, name, chosen, origin, notes)
+    with _reading(name):
+        book = open_book(content, name, chosen.encoding, chosen.header[-1] if chosen.header else None)
+        sheet = book.sheet(chosen.sheet)
+        place = f"Sheet “{sheet.name}” of {name}" if sheet.name else name
+        check_extent(place, len(sheet.grid), max(map(len, sheet.grid), default=0))
+        return table_from_sheet(sheet, title, place, chosen)
+
+
+def sheet_names(content: bytes | str, name: str, encoding: str | None = None) -> list[str]:
+    """What `sheet` can be for this file, whether or not those sheets can be read."""
+    with _reading(name):
+        return list(open_book(content, name, encoding).sheets)
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    # Rows hold no cycles, and the collector would go through them again and again as they are made.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    except MemoryError:
+        raise SortieError("limit", f"{name} does not fit in the memory that is free.") from None
+    except RecursionError:
+        raise SortieError("table", f"{name} is nested too deeply to be a table.") from None
+    finally:
+        if was_collecting:
+            gc.enable()

@@ -3,28 +3,47 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Literal
 
 from engine.tables.choices import Choices
 
 Grid = list[list[str]]
-# What the kind of file says of 1.234. A workbook's numbers have points; semicolons go with either mark.
+# What the kind of file says of 1.234. Typed numbers, as in a workbook, have points; semicolons go with either mark.
 Origin = Literal["text", "semicolons", "workbook"]
+_STORED_WHERE_SET = ("name", "sheet_names", "marked_header", "is_records")
 
 
-@dataclass(frozen=True, eq=False)
-class Source:
-    """Rows are numbered from 1, as a spreadsheet shows the file."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Sheet:
+    """One grid of a file, with what the format itself says about it. Rows are numbered from 1."""
 
     grid: Sequence[Sequence[str]]
+    origin: Origin = "text"
+    # On the file itself, and so true of every reading.
+    notes: Sequence[str] = ()
+    # Its own name and those of all the file's sheets, where there are several.
+    name: str = ""
+    sheet_names: Sequence[str] = ()
+    caption: str = ""
+    marked_header: Sequence[int] = ()
+    # Records have their keys for a header, and no title or notes among them.
+    is_records: bool = False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Source(Sheet):
+    """A sheet, and where the table lies in it."""
+
     header_rows: Sequence[int]
     # The number of each row of the table.
     rows: Sequence[int]
     choices: Choices = Choices()
-    origin: Origin = "text"
-    # On the file itself, and so true of every reading.
-    notes: Sequence[str] = ()
+
+    @classmethod
+    def within(cls, sheet: Sheet, header_rows: Sequence[int], rows: Sequence[int], choices: Choices) -> Source:
+        own = {field.name: getattr(sheet, field.name) for field in fields(Sheet)}
+        return cls(**own, header_rows=header_rows, rows=rows, choices=choices)
 
     def to_json(self, table_row: Callable[[int], list[str]]) -> dict[str, Any]:
         """A row that the table holds as it is becomes null, so that no cell is stored twice."""
@@ -39,6 +58,7 @@ class Source:
             "choices": self.choices.to_json(),
             "origin": self.origin,
             "notes": list(self.notes),
+            **{key: getattr(self, key) for key in _STORED_WHERE_SET if getattr(self, key)},
         }
 
     @classmethod
@@ -47,5 +67,12 @@ class Source:
         for at, number in enumerate(stored["rows"]):
             if grid[number - 1] is None:
                 grid[number - 1] = table_row(at)
-        choices = Choices.of(stored["choices"])
-        return cls(grid, tuple(stored["header_rows"]), stored["rows"], choices, stored["origin"], stored["notes"])
+        return cls(
+            grid=grid,
+            header_rows=tuple(stored["header_rows"]),
+            rows=stored["rows"],
+            choices=Choices.of(stored["choices"]),
+            origin=stored["origin"],
+            notes=stored["notes"],
+            **{key: stored[key] for key in _STORED_WHERE_SET if key in stored},
+        )

@@ -10,14 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.tables.cells import is_missing
-from engine.tables.column import ABSENT, Column
+from engine.tables.column import ABSENT, Column, RowIndices
 from engine.tables.numbers import without_footnotes
+from engine.tables.scanning import rows_holding
 from engine.tables.values import fold
 
 Floats = NDArray[np.float64]
 Verdict = Literal["data", "total", "perhaps data", "perhaps total"]
 
 _HINT = re.compile(r"\b(?:totals?|all|overall|career|combined|sum|gesamt|summe)\b", re.IGNORECASE)
+_HINT_WORDS = ("total", "all", "career", "combined", "sum", "gesamt")
 _WHOLE = re.compile(r"(?:All|all|[Oo]verall|OVERALL|[Cc]areer|CAREER|[Cc]ombined)(?: \(.*\))?:?")
 _TOTAL_OF = re.compile(r"totals?\b(?: for| of| in)?[-–:, ]*(.*)|(.*?)[-–:, ]*\btotals?:?")
 _LABEL_COLUMNS = 3
@@ -44,13 +46,13 @@ class _Fit:
 def summed_rows(columns: Sequence[Column], known: Sequence[int]) -> tuple[list[int], list[int]]:
     """The totals besides the `known` summary rows, and the rows for which that is a guess, either way."""
     amounts = [column for column in columns if column.type in ("number", "duration")]
-    data = sorted(set(range(len(columns[0].texts))) - set(known))
+    data = np.delete(np.arange(len(columns[0].texts)), list(known))
     if not amounts or len(data) < 3:
         return [], []
     figures = _Figures(amounts)
     hinted, blank = _hinted(columns, data), _unlabelled(columns, data)
     stops = sorted({*known, *hinted, *blank, len(columns[0].texts)})
-    edges = (data[0], data[-1])
+    edges = (int(data[0]), int(data[-1]))
 
     def judged(suspects: Sequence[int]) -> dict[int, tuple[Verdict, _Fit]]:
         found: dict[int, tuple[Verdict, _Fit]] = {}
@@ -59,13 +61,13 @@ def summed_rows(columns: Sequence[Column], known: Sequence[int]) -> tuple[list[i
         for row in sorted({*suspects, *known}):
             if row not in known_rows and figures.present[row].any():
                 blocks = [(start, row) for start in (*reversed(starts[-_SECTIONS_SPANNED:]), 0)]
-                if row in hinted or row == data[0]:  # a total may also head its rows
+                if row in hinted or row == edges[0]:  # a total may also head its rows
                     blocks[1:1] = [(row + 1, stops[bisect_right(stops, row)]), (row + 1, stops[-1])]
                 fit = figures.best_fit(row, blocks, totals)
                 if row in hinted:
                     found[row] = _judge_hinted(hinted[row], fit, row in edges, columns, row), fit
                 else:
-                    found[row] = _judge_plain(fit, blank.get(row), row == data[-1], row == data[0]), fit
+                    found[row] = _judge_plain(fit, blank.get(row), row == edges[1], row == edges[0]), fit
                 if found[row][0].endswith("total"):
                     totals.append(row)
             if row in known_rows or row in hinted or totals[-1:] == [row]:
@@ -91,10 +93,10 @@ class _Figures:
     def __init__(self, columns: Sequence[Column]) -> None:
         self._columns = columns
         # Words and ABSENT, which is -1, both land on NaN.
-        levels = [np.array([*map(float, c.amounts), *[np.nan] * (len(c.words) + 1)]) for c in columns]
+        levels = [np.append(c.floats, [np.nan] * (len(c.words) + 1)) for c in columns]
         cells = np.column_stack([level[column.codes] for level, column in zip(levels, columns, strict=True)])
         self.present = ~np.isnan(cells)
-        self._cells: Floats = np.nan_to_num(cells)
+        self._cells: Floats = np.where(self.present, cells, 0)
         self._sums = np.vstack([np.zeros(len(columns)), self._cells.cumsum(0)])
         self._counts = np.vstack([np.zeros(len(columns)), (self._cells != 0).cumsum(0)])
 
@@ -137,25 +139,25 @@ class _Figures:
         )
 
 
-def _hinted(columns: Sequence[Column], data: Sequence[int]) -> dict[int, str]:
+def _hinted(columns: Sequence[Column], data: RowIndices) -> dict[int, str]:
     """Rows with a label that could name a total."""
     found: dict[int, str] = {}
     for column in reversed(columns[:_LABEL_COLUMNS]):
-        if any(_HINT.search(word) for word in column.words):
-            labels = {text for text in set(column.texts) if len(text) < 60 and _HINT.search(text)}
-            rows = [row for row in data if column.texts[row] in labels]
+        if any(_HINT.search(column.words[at]) for at in rows_holding(_HINT_WORDS, column.words)):
+            holding = np.intersect1d(np.array(rows_holding(_HINT_WORDS, column.texts), int), data).tolist()
+            rows = [row for row in holding if len(column.texts[row]) < 60 and _HINT.search(column.texts[row])]
             if len(rows) * 2 <= len(data):
                 found.update({row: without_footnotes(column.texts[row]) for row in rows})
     return found
 
 
-def _unlabelled(columns: Sequence[Column], data: Sequence[int]) -> dict[int, bool]:
+def _unlabelled(columns: Sequence[Column], data: RowIndices) -> dict[int, bool]:
     """Rows that lack a label which most rows have, and whether they have no words at all."""
     found = {}
     texts = [column for column in columns if column.type in ("text", "date")]
     for position, column in enumerate(columns[:_LABEL_COLUMNS]):
         if (position == 0 or column in texts) and len(data) > len(column.rows) >= 0.6 * len(data):
-            for row in (row for row in data if is_missing(column.texts[row])):
+            for row in (row for row in data[column.codes[data] == ABSENT].tolist() if is_missing(column.texts[row])):
                 found[row] = bool(texts or columns[0].type == "number") and all(c.codes[row] == ABSENT for c in texts)
     return found
 

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from engine.errors import SortieError
+from engine.tables.choices import FILE_CHOICES
 from engine.tables.column import Column, Style
 from engine.tables.source import Source
 from engine.tables.values import fold
@@ -79,18 +80,24 @@ class Table:
         return self.source.choices.to_json() if self.source else {}
 
     @property
+    def reading_choices(self) -> dict[str, Any]:
+        """Those that can be changed without the file."""
+        return {name: choice for name, choice in self.choices.items() if name not in FILE_CHOICES}
+
+    @property
     def as_read(self) -> Source:
         """The source, for which the header and the rows stand in where none was kept."""
         if self.source:
             return self.source
         grid = [[column.name for column in self.columns], *map(self.row, range(self.row_count))]
-        return Source(grid, (1,), range(2, len(grid) + 1))
+        return Source(grid=grid, header_rows=(1,), rows=range(2, len(grid) + 1))
 
     @cached_property
     def digest(self) -> str:
         """Identifies the cells and how they were read, whatever the title."""
         columns = [_column_json(column) for column in self.columns]
-        content = [columns, self.doubt, self.choices] if self.doubt or self.choices else columns
+        choices = self.reading_choices
+        content = [columns, self.doubt, choices] if self.doubt or choices else columns
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
     def to_json(self) -> dict[str, Any]:

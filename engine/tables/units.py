@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 
 from engine.tables.numbers import Number, read_number
 from engine.tables.values import NO_UNIT, Unit, fold
@@ -36,10 +37,37 @@ def shared_unit(numbers: Sequence[Number]) -> Unit | None:
         return None
     unit = units.most_common(1)[0][0]
     # A bare 12 beside $10 is dollars, but beside "1.2 million" or "+1 lap" it is something else.
-    bare = any(number.unit == NO_UNIT and number.amount for number in numbers)
-    if unit[1].strip() == "%" and any(number.unit == NO_UNIT and abs(number.amount) > 1000 for number in numbers):
-        return None  # counts that slipped in among percentages
+    bare = _bare_sizes(numbers)
+    if (
+        is_percentage(unit)
+        and bare
+        and (max(bare) > 1000 or max(bare) < 1 < min(abs(n.amount) for n in numbers if n.unit != NO_UNIT))
+    ):
+        return None  # counts or fractions that slipped in among percentages
     return None if bare and any(letter.isalpha() for letter in unit[1]) else unit
+
+
+def _bare_sizes(numbers: Iterable[Number]) -> list[Decimal]:
+    """Zero is the same in any unit."""
+    return [abs(number.amount) for number in numbers if number.unit == NO_UNIT and number.amount]
+
+
+def is_percentage(unit: Unit) -> bool:
+    return unit[1].strip() in ("%", "‰")
+
+
+def stray_units(numbers: Mapping[str, Number]) -> list[str]:
+    """The few cells that have a sign, where it is not the column's: a row of percentages or of money among counts."""
+    signed = [text for text, number in numbers.items() if number.unit != NO_UNIT]
+    if not signed or len({_spelling(numbers[text].unit) for text in signed}) > 1:
+        return []
+    unit = numbers[signed[0]].unit
+    bare = _bare_sizes(numbers.values())
+    if is_percentage(unit):
+        return signed if len(signed) <= len(bare) else []
+    # Accounts put the currency on the first row only.
+    is_convention = signed[0] == next(iter(numbers))
+    return signed if len(signed) < len(bare) and not is_convention and not any(map(str.isalpha, unit[1])) else []
 
 
 def clashing_units(figures: Sequence[str]) -> tuple[str, str] | None:

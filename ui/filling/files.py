@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from engine import SortieError, Table, parse_table
 from engine.systems import MOST_DESCRIPTIONS
-from engine.tables.reader import MAX_BYTES
+from engine.tables.limits import MAX_BYTES
 from ui.examples import examples
 from ui.filling.batches import Batch, Supply
 

@@ -9,10 +9,11 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from engine import SortieError
-from engine.tables.delimited import decode, read_delimited
-from engine.tables.reader import MAX_BYTES
+from engine.tables.formats.delimited import read_delimited
+from engine.tables.formats.encodings import decode
+from engine.tables.formats.workbook import is_workbook, open_workbook
+from engine.tables.limits import check_bytes
 from engine.tables.values import fold
-from engine.tables.workbook import is_workbook, read_workbook
 from ui.filling.batches import Batch, Supply
 from ui.filling.files import File, file_at
 
@@ -52,10 +53,9 @@ def _text(record: Mapping[str, Any], key: str) -> str:
 def _records(pairs: File) -> Iterator[tuple[str, Mapping[str, Any]]]:
     """Each with its place in the file."""
     content = pairs.content()
-    if len(content) > MAX_BYTES:
-        raise SortieError("limit", f"{pairs.name} is larger than {MAX_BYTES // 2**20} MB.")
+    check_bytes(pairs.name, len(content))
     if is_workbook(content):
-        return _rows(read_workbook(content, pairs.name)[0], pairs.name)
+        return _rows(open_workbook(content, pairs.name).sheet().grid, pairs.name)
     text = decode(content, pairs.name)
     if re.match(r"\s*\[\s*\{", text):
         raise SortieError("usage", f"{pairs.name} is one JSON list. Save it as JSONL, with an object on each line.")

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from engine.errors import SortieError
 from engine.spreadsheet import unguarded
-from engine.tables.delimited import decode, read_delimited
-from engine.tables.workbook import is_workbook, read_workbook
+from engine.tables.formats.delimited import read_delimited
+from engine.tables.formats.encodings import decode
+from engine.tables.formats.workbook import is_workbook, open_workbook
 
 _BREAK = re.compile(r"\r\n?|\n")
 
@@ -20,7 +21,8 @@ def read_lines(data: bytes, name: str) -> tuple[list[Line], list[str]]:
     """The rows that hold anything, all of one width, and notes on how they were read."""
     notes: list[str] = []
     if is_workbook(data):
-        grid, notes, _ = read_workbook(data, name)
+        sheet = open_workbook(data, name).sheet()
+        grid, notes = list(map(list, sheet.grid)), list(sheet.notes)
         numbers = list(range(1, len(grid) + 1))
     else:
         text = decode(data, name)

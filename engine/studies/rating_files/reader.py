@@ -16,7 +16,7 @@ from engine.studies.rating_files.layout import Layout, find_layout
 from engine.studies.rating_files.lines import read_lines
 from engine.studies.rating_files.scales import MAX_CATEGORIES, is_blank, label, seen_scale, stated_scale
 from engine.studies.rating_files.wide import COUNT
-from engine.tables.reader import MAX_BYTES
+from engine.tables.limits import MAX_BYTES
 
 FORMAT = 1
 MAX_SYSTEMS = 200

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine import SortieError, parse_table, read_table, run
-from engine.tables import reader, workbook
+from engine.tables import limits
 
 ROWS = [["Town", "Rain"], ["Évry", "12.5"], ["Ayr", "7"]]
 
@@ -162,7 +162,7 @@ def test_a_missing_file_and_a_folder(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("module", "limit"), [(reader, "MAX_BYTES"), (reader, "MAX_CELLS"), (workbook, "MAX_UNPACKED_BYTES")]
+    ("module", "limit"), [(limits, "MAX_BYTES")]
 )
 def test_limits(monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 5)

@@ -1,89 +1,67 @@
-"""CSV and its relatives: the encoding and the separator are detected."""
+"""CSV and its relatives. The separator and the quoting are detected."""
 
-import codecs
 import csv
 import io
 import re
 from collections import Counter
+from contextlib import suppress
 from itertools import islice
+from typing import Any
 
 from engine.errors import SortieError
 from engine.tables.cells import WORD, YEAR, shape
+from engine.tables.limits import MAX_COLUMNS, check_extent
 from engine.tables.numbers import read_number
 from engine.tables.source import Grid
 
 SEPARATORS = "\t;,#|"
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b]")
+_SAMPLE_ROWS = 200
+_ROWS_AT_ONCE = 2000
+_UNQUOTED: dict[str, Any] = {"quoting": csv.QUOTE_NONE}
+# As databases and Python's own lists write them.
+_BACKSLASHED: dict[str, Any] = {"escapechar": "\\", "doublequote": False, "strict": True}
+_SINGLE_QUOTED: dict[str, Any] = {"quotechar": "'", "strict": True}
 
 csv.field_size_limit(2**26)
 
 
-def decode(data: bytes, name: str) -> str:
-    marked = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None)
-    text: str | None
-    try:
-        text = data.decode(marked or _unmarked_wide(data) or "utf-8")
-    except UnicodeDecodeError:
-        text = None if marked else _decode_legacy(data)
-    if text is None or "\0" in text or len(_CONTROL.findall(text[:4000])) > 3 or text.startswith("%PDF"):
-        raise SortieError("table", f"{name} is not a text file or a workbook. Save it as CSV, TSV or xlsx.")
-    return text.rstrip("\x1a")  # the end-of-file mark of DOS
-
-
-def _unmarked_wide(data: bytes) -> str | None:
-    for start, encoding in ((1, "utf-16-le"), (0, "utf-16-be")):
-        high_bytes = data[start:400:2]
-        if len(high_bytes) > 3 and high_bytes.count(0) > 0.8 * len(high_bytes):
-            return encoding
-    return None
-
-
-def _decode_legacy(data: bytes) -> str | None:
-    # Detection is unreliable on a few accents, and those are nearly always Windows' Western encoding.
-    if not re.search(rb"[\x80-\xff]{3}|[\x81\x8d\x8f\x90\x9d]", data):
-        return data.decode("cp1252")
-    from charset_normalizer import from_bytes
-
-    best = from_bytes(data).best()
-    return str(best) if best else None
-
-
 def read_delimited(text: str, name: str, header_row: int | None = None) -> tuple[Grid, str]:
     """The rows and their separator. `header_row` is the last row of a header that a person chose."""
-    if fenced := re.fullmatch(r"\s*```\w*\r?\n(.*\n)```\s*", text, re.DOTALL):  # as pasted from a chat
-        text = fenced[1]
-    if stated := re.match(r'"?sep=(.)"?[^\r\n]*(?:\r\n?|\n)', text):
+    if stated := re.match(r'"?sep=([^"\r\n])"?[^\r\n]*(?:\r\n?|\n)', text):
         separator, text = stated[1], text[stated.end() :]
     else:
         separator = max(SEPARATORS, key=lambda candidate: _fit(text[:100_000], candidate))
-    rows = _split(text, separator)
-    _check_widths(rows, name, header_row)
+    rows = _split(text, separator, name)
+    if len(set(map(len, rows))) > 1:
+        _check_widths(rows, name, header_row)
     return rows, separator
 
 
-def _split(text: str, separator: str, limit: int | None = None) -> Grid:
-    def rows(quoting: bool, strict: bool) -> Grid:
-        reader = csv.reader(
-            io.StringIO(text, newline=""),
-            delimiter=separator,
-            quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE,
-            skipinitialspace=separator != " ",
-            strict=strict,
-        )
-        return list(islice(reader, limit))
+def _split(text: str, separator: str, name: str | None = None) -> Grid:
+    """Without a `name`, only a sample."""
 
-    try:
-        return rows(quoting=True, strict=True)
-    except csv.Error:
-        # A stray quotation mark must not swallow the lines after it.
-        return max(rows(quoting=True, strict=False), rows(quoting=False, strict=False), key=_regular_rows)
+    def rows(**dialect: Any) -> Grid:
+        lines = io.StringIO(text, newline="")
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ", **dialect)
+        if name is None:
+            return list(islice(reader, _SAMPLE_ROWS))
+        found: Grid = []
+        width = 0
+        while batch := list(islice(reader, _ROWS_AT_ONCE)):
+            if max(map(len, batch)) > MAX_COLUMNS:  # a spreadsheet may save all of its empty columns
+                batch = [row if any(row[MAX_COLUMNS:]) else row[:MAX_COLUMNS] for row in batch]
+            found += batch
+            check_extent(name, len(found), width := max(width, *map(len, batch)))
+        return found
+
+    between = re.escape(separator)
+    is_single_quoted = len(re.findall(rf"(?m)(?:^|{between}) ?'[^'\n]*'(?={between}|\r?$)", text[:2000])) > 2
+    dialects = [_SINGLE_QUOTED] * (is_single_quoted and '"' not in text[:2000]) + [{"strict": True}]
+    for dialect in dialects + [_BACKSLASHED] * ("\\" in text and separator != "\\"):
+        with suppress(csv.Error, ValueError):
+            return rows(**dialect)
+    # A stray quotation mark must not swallow the lines after it.
+    return max(rows(), rows(**_UNQUOTED), key=_regular_rows)
 
 
 def _usual_width(rows: Grid) -> tuple[int, int]:
@@ -97,7 +75,7 @@ def _regular_rows(rows: Grid) -> int:
 
 
 def _fit(sample: str, separator: str) -> tuple[float, int]:
-    rows = [row for row in _split(sample, separator, 200) if any(row)]
+    rows = [row for row in _split(sample, separator) if any(row)]
     width, count = _usual_width(rows)
     if not rows:
         return 1, 0  # nothing but separators

@@ -1,0 +1,70 @@
+"""Text whose columns are lined up with spaces, as from a terminal, a PDF or a mail."""
+
+import re
+from itertools import pairwise
+
+from engine.tables.cells import WORD, shape
+from engine.tables.formats.delimited import SEPARATORS
+from engine.tables.limits import check_extent
+from engine.tables.source import Grid
+
+_GAP = re.compile(r" {2,}")
+_WORD = re.compile(r'"([^"]*)"|(\S+)')
+_SAMPLE = 200
+_LONGEST_LINE = 2000
+
+
+def aligned_grid(text: str, name: str) -> Grid | None:
+    """None unless the text has such columns."""
+    opening = [line.rstrip() for line in text[:100_000].splitlines()[:_SAMPLE] if line.strip()]
+    if len(opening) < 2 or max(map(len, opening)) > _LONGEST_LINE:
+        return None
+    gapped = [line for line in opening if _GAP.search(line.strip())]
+    is_gapped = len(gapped) * 2 > len(opening)
+    if any(all(mark in line for line in (gapped if is_gapped else opening)) for mark in SEPARATORS):
+        return None
+    if is_gapped:
+        starts = _column_starts(gapped)
+        return [_cut(line.rstrip(), starts) for line in _lines(text, name, len(starts))]
+    words = list(map(_words, opening))
+    if len(words) > 2 and len(words[0]) > 1 and all(len(row) == len(words[0]) for row in words[:-1]):
+        # Names, addresses and dates have single spaces too.
+        figures = [all(shape(row[at]) != WORD for row in words[1:-1]) for at in range(len(words[0]))]
+        if figures[-1] and (len(figures) > 2 or '"' in opening[0]) and all(shape(line) != "date" for line in opening):
+            return list(map(_words, _lines(text, name, len(figures))))
+    return None
+
+
+def _lines(text: str, name: str, width: int) -> list[str]:
+    check_extent(name, max(text.count("\n"), text.count("\r")), width)
+    return re.split(r"\r\n?|\n", text)
+
+
+def _words(line: str) -> list[str]:
+    return [quoted or bare for quoted, bare in _WORD.findall(line)]
+
+
+def _column_starts(lines: list[str]) -> list[int]:
+    """A column begins after a gutter that is blank in every line, and wider than a space in some."""
+    width = max(map(len, lines))
+    padded = [line.ljust(width + 1) for line in lines]
+    inked = "".join(" " if all(line[at] == " " for line in padded) else "x" for at in range(width))
+    blocks = list(re.finditer("x+", inked))
+    return [0] + [
+        after.start()
+        for before, after in pairwise(blocks)
+        if any(_is_wide(line, before.span(), after.span()) for line in padded)
+    ]
+
+
+def _is_wide(line: str, before: tuple[int, int], after: tuple[int, int]) -> bool:
+    """Whether the line has ink on both sides of the gutter, and more than one space between."""
+    left, right = line[slice(*before)], line[slice(*after)]
+    return bool(left.strip() and right.strip()) and "  " in line[before[1] - 1 : after[0] + 1]
+
+
+def _cut(line: str, starts: list[int]) -> list[str]:
+    """A line that is not lined up with the others, such as a title, is cut at its own gaps."""
+    if len(starts) == 1 or any(line[at - 1 : at].strip() for at in starts[1:]):
+        return _GAP.split(line.strip())
+    return [line[start:end].strip() for start, end in pairwise([*starts, len(line)])]

@@ -1,0 +1,108 @@
+"""A file's sheets, and the choice among them. The tables of a page, a paper or a JSON file are its sheets too."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+
+from engine.errors import SortieError
+from engine.tables.source import Sheet
+from engine.tables.values import fold
+
+_NAMES_LISTED = 12
+_LONGEST_NAME = 80
+_SHEETS_TRIED = 20
+
+
+@dataclass(frozen=True)
+class Book:
+    # The file's, for messages.
+    name: str
+    # A sheet is read only when it is wanted.
+    sheets: Mapping[str, Callable[[], Sheet]]
+    # The place of the sheet to read when none is chosen, where the format has a rule of its own.
+    usual: int | None = None
+    notes: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, name: str, sheets: Iterable[tuple[str, Callable[[], Sheet]]], usual: int | None = None) -> Book:
+        """Sheets that lack a name, or share one, get their number."""
+        named: dict[str, Callable[[], Sheet]] = {}
+        for number, (given, read) in enumerate(sheets, 1):
+            own = whole_characters(given[:_LONGEST_NAME]) or f"Table {number}"
+            while own in named:
+                own = f"{own} ({number})"
+            named[own] = read
+        if not named:
+            raise SortieError("table", f"{name} has no table in it.")
+        return cls(name, named, usual)
+
+    @classmethod
+    def single(cls, name: str, sheet: Sheet) -> Book:
+        return cls.of(name, [("", partial(replace, sheet))])
+
+    def sheet(self, wanted: str | int | None = None) -> Sheet:
+        names = list(self.sheets)
+        if wanted is None and self.usual is None:
+            name, found = self._first_table()
+        else:
+            name = names[self.usual or 0] if wanted is None else self._named(wanted)
+            found = self.sheets[name]()
+        notes = [*self.notes, *found.notes]
+        if len(names) == 1:
+            return replace(found, notes=notes)
+        return replace(found, name=name, sheet_names=names, notes=[sheet_note(name, names), *notes])
+
+    def _named(self, wanted: str | int) -> str:
+        """A name comes before a number, since a sheet may be called 2021."""
+        names, text = list(self.sheets), str(wanted)
+        by_name = [text] if text in names else [name for name in names if fold(name) == fold(text)]
+        by_number = [name for number, name in enumerate(names, 1) if str(number) == text.strip()]
+        if found := (by_number + by_name if isinstance(wanted, int) else by_name + by_number):
+            return found[0]
+        raise SortieError("usage", f"{self.name} has no sheet “{wanted}”. It has {_listed(names)}.")
+
+    def _first_table(self) -> tuple[str, Sheet]:
+        """The first with two rows and two columns, which passes over a cover sheet, or else the longest."""
+        narrow = []
+        for name, read in islice(self.sheets.items(), _SHEETS_TRIED):
+            sheet = read()
+            if len(self.sheets) == 1 or _is_table(sheet):
+                return name, sheet
+            narrow.append((name, sheet))
+            narrow = [max(narrow, key=lambda pair: sum(map(any, pair[1].grid)))]
+        return narrow[0]
+
+
+def sheet_note(name: str, names: Sequence[str]) -> str:
+    return f"Sheet “{name}” is read, of {len(names)} sheets: {_listed(names)}."
+
+
+def whole_characters(text: str) -> str:
+    """Some formats can spell half a character, which nothing can print or store."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+@contextmanager
+def refusing(name: str, kind: str) -> Iterator[None]:
+    """Around another library's parser, which may raise anything at all for a damaged file."""
+    try:
+        yield
+    except (SortieError, MemoryError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic in Rust is no Exception
+        cause = " ".join(str(error).split())[:100] or type(error).__name__
+        raise SortieError("table", f"{name} is not {kind} that can be opened ({cause}).") from error
+
+
+def _is_table(sheet: Sheet) -> bool:
+    wide = (row for row in sheet.grid if len(set(row) - {""}) > 1)
+    return len(list(islice(wide, 2))) == 2
+
+
+def _listed(names: Sequence[str]) -> str:
+    listed = [f"{number} “{name}”" for number, name in enumerate(names[:_NAMES_LISTED], 1)]
+    return ", ".join(listed) + ", …" * (len(names) > _NAMES_LISTED)

@@ -1,0 +1,106 @@
+"""Which format a file is in. Its content decides, since many an .xls is a web page, and its name breaks ties."""
+
+import json
+import re
+from dataclasses import replace
+from pathlib import PurePath
+
+from engine.tables.formats.aligned import aligned_grid
+from engine.tables.formats.book import Book, refusing, whole_characters
+from engine.tables.formats.delimited import read_delimited
+from engine.tables.formats.encodings import decode_noting
+from engine.tables.formats.json_tables import open_json
+from engine.tables.formats.latex_tables import ENVIRONMENTS, open_latex
+from engine.tables.formats.markdown import has_pipe_table, open_markdown
+from engine.tables.formats.ods import open_ods
+from engine.tables.formats.workbook import is_workbook, open_workbook
+from engine.tables.limits import check_bytes
+from engine.tables.source import Sheet
+
+FORMATS = "CSV, TSV, xlsx, xls, ods, JSON, Parquet, Markdown, HTML or LaTeX"
+_DELIMITED = (".csv", ".tsv", ".tab", ".psv")
+_JSON = (".json", ".jsonl", ".ndjson")
+_DOCUMENTS = (".md", ".markdown", ".html", ".htm", ".xhtml", ".tex")
+SUFFIXES = (*_DELIMITED, ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".fods", *_JSON, ".parquet", ".pq", *_DOCUMENTS)
+
+_FENCED = re.compile(r"\s*```[\w+-]*[ \t]*\r?\n(.*\n)```\s*", re.DOTALL)
+_JSON_OPENING = re.compile(r'\s*(?:\[\s*)*\{\s*["}]|\s*\[\s*\[\s*["\d\-n\]]')
+_PAGE_OPENING = re.compile(r"\s*<(?:!doctype|\?xml|html|head|meta|body)\b", re.IGNORECASE)
+_HTML_TABLE = re.compile(r"<table[\s>]", re.IGNORECASE)
+_TABULAR = re.compile(rf"\\begin\s*\{{(?:{ENVIRONMENTS})\}}")
+_LATEX_ROW = re.compile(r"\\\\[ \t]*(?:\\[a-z]+ *)?$")
+_OPENING = 4000
+
+
+def open_book(content: bytes | str, name: str, encoding: str | None = None, header_row: int | None = None) -> Book:
+    """`header_row` is the last row of a header that a person chose."""
+    check_bytes(name, len(content))
+    if isinstance(content, str):
+        text, notes = whole_characters(content).removeprefix("\ufeff").replace("\0", ""), list[str]()
+    elif is_workbook(content):
+        return open_workbook(content, name)
+    elif content.startswith(b"PAR1") and b"\0" in content:
+        from engine.tables.formats.parquet import open_parquet
+
+        return open_parquet(content, name)
+    else:
+        text, notes = decode_noting(content, name, encoding)
+    if fenced := _FENCED.fullmatch(text):  # as pasted from a chat
+        text = fenced[1]
+    return replace(_marked_up(text, name) or _plain(text, name, header_row), notes=notes)
+
+
+def _marked_up(text: str, name: str) -> Book | None:
+    suffix, opening = PurePath(name).suffix.lower(), text[:_OPENING].lstrip()
+    if suffix in _JSON or _is_json(text, opening):
+        return open_json(text, name)
+    if opening.startswith("<") and "<office:document " in opening:
+        with refusing(name, "a workbook"):
+            return open_ods([text.encode()], name)
+    # The cells of a CSV or of a pasted sheet may themselves hold markup, and a document's table may be anywhere.
+    is_document = suffix in _DOCUMENTS or (suffix not in _DELIMITED and not _has_columns(opening))
+    is_markup = opening.startswith("<") and text.rstrip().endswith(">")
+    if (is_document and _TABULAR.search(text) and not is_markup and suffix != ".md") or _is_latex(opening):
+        return open_latex(text, name)
+    if not is_markup and has_pipe_table(text if is_document else "\n".join(opening.splitlines()[:3])):
+        return open_markdown(text, name)
+    if _PAGE_OPENING.match(opening) or ((is_document or is_markup) and _HTML_TABLE.search(text)):
+        from engine.tables.formats.html_tables import open_html
+
+        return open_html(text, name)
+    return open_latex(text, name) if suffix in _DOCUMENTS and _TABULAR.search(text) else None
+
+
+def _is_json(text: str, opening: str) -> bool:
+    if _JSON_OPENING.match(opening):
+        return True
+    try:
+        # "[BOLD] Model" and "[1],a" open as a list does.
+        first_line = opening.partition("\n")[0]
+        return opening.startswith("[") and (first_line.strip() == "[" or isinstance(json.loads(first_line), list))
+    except (ValueError, RecursionError):
+        return False
+
+
+def _is_latex(opening: str) -> bool:
+    rows = [line for line in opening.splitlines() if "&" in line][:3]
+    is_rows = len(rows) > 1 and all(_LATEX_ROW.search(row) for row in rows[:2])
+    return opening.startswith(("\\begin{", "\\documentclass")) or (is_rows and not _has_columns(opening))
+
+
+def _has_columns(opening: str) -> bool:
+    lines = [line.strip() for line in opening.splitlines() if line.strip()][:2]
+    if len(lines) < 2 or lines[0].startswith(("|", "%", "\\")) or "&" in lines[0] and "\\\\" in lines[0]:
+        return False
+    return all("\t" in line for line in lines) or any(
+        lines[0].count(mark) > lines[0].count(f"{mark} ") for mark in ",;"
+    )
+
+
+def _plain(text: str, name: str, header_row: int | None) -> Book:
+    if PurePath(name).suffix.lower() in _DOCUMENTS:
+        return Book.of(name, [])
+    if "\t" not in text[:_OPENING] and not _has_columns(text[:_OPENING]) and (grid := aligned_grid(text, name)):
+        return Book.single(name, Sheet(grid=grid))
+    grid, separator = read_delimited(text, name, header_row)
+    return Book.single(name, Sheet(grid=grid, origin="semicolons" if separator == ";" else "text"))

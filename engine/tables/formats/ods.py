@@ -1,0 +1,151 @@
+"""OpenDocument spreadsheets. The libraries that read them drop formats and merges, and repeat rows without bound."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from functools import lru_cache, partial
+
+from engine.tables.formats.archive import Attributes, walk
+from engine.tables.formats.book import Book
+from engine.tables.formats.merging import Span, fill_spans
+from engine.tables.formats.number_formats import GENERAL, NumberFormat, number_format
+from engine.tables.formats.typed_cells import cell_text
+from engine.tables.limits import check_cells, check_characters, check_extent
+from engine.tables.source import Grid, Sheet
+
+_CELLS = ("table:table-cell", "table:covered-table-cell")
+_SPACES = {"text:s": " ", "text:tab": "\t", "text:line-break": "\n"}
+# Comments and drawings lie inside cells, with paragraphs of their own.
+_ASIDES = ("office:annotation", "draw:frame", "draw:custom-shape", "table:shapes", "table:dde-links")
+_DURATION = re.compile(r"(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?")
+_DIGITS = re.compile(r"\d(?:[\d.,'’\s]*\d)?(?:E[-+]?\d+)?")
+
+
+@dataclass
+class _Table:
+    name: str
+    place: str
+    is_hidden: bool
+    grid: Grid = field(default_factory=list)
+    spans: list[Span] = field(default_factory=list)
+    has_points: bool = False
+
+    def sheet(self) -> Sheet:
+        grid = fill_spans([list(row) for row in self.grid], self.spans, self.place, amounts_once=True)
+        return Sheet(grid=grid, origin="workbook" if self.has_points else "text")
+
+
+def open_ods(xml: Iterable[bytes], name: str) -> Book:
+    reader = _Reader(name)
+    walk(xml, reader.start, reader.text, reader.end)
+    return Book.of(name, [(table.name, partial(_Table.sheet, table)) for table in reader.tables if not table.is_hidden])
+
+
+class _Reader:
+    """Blank rows and cells are only counted until something follows them, as a sheet ends with a million."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.tables: list[_Table] = []
+        self.hidden_styles: set[str] = set()
+        self.style = ""
+        self.row: list[str] = []
+        self.cell: Attributes = {}
+        self.parts: list[str] = []
+        self.row_number = self.column = self.repeats = self.asides = self.paragraphs = 0
+        self.cells = self.characters = 0
+
+    def start(self, tag: str, attributes: Attributes) -> None:
+        if self.asides or tag in _ASIDES:
+            self.asides += 1
+        elif tag in _CELLS:
+            self.cell, self.parts = attributes, []
+        elif tag == "text:p":
+            self.paragraphs += 1
+            self.parts += ["\n"] * bool(self.parts)
+        elif tag in _SPACES:
+            self.parts.append(_SPACES[tag])
+        elif tag == "table:table-row":
+            self.row, self.column, self.repeats = [], 0, _count(attributes, "table:number-rows-repeated")
+        elif tag == "table:table":
+            name, is_hidden = attributes.get("table:name", ""), attributes.get("table:style-name") in self.hidden_styles
+            self.tables.append(_Table(name, f"Sheet “{name}” of {self.name}", is_hidden))
+            self.row_number = 0
+        elif tag == "style:style":
+            self.style = attributes.get("style:name", "")
+        elif tag == "style:table-properties" and attributes.get("table:display") == "false":
+            self.hidden_styles.add(self.style)
+
+    def text(self, part: str) -> None:
+        if self.paragraphs and not self.asides:
+            self.parts.append(part)
+            self.characters += len(part)
+            check_characters(self.name, self.characters)
+
+    def end(self, tag: str) -> None:
+        if self.asides:
+            self.asides -= 1
+        elif tag == "text:p":
+            self.paragraphs -= 1
+        elif tag in _CELLS:
+            self._add_cell(self.tables[-1], self.cell)
+        elif tag == "table:table-row":
+            self._add_row(self.tables[-1])
+
+    def _add_cell(self, table: _Table, cell: Attributes) -> None:
+        left, text = self.column, _cell_text(cell, "".join(self.parts))
+        self.column += _count(cell, "table:number-columns-repeated")
+        if text:
+            check_extent(table.place, 1, self.column)
+            self.row += [""] * (left - len(self.row)) + [text] * (self.column - left)
+            table.has_points = table.has_points or "." in cell.get("office:value", "")
+            down, across = _count(cell, "table:number-rows-spanned"), _count(cell, "table:number-columns-spanned")
+            if down > 1 or across > 1:
+                # A row that is repeated repeats its merges.
+                check_cells(table.place, len(table.spans) + self.repeats)
+                tops = range(self.row_number, self.row_number + self.repeats)
+                table.spans += [Span(top, left, top + down, left + across) for top in tops]
+
+    def _add_row(self, table: _Table) -> None:
+        top, self.row_number = self.row_number, self.row_number + self.repeats
+        if self.row:
+            check_extent(f"{table.place}, which reaches row {self.row_number:,},", self.row_number, len(self.row))
+            self.cells += top - len(table.grid) + self.repeats * len(self.row)
+            check_cells(self.name, self.cells)
+            table.grid += [[]] * (top - len(table.grid)) + [self.row] * self.repeats
+
+
+def _count(attributes: Attributes, name: str) -> int:
+    return max(1, int(attributes[name])) if name in attributes else 1
+
+
+def _cell_text(cell: Attributes, shown: str) -> str:
+    kind = cell.get("office:value-type")
+    if cell.get("calcext:value-type") == "error":
+        return ""
+    if kind in ("float", "percentage", "currency"):
+        return cell_text(float(cell["office:value"]), _shown_format(kind, shown, cell.get("office:currency", "")))
+    if kind == "date":
+        return cell_text(datetime.fromisoformat(cell["office:date-value"]))
+    if kind == "time" and (found := _DURATION.fullmatch(cell["office:time-value"])):
+        days, hours, minutes, seconds = (float(part or 0) for part in found.groups()[1:])
+        return cell_text(timedelta(days, seconds, minutes=minutes, hours=hours) * (-1 if found[1] else 1))
+    if kind == "boolean":
+        return cell["office:boolean-value"].upper()
+    return shown or cell.get("office:string-value", "")
+
+
+def _shown_format(kind: str, shown: str, currency: str) -> NumberFormat:
+    """The format that the cell's own text betrays."""
+    if kind == "percentage":
+        return _format("0%")
+    if shown.isdigit():
+        return NumberFormat(width=len(shown)) if shown.startswith("0") else GENERAL
+    literal = _DIGITS.sub("", shown[:60]).strip("()-−+ \u00a0\u202f")
+    # A word may name a scale, as in 2.5M for 2500000.
+    is_scale = literal.lower() in ("k", "m", "bn", "million") and not shown.endswith(" m")
+    return _format(f'0"{(literal or currency) * (not is_scale)}"')
+
+
+_format = lru_cache(maxsize=256)(number_format)

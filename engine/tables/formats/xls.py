@@ -1,0 +1,63 @@
+"""Excel's format until 2003."""
+
+import io
+import re
+from datetime import timedelta
+from functools import cache, partial
+
+import olefile
+import xlrd
+
+from engine.errors import SortieError
+from engine.tables.formats.book import Book, refusing
+from engine.tables.formats.merging import Span, fill_spans
+from engine.tables.formats.number_formats import NumberFormat, number_format
+from engine.tables.formats.typed_cells import cell_text
+from engine.tables.limits import check_extent
+from engine.tables.source import Sheet
+
+_ELAPSED = re.compile(r"\[(?:h+|m+|s+)\]", re.IGNORECASE)
+
+
+def open_xls(data: bytes, name: str) -> Book:
+    # xlrd would follow a damaged container's chain of sectors for ever.
+    container = olefile.OleFileIO(io.BytesIO(data))
+    if container.exists("EncryptedPackage"):
+        raise SortieError("table", f"{name} is protected by a password. Save a copy without one.")
+    stream = container.openstream("Book" if not container.exists("Workbook") else "Workbook").read()
+    workbook = xlrd.open_workbook(file_contents=stream, formatting_info=True, ragged_rows=True, logfile=io.StringIO())
+    shown = [sheet for sheet in workbook.sheets() if not sheet.visibility]
+    return Book.of(name, [(sheet.name, partial(_sheet, workbook, sheet, name)) for sheet in shown])
+
+
+def _sheet(workbook: xlrd.Book, sheet: xlrd.sheet.Sheet, name: str) -> Sheet:
+    @cache
+    def style(index: int) -> tuple[NumberFormat, bool]:
+        found = workbook.format_map.get(workbook.xf_list[index].format_key)
+        code = (found and found.format_str) or ""
+        return number_format(code), bool(_ELAPSED.search(code))
+
+    def text(cell: xlrd.sheet.Cell) -> str:
+        if cell.ctype == xlrd.XL_CELL_DATE:
+            if cell.value < 1 or style(cell.xf_index)[1]:
+                return cell_text(timedelta(cell.value))
+            return cell_text(xlrd.xldate_as_datetime(cell.value, workbook.datemode))
+        if cell.ctype == xlrd.XL_CELL_NUMBER:
+            return cell_text(cell.value, style(cell.xf_index)[0])
+        if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+            return cell_text(bool(cell.value))
+        return cell.value if cell.ctype == xlrd.XL_CELL_TEXT else ""
+
+    place, grid, has_points = f"Sheet “{sheet.name}” of {name}", [], False
+    with refusing(name, "a workbook"):
+        for cells in sheet.get_rows():
+            while cells and cells[-1].value == "":  # blank, with a border or a colour
+                cells.pop()
+            if cells:
+                check_extent(place, len(grid) + 1, len(cells))
+            grid.append([text(cell) for cell in cells])
+            has_points = has_points or any(cell.ctype == xlrd.XL_CELL_NUMBER and cell.value % 1 for cell in cells)
+    while grid and not grid[-1]:
+        grid.pop()
+    spans = (Span(top, left, bottom, right) for top, bottom, left, right in sheet.merged_cells)
+    return Sheet(grid=fill_spans(grid, spans, place, amounts_once=True), origin="workbook" if has_points else "text")

@@ -1,0 +1,233 @@
+"""Deciding a column's type from all of its cells."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from itertools import accumulate, filterfalse, pairwise
+from typing import TypeVar
+
+from engine.errors import SortieError
+from engine.tables.cells import is_gap, missing_rows
+from engine.tables.column import Style
+from engine.tables.conventions import Conventions
+from engine.tables.dates import MONTHS, DateParts, full_year, read_date, read_duration
+from engine.tables.numbers import Number, read_number
+from engine.tables.units import clashing_units, is_percentage, is_unit, shared_unit, stray_units
+from engine.tables.values import NO_UNIT, CellType
+
+_DIGIT = re.compile(r"\d")
+_SHARE_OF_AMOUNTS = 0.7
+_LEADING_ZEROS = re.compile(r"^([-+]?)0+(?=\d)")
+_MONTH_AND_YEAR = re.compile(rf"({'|'.join(MONTHS)})(?:-| ?['’])(\d\d)", re.IGNORECASE)
+_DAY_OR_MONTH_FIRST = re.compile(r"(?<!\d)\d\d?\s*[-/.]\s*\d\d?\s*[-/.]\s*\d")
+_CODES_FOR_MISSING = (-999, -9999, -99999)
+
+Parsed = TypeVar("Parsed")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`note` and `doubt` go on from the column's name."""
+
+    type: CellType
+    amounts: Mapping[str, Decimal]
+    style: Style = Style()
+    note: str = ""
+    doubt: str = ""
+    # The texts that are neither amounts nor missing.
+    words: Sequence[str] = ()
+
+
+def reading_of(name: str, counts: Mapping[str, int], conventions: Conventions, chosen: str | None) -> Reading:
+    """`counts` says how many rows hold each text, in the order in which they first occur."""
+    present = list(counts)
+    if missing := {present[at] for at in missing_rows(present)}:
+        present = [text for text in present if text not in missing]
+    cells = "".join(present)
+    figures = list(filter(_DIGIT.search, present)) if _DIGIT.search(cells) else []
+    if "]" in cells:
+        figures = [text for text in figures if not (text[-1] == "]" and is_gap(text))]
+
+    def words() -> Iterator[str]:
+        return filterfalse(is_gap, filterfalse(_DIGIT.search, present if len(figures) < len(present) else ()))
+
+    reading = None
+    if chosen not in (None, "text"):
+        reading = _as_chosen(name, chosen, figures, conventions)
+    elif figures and not chosen:
+        figure_count = sum(map(counts.__getitem__, figures))
+        word_counts = accumulate(map(counts.__getitem__, words()))
+        if all(figure_count >= _SHARE_OF_AMOUNTS * (figure_count + count) for count in word_counts):
+            # Dates come first, or "9 May" would be nine of a unit.
+            reading = _as_dates(figures, conventions) or _as_numbers(figures, conventions) or _as_durations(figures)
+            reading = reading or Reading("text", {}, note=_obstacle(figures))
+    if reading and reading.type != "text":
+        return replace(reading, words=[*words(), *(text for text in figures if text not in reading.amounts)])
+    if clash := clashing_units(figures):
+        # NUMBERS reads the figures of any text, and would compare them.
+        doubt = f"mixes units, as in “{clash[0]}” and “{clash[1]}”, so its amounts cannot be compared. "
+        reading = Reading("text", {}, doubt=doubt + "Write them in one unit to settle it.")
+    return replace(reading or Reading("text", {}), words=present)
+
+
+def _obstacle(figures: Sequence[str]) -> str:
+    """Names the cell that keeps a column from being numbers or dates, where nearly all the others would do."""
+    for kind, read in (("number", read_number), ("date", read_date)):
+        unread = [text for text in figures[:1000] if read(text) is None]
+        if 0 < len(unread) <= len(figures[:1000]) // 4:
+            return f"is read as text, because “{unread[0][:60]}” is not a {kind}."
+    return ""
+
+
+def _read_all(texts: Sequence[str], read: Callable[[str], Parsed | None]) -> dict[str, Parsed]:
+    """Every text parsed, or nothing: one unread figure could be the largest."""
+    parsed = {}
+    for text in texts:
+        if (found := read(text)) is None:
+            return {}
+        parsed[text] = found
+    return parsed
+
+
+def _as_chosen(name: str, chosen: str | None, figures: Sequence[str], conventions: Conventions) -> Reading:
+    """Reads the cells that can be of the type. The rest become words."""
+
+    def readable(read: Callable[[str, bool], object], preferred: bool | None) -> list[str]:
+        settings = (bool(preferred), not preferred)
+        return max(([text for text in figures if read(text, setting)] for setting in settings), key=len)
+
+    if chosen == "number":
+        reading = _as_numbers(readable(_padded_number, conventions.decimal_comma), conventions, is_chosen=True)
+    elif chosen == "date":
+        reading = _as_dates(readable(read_date, conventions.day_first), conventions)
+    else:
+        reading = _as_durations([text for text in figures if read_duration(text) is not None])
+    if reading is None or reading.type != chosen:
+        mixed = "only some of its dates have years" if chosen == "date" else "it mixes units"
+        has_some = reading or (chosen == "date" and readable(read_date, None))
+        cause = mixed if has_some else f"none of its cells is a {chosen}"
+        raise SortieError("table", f"Column “{name}” cannot have the type {chosen}, because {cause}.")
+    unread = next((text for text in figures if text not in reading.amounts), None)
+    if unread and not reading.doubt:
+        doubt = f"has “{unread[:60]}”, which is not a {chosen} and could stand anywhere in its order. "
+        return replace(reading, doubt=doubt + "Correct or empty such cells to settle it.")
+    return reading
+
+
+def _padded_number(text: str, decimal_comma: bool) -> Number | None:
+    return read_number(_LEADING_ZEROS.sub(r"\1", text), decimal_comma)
+
+
+def _as_numbers(figures: Sequence[str], conventions: Conventions, is_chosen: bool = False) -> Reading | None:
+    read = _padded_number if is_chosen else read_number
+    for comma in (bool(conventions.decimal_comma), not conventions.decimal_comma):
+        if numbers := _read_all(figures, lambda text: read(text, comma)):  # noqa: B023
+            break
+    else:
+        return None
+    unit = shared_unit(list(numbers.values()))
+    if strays := stray_units(numbers):
+        unit = NO_UNIT
+        numbers = {text: number for text, number in numbers.items() if not is_percentage(number.unit)}
+    if unit is None:
+        return Reading("text", {}, note="mixes units, so it is read as text.")
+    # "(1997)" throughout is a remark, not a loss, and 12A is a seat.
+    is_remark = unit == NO_UNIT and all(text.startswith("(") for text in figures)
+    if not is_chosen and (is_remark or not is_unit(unit)):
+        return None
+    amounts = {text: number.amount for text, number in numbers.items()}
+    note = "is read with decimal commas." if comma and any(re.search(r"\d[.,]\d", text) for text in figures) else ""
+    doubt = _mark_doubt(amounts, comma, conventions) or ("" if is_chosen else _code_doubt(amounts))
+    if strays:
+        doubt = f"has “{strays[0]}” among bare numbers, which may not be in its unit. "
+        doubt += "Mark its row as a total, or write one unit, to settle it."
+    return Reading("number", amounts, Style(unit, comma), note, doubt)
+
+
+def _mark_doubt(amounts: Mapping[str, Decimal], comma: bool, conventions: Conventions) -> str:
+    """1.234 is taken for a fraction without a doubt, unless the file or the column speaks against it."""
+    if conventions.decimal_comma is not None or comma:
+        return ""
+    marked = [text for text in amounts if "." in text or "," in text]
+    others = _read_all(marked, lambda text: read_number(text, True))
+    differing = [text for text, other in others.items() if other.amount != amounts[text]]
+    if not differing:
+        return ""
+    # Beside 987, 1.234 may well be the larger.
+    largest = max(Decimal(99), *(abs(amounts[text]) for text in differing))
+    is_outdone = "." in differing[0] and any(abs(amounts[text]) > largest for text in amounts.keys() - marked)
+    if not conventions.is_mark_open and not is_outdone:
+        return ""
+    text = differing[0]
+    return (
+        f"is ambiguous: “{text}” is read as {amounts[text]}, but could be {others[text].amount}. "
+        "Choose the decimal mark to settle it."
+    )
+
+
+def _code_doubt(amounts: Mapping[str, Decimal]) -> str:
+    negative = [text for text, amount in amounts.items() if amount < -99]
+    if len(negative) != 1 or amounts[negative[0]] not in _CODES_FOR_MISSING:
+        return ""
+    return (
+        f"has “{negative[0]}”, which is read as a number but often marks a missing one. "
+        "Empty such cells, or choose the type number, to settle it."
+    )
+
+
+def _as_durations(figures: Sequence[str]) -> Reading | None:
+    seconds = _read_all(figures, read_duration)
+    return Reading("duration", seconds) if seconds else None
+
+
+def _as_dates(figures: Sequence[str], conventions: Conventions) -> Reading | None:
+    months = _months_of_years(figures)
+    month_first = months or _read_all(figures, read_date)
+    is_worded = month_first and not any(map(_DAY_OR_MONTH_FIRST.search, figures))
+    day_first = month_first if months or is_worded else _read_all(figures, lambda text: read_date(text, True))
+    if not month_first and not day_first:
+        return None
+    ambiguous = bool(month_first and day_first) and month_first != day_first
+    preferred = "." in figures[0] if conventions.day_first is None else conventions.day_first
+    use_day_first = not month_first or (ambiguous and preferred)
+    dates = day_first if use_day_first else month_first
+    note, doubt = "", _century_doubt(dates)
+    order = f"with the {'day' if use_day_first else 'month'} first"
+    if ambiguous and conventions.day_first is None:
+        example = next(text for text in figures if month_first[text] != day_first[text])
+        doubt = f"is ambiguous: “{example}” is read {order}. Choose day first or month first to settle it."
+    elif ambiguous or (month_first != day_first and conventions.day_first not in (None, use_day_first)):
+        note = f"is read {order}."
+    yearless = all(parts.year is None for parts in dates.values())
+    style = Style(day_first=use_day_first, season=_season(list(dates.values())) if yearless else None)
+    if style.season and style.season[1] > 1:
+        note = "has no years, and is read as one season that runs past New Year."
+    days = _read_all(figures, lambda text: style.day_number(dates[text]))
+    return Reading("date", days, style, note, doubt) if days else None
+
+
+def _months_of_years(figures: Sequence[str]) -> dict[str, DateParts]:
+    """Spreadsheets write January 2021 as Jan-21. It is a day only where the numbers vary more than the months."""
+    found = _read_all(figures, _MONTH_AND_YEAR.fullmatch)
+    dates = {text: DateParts(full_year(parts[2]), MONTHS[parts[1].lower()], None) for text, parts in found.items()}
+    are_days = len({date.year for date in dates.values()}) >= len({date.month for date in dates.values()})
+    return {} if are_days and all(map(read_date, figures)) else dates
+
+
+def _century_doubt(dates: Mapping[str, DateParts]) -> str:
+    """'65 becomes 2065 and '72 becomes 1972, though they are likelier to be seven years apart."""
+    short = {parts.year: text for text, parts in dates.items() if parts.year and str(parts.year) not in text}
+    years = sorted(short)
+    if not any(after - before > 100 - (years[-1] - years[0]) for before, after in pairwise(years)):
+        return ""
+    return f"is ambiguous: “{short[years[-1]]}” is read as in {years[-1]}. Write the years in full to settle it."
+
+
+def _season(dates: Sequence[DateParts]) -> tuple[int, int]:
+    """October to April in table order is one season, in which January comes after December."""
+    months = [parts.month for parts in dates]
+    drops = [before - after for before, after in pairwise(months) if after < before]
+    wraps = len(drops) == 1 and drops[0] >= 8 and months[-1] < months[0]
+    leap = any((parts.month, parts.day) == (2, 29) for parts in dates)
+    return (2004 if leap else 2002) - wraps, months[0] if wraps else 1
