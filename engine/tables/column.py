@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from itertools import chain, count, repeat
 from typing import Any
 
 import numpy as np
@@ -69,12 +68,12 @@ class Column:
         style: Style,
     ) -> Column:
         """`keys` gives the value of each text that is not missing."""
-        distinct = dict.fromkeys(keys.values())
-        amounts = [] if cell_type == "text" else sorted(key for key in distinct if isinstance(key, Decimal))
-        words = sorted([key for key in distinct if isinstance(key, str)])
-        code_of = dict(zip(chain(amounts, words), count(), strict=False))
-        by_text = dict(zip(keys, map(code_of.__getitem__, keys.values()), strict=True))
-        codes = np.fromiter(map(by_text.get, texts, repeat(ABSENT)), np.int32, len(texts))
+        distinct = set(keys.values())
+        amounts = sorted(key for key in distinct if isinstance(key, Decimal))
+        words = sorted(key for key in distinct if isinstance(key, str))
+        code_of = {key: code for code, key in enumerate([*amounts, *words])}
+        by_text = {text: code_of[key] for text, key in keys.items()}
+        codes = np.fromiter((by_text.get(text, ABSENT) for text in texts), np.int32, len(texts))
         codes[list(skipped_rows)] = ABSENT
         return cls(name, cell_type, texts, amounts, words, codes, style)
 
@@ -87,12 +86,6 @@ class Column:
     def first_rows(self) -> RowIndices:
         """The first row of each distinct value, in table order."""
         return self.distinct(self.rows)
-
-    @property
-    def floats(self) -> NDArray[np.float64]:
-        """The amounts, for estimates."""
-        known = self.amounts.floats if isinstance(self.amounts, LateAmounts) else None
-        return np.array(list(map(float, self.amounts))) if known is None else known
 
     def distinct(self, rows: RowIndices) -> RowIndices:
         return rows[np.sort(np.unique(self.codes[rows], return_index=True)[1])]
@@ -126,32 +119,6 @@ class Column:
     @cached_property
     def _row_by_text(self) -> dict[str, int]:
         return {fold(self.texts[row]): row for row in self.rows.tolist()}
-
-
-class LateAmounts(Sequence[Decimal]):
-    """A long column's amounts. Most programmes need only its codes, so these are made once many are asked for."""
-
-    _SINGLY = 1000
-
-    def __init__(self, sources: NDArray[Any], amount_of: Callable[[str], Decimal], floats: NDArray[Any] | None) -> None:
-        self._sources, self._amount_of, self.floats, self._asked = sources, amount_of, floats, 0
-
-    @cached_property
-    def _all(self) -> list[Decimal]:
-        return list(map(self._amount_of, self._sources))
-
-    def __len__(self) -> int:
-        return len(self._sources)
-
-    def __iter__(self) -> Iterator[Decimal]:
-        return iter(self._all)
-
-    def __getitem__(self, at: Any) -> Any:
-        if self._asked > self._SINGLY:
-            return self._all[at]
-        self._asked += 1
-        found = self._sources[at]
-        return list(map(self._amount_of, found)) if isinstance(at, slice) else self._amount_of(found)
 
 
 class ComputedTexts(Sequence[str]):

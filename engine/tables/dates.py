@@ -1,7 +1,8 @@
 """Dates and durations as people write them in cells."""
 
 import re
-from datetime import date
+from contextlib import suppress
+from datetime import date, datetime
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ _OTHER_LANGUAGES = (
 # Only whole cells are read with these. In a sentence, "Mars" is no month.
 _CELL_MONTHS = MONTHS | {name: n for names in _OTHER_LANGUAGES for n, name in enumerate(names.split(), 1)}
 
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?", re.ASCII)
 _WEEKDAY = re.compile(r"^(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b[ .,]*")
 _TIME = re.compile(
     r"[t ,]+(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)? ?(?:z|utc|gmt|([-+]\d\d):?(\d\d))?$"
@@ -58,6 +60,11 @@ class DateParts(NamedTuple):
 def read_date(text: str, day_first: bool = False) -> DateParts | None:
     if len(text) > 50:
         return None
+    if _ISO.fullmatch(text):  # the commonest form, at a fraction of the cost
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(text)
+            seconds = Decimal(moment.hour * 3600 + moment.minute * 60 + moment.second)
+            return DateParts(moment.year, moment.month, moment.day, seconds)
     text = _REMARK.sub("", _WEEKDAY.sub("", " ".join(without_footnotes(text).lower().split())))
     seconds = Decimal(0)
     if time := _TIME.search(text):

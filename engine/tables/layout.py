@@ -3,55 +3,57 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from difflib import get_close_matches
-from itertools import compress
 
 from engine.errors import SortieError
-from engine.tables.cells import clean, clean_rows
-from engine.tables.choices import MAX_HEADER_ROWS, TYPES, Choices, one_of
+from engine.tables.cells import clean
+from engine.tables.choices import TYPES, Choices, one_of
 from engine.tables.column import Column
 from engine.tables.column_types import type_column
 from engine.tables.conventions import conventions_of
 from engine.tables.headers import column_names, header_depth
 from engine.tables.margins import caption_count, line_text, table_end
 from engine.tables.roles import ROLES
-from engine.tables.source import Grid, Sheet, Source
+from engine.tables.rows import Rows
+from engine.tables.source import Sheet, Source
 from engine.tables.summaries import worded_summaries
 from engine.tables.sums import summed_rows
 from engine.tables.table import Table
 from engine.tables.values import fold
 
 NO_CHOICES = Choices()
+# The rows that titles and the header are judged by.
+_OPENING = 100
 
 
 def table_from_sheet(
     given: Sheet, title: str | None = None, name: str = "The table", choices: Choices = NO_CHOICES
 ) -> Table:
     """Finds the table in a sheet as people keep it. `name` is for messages."""
-    sheet = clean_rows(given.grid)
+    sheet = Rows.of(given.grid)
     end = len(sheet) if given.is_records else table_end(sheet)
-    numbers = list(compress(range(1, end + 1), map(any, sheet)))
-    if not numbers:
+    places = _without(range(end), sheet.rows_of([""] * len(sheet.columns)) if sheet else ())
+    if not places:
         raise SortieError("table", f"{name} is empty.")
-    marked = [number for number in given.marked_header if number <= end and any(sheet[number - 1])]
+    marked = [number for number in given.marked_header if number - 1 in places[:_OPENING]]
     stated = marked or None if choices.header is None else choices.header
-    top = _top(sheet, numbers, stated, name)
-    captions = [*filter(None, [clean(given.caption)]), *(line_text(sheet[number - 1]) for number in numbers[:top])]
-    numbers = numbers[top:]
-    rows = _without_empty_columns(list(filter(any, sheet[numbers[0] - 1 : end])))
+    top = _top(sheet, places, stated, name)
+    captions = [*filter(None, [clean(given.caption)]), *(line_text(sheet[place]) for place in places[:top])]
+    places = places[top:]
+    rows, numbers = sheet.taken(places).without_empty_columns(), _numbered(places[:_OPENING])
 
-    depth, is_guess = header_depth(rows) if stated is None else (len({*stated} & {*numbers[:MAX_HEADER_ROWS]}), False)
+    opening = rows[:_OPENING]
+    depth, is_guess = header_depth(opening) if stated is None else (len({*stated} & {*numbers}), False)
     if marked and choices.header is None and not given.is_records:
-        depth = max(depth, header_depth(rows).rows)  # Markdown can mark only one row
-    header, body, body_numbers = rows[:depth], rows[depth:], numbers[depth:]
-    if any(row in body for row in header):
-        kept = [row not in header for row in body]
-        body, body_numbers = list(compress(body, kept)), list(compress(body_numbers, kept))
-    if not body:
+        depth = max(depth, header_depth(opening).rows)  # Markdown can mark only one row
+    header = opening[:depth]
+    repeats = [at for row in header for at in rows.rows_of(row) if at >= depth]
+    kept = _without(range(depth, len(rows)), repeats)
+    if not kept:
         raise SortieError("table", f"{name} has a header but no rows.")
 
     notes = [*given.notes, *(f"Left out, above the header: {caption}" for caption in captions[title is None :])]
     notes += [f"Left out, below the table: {line_text(row)}" for row in sheet[end:] if any(row)]
-    if len(body) < len(rows) - depth:
+    if repeats:
         notes.append("Rows that repeat the header are left out.")
     if depth != 1:
         notes.append(f"The header is rows {_listed(numbers[:depth])}." if depth else "There is no header.")
@@ -61,9 +63,10 @@ def table_from_sheet(
             f"Row {numbers[0]} is read as {'the header' if depth else 'data'}, but could be "
             f"{'data' if depth else 'the header'}. Choose the header row, or none, to settle it."
         )
-    source = Source.within(replace(given, grid=sheet), tuple(numbers[:depth]), body_numbers, choices)
+    body = _without(places[depth:], [places[at] for at in repeats])
+    source = Source.within(replace(given, grid=sheet), tuple(numbers[:depth]), _numbered(body), choices)
     title = "".join(captions[:1]) if title is None else title
-    table = _typed(column_names(header, len(rows[0])), body, title, source, notes, doubts)
+    table = _typed(column_names(header, len(rows.columns)), rows.taken(kept), title, source, notes, doubts)
     return replace(table, source=source)
 
 
@@ -72,7 +75,7 @@ def table_from_rows(
 ) -> Table:
     """Types a table whose header is known and whose rows are as wide as it."""
     names = column_names([list(map(clean, header))], len(header))
-    rows = [list(map(clean, row)) for row in body]
+    rows = Rows.of(body)
     return _typed(names, rows, title, Source(grid=(), header_rows=(1,), rows=range(2, len(rows) + 2)), notes, ())
 
 
@@ -101,37 +104,33 @@ def reread(table: Table, choices: Choices) -> Table:
     return read(choices).with_title(table.title)
 
 
-def _top(sheet: Grid, numbers: Sequence[int], header: Sequence[int] | None, name: str) -> int:
+def _top(sheet: Rows, places: Sequence[int], header: Sequence[int] | None, name: str) -> int:
     """How many of the rows that are not blank stand above the table."""
     if not header:
-        opening = numbers[:100]
-        return caption_count(_without_empty_columns([sheet[number - 1] for number in opening]), opening)
+        return caption_count(list(sheet.taken(places[:_OPENING]).without_empty_columns()), places[:_OPENING])
     for number in (header[0], header[-1]):
-        if number not in numbers:
-            cause = "is blank" if number < numbers[-1] else f"is past the table's last row, {numbers[-1]}"
+        if number - 1 not in places:
+            cause = "is blank" if number <= places[-1] else f"is past the table's last row, {places[-1] + 1}"
             raise SortieError("usage", f"{name}: row {number} cannot be the header, as it {cause}.")
-    return numbers.index(header[0])
+    return places.index(header[0] - 1)
 
 
-def _without_empty_columns(rows: Grid) -> Grid:
-    used = [at for at in range(len(rows[0])) if any(row[at] for row in rows)]
-    return rows if len(used) == len(rows[0]) else [[row[at] for at in used] for row in rows]
+def _without(places: Sequence[int], dropped: Sequence[int]) -> Sequence[int]:
+    """A run stays a range, which costs nothing however long it is."""
+    gone = set(dropped)
+    kept = [place for place in places if place not in gone] if gone else places
+    return range(kept[0], kept[-1] + 1) if kept and kept[-1] - kept[0] < len(kept) else kept
 
 
-def _columns(rows: Grid) -> Grid:
-    """A few rows at a time, while their cells are in the processor's cache."""
-    columns: Grid = [[] for _ in rows[0]] if rows else []
-    for start in range(0, len(rows), 256):
-        for column, texts in zip(columns, zip(*rows[start : start + 256], strict=True), strict=True):
-            column += texts
-    return columns
+def _numbered(places: Sequence[int]) -> Sequence[int]:
+    return range(places.start + 1, places.stop + 1) if isinstance(places, range) else [place + 1 for place in places]
 
 
 def _typed(
-    names: Sequence[str], body: Grid, title: str, source: Source, notes: Sequence[str], doubts: Sequence[str]
+    names: Sequence[str], body: Rows, title: str, source: Source, notes: Sequence[str], doubts: Sequence[str]
 ) -> Table:
     choices = source.choices
-    cells = _columns(body)
+    cells = body.columns
     types = _by_position(choices.types, names, "type", TYPES)
     roles = _by_position(choices.roles, names, "role", ROLES)
 
@@ -142,10 +141,10 @@ def _typed(
             for at, (name, texts) in enumerate(zip(names, cells, strict=True))
         ]
 
-    summary_rows = worded_summaries(names, body, cells) if choices.totals is None else _chosen_totals(source)
+    summary_rows = worded_summaries(names, body) if choices.totals is None else _chosen_totals(source)
     typed = columns_without(summary_rows)
     if choices.totals is None:
-        sums, guesses = summed_rows([column for column, _ in typed], summary_rows)
+        sums, guesses = summed_rows(cells, [column for column, _ in typed], summary_rows)
         if sums:
             summary_rows = sorted([*summary_rows, *sums])
             typed = columns_without(summary_rows)

@@ -60,7 +60,7 @@ def _is_field(row: Sequence[str], below: Grid, usual: int, set_apart: bool) -> b
     return set_apart or (not _has_figures(wide[0]) and _has_figures(wide[1]))
 
 
-def table_end(grid: Grid) -> int:
+def table_end(grid: Sequence[list[str]]) -> int:
     """Where the notes below begin: short lines that are set apart or that read as notes."""
     width = max((len(filled(row)) for row in grid[:50]), default=0)
     if width < 2:
@@ -68,7 +68,7 @@ def table_end(grid: Grid) -> int:
     start = len(grid)
     while start and _may_be_note(grid[start - 1]):
         start -= 1
-    if not any(map(any, grid[:start])):
+    if not start:
         return len(grid)
     for at in range(start, len(grid)):
         text = line_text(grid[at])
@@ -86,6 +86,6 @@ def _may_be_note(row: Sequence[str]) -> bool:
     return len(cells) == 2 and cells[0].endswith(":") and _FOOTER.match(cells[0]) is not None
 
 
-def _is_sentence(text: str, above: Grid) -> bool:
+def _is_sentence(text: str, above: Sequence[list[str]]) -> bool:
     """Far longer than any row's label."""
     return text.count(" ") >= 4 and len(text) > 2 * max(len(row[0]) for row in above if row)

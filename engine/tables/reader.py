@@ -11,6 +11,7 @@ from engine.tables.choices import ChoiceArguments, Choices
 from engine.tables.formats.detection import open_book
 from engine.tables.layout import table_from_sheet
 from engine.tables.limits import check_extent, file_bytes
+from engine.tables.rows import Rows
 from engine.tables.table import Table
 
 
@@ -31,7 +32,8 @@ def parse_table(
         book = open_book(content, name, chosen.encoding, chosen.header[-1] if chosen.header else None)
         sheet = book.sheet(chosen.sheet)
         place = f"Sheet “{sheet.name}” of {name}" if sheet.name else name
-        check_extent(place, len(sheet.grid), max(map(len, sheet.grid), default=0))
+        width = len(sheet.grid.columns) if isinstance(sheet.grid, Rows) else max(map(len, sheet.grid), default=0)
+        check_extent(place, len(sheet.grid), width)
         return table_from_sheet(sheet, title, place, chosen)
 
 

@@ -1,20 +1,20 @@
 """Deciding a column's type from all of its cells."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import accumulate, filterfalse, pairwise
+from itertools import pairwise
 from typing import TypeVar
 
 from engine.errors import SortieError
-from engine.tables.cells import is_gap, missing_rows
-from engine.tables.column import Style
+from engine.tables.cells import is_gap, is_missing, word_key
+from engine.tables.column import Column, Style
 from engine.tables.conventions import Conventions
 from engine.tables.dates import MONTHS, DateParts, full_year, read_date, read_duration
 from engine.tables.numbers import Number, read_number
 from engine.tables.units import clashing_units, is_percentage, is_unit, shared_unit, stray_units
-from engine.tables.values import NO_UNIT, CellType
+from engine.tables.values import NO_UNIT, CellType, Key
 
 _DIGIT = re.compile(r"\d")
 _SHARE_OF_AMOUNTS = 0.7
@@ -38,32 +38,31 @@ class Reading:
     # The texts that are neither amounts nor missing.
     words: Sequence[str] = ()
 
+    def column(self, name: str, texts: Sequence[str], skipped_rows: Sequence[int] = ()) -> Column:
+        keys: dict[str, Key] = {**{text: word_key(text) for text in self.words}, **self.amounts}
+        return Column.from_keys(name, self.type, texts, keys, skipped_rows, self.style)
+
+
+# Reads a column, given how many rows hold each text.
+Decide = Callable[[Mapping[str, int]], Reading]
+
 
 def reading_of(name: str, counts: Mapping[str, int], conventions: Conventions, chosen: str | None) -> Reading:
     """`counts` says how many rows hold each text, in the order in which they first occur."""
-    present = list(counts)
-    if missing := {present[at] for at in missing_rows(present)}:
-        present = [text for text in present if text not in missing]
-    cells = "".join(present)
-    figures = list(filter(_DIGIT.search, present)) if _DIGIT.search(cells) else []
-    if "]" in cells:
-        figures = [text for text in figures if not (text[-1] == "]" and is_gap(text))]
-
-    def words() -> Iterator[str]:
-        return filterfalse(is_gap, filterfalse(_DIGIT.search, present if len(figures) < len(present) else ()))
+    present = [text for text in counts if not is_missing(text)]
+    figures = [text for text in present if _DIGIT.search(text) and not (text[-1] == "]" and is_gap(text))]
+    words = [text for text in present if not _DIGIT.search(text) and not is_gap(text)] if figures else []
+    figure_count, word_count = (sum(counts[text] for text in group) for group in (figures, words))
 
     reading = None
     if chosen not in (None, "text"):
         reading = _as_chosen(name, chosen, figures, conventions)
-    elif figures and not chosen:
-        figure_count = sum(map(counts.__getitem__, figures))
-        word_counts = accumulate(map(counts.__getitem__, words()))
-        if all(figure_count >= _SHARE_OF_AMOUNTS * (figure_count + count) for count in word_counts):
-            # Dates come first, or "9 May" would be nine of a unit.
-            reading = _as_dates(figures, conventions) or _as_numbers(figures, conventions) or _as_durations(figures)
-            reading = reading or Reading("text", {}, note=_obstacle(figures))
+    elif figures and not chosen and figure_count >= _SHARE_OF_AMOUNTS * (figure_count + word_count):
+        # Dates come first, or "9 May" would be nine of a unit.
+        reading = _as_dates(figures, conventions) or _as_numbers(figures, conventions) or _as_durations(figures)
+        reading = reading or Reading("text", {}, note=_obstacle(figures))
     if reading and reading.type != "text":
-        return replace(reading, words=[*words(), *(text for text in figures if text not in reading.amounts)])
+        return replace(reading, words=[*words, *(text for text in figures if text not in reading.amounts)])
     if clash := clashing_units(figures):
         # NUMBERS reads the figures of any text, and would compare them.
         doubt = f"mixes units, as in “{clash[0]}” and “{clash[1]}”, so its amounts cannot be compared. "

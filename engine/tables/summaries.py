@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from itertools import compress, count, pairwise, takewhile
-from operator import eq, not_
+from itertools import pairwise, takewhile
 
-from engine.tables.cells import WORD, filled, is_missing, missing_rows, shape
+from engine.tables.cells import WORD, filled, is_missing, shape
 from engine.tables.headers import repeats_names
 from engine.tables.numbers import without_footnotes
-from engine.tables.scanning import rows_holding
+from engine.tables.rows import Rows
 from engine.tables.values import fold
 
 Row = Sequence[str]
@@ -17,24 +16,24 @@ _SUMMARY = re.compile(
     r"(?:(?:grand|career|overall) )?(?:sub[- ]?)?totals?(?: ?\(.*\)|:? \d+ \w+)? ?[:.]?"
     r"|(?:totale|totaal|totalt|total général|total general|(?:ins)?gesamt|(?:gesamt|zwischen)?summe):?"
 )
-_SUMMARY_WORDS = ("tota", "gesamt", "summe")
+# One search finds every label that could name a total, here or by its figures.
+TOTAL_WORDS = r"tota|gesamt|summe|\b(?:all|overall|career|combined|sum)\b"
 _STATISTIC = re.compile(r"(?:sum|average|avg\.?|mean|median):?", re.IGNORECASE)
 # These may fill a row of data.
 _ANSWERS = set("yes true false pass fail agree disagree neutral low medium high good".split())
 
 
-def worded_summaries(names: Row, body: Sequence[Row], columns: Sequence[Row]) -> list[int]:
-    """`columns` holds the same cells as `body`. Searching them leaves few rows to look at."""
-    named = {at for texts in columns[:3] for at in rows_holding(_SUMMARY_WORDS, texts)}
+def worded_summaries(names: Row, body: Rows) -> list[int]:
+    labels = body.columns[0]
+    named = {at for texts in body.columns[:3] for at in texts.rows_with_words(TOTAL_WORDS)}
     totals = [at for at in named if _is_total(body[at], last=at == len(body) - 1)]
     found = set(totals if len(totals) * 2 <= len(body) else ())  # "Total" in most rows is a category
     if len(names) > 1:
-        headings = {*_spread_headings(body, columns), *_lone_headings(body, columns)}
+        headings = {*_spread_headings(body), *_lone_headings(body)}
         if len(headings) * 2 <= len(body):
             found |= headings
-        if names[0] in columns[0]:
-            found.update(at for at, row in enumerate(body) if repeats_names(row, names))
-        found.update(at for at in missing_rows(columns[0]) if all(map(is_missing, body[at])))  # a rule of dashes
+        found.update(at for at in labels.rows_of(names[0]) if repeats_names(body[at], names))
+        found.update(at for at in labels.missing_rows() if all(map(is_missing, body[at])))  # a rule of dashes
     if len(body) > 3:
         if _holds_units(body[0], body[1:20]):
             found.add(0)
@@ -51,20 +50,20 @@ def _holds_units(row: Row, below: Sequence[Row]) -> bool:
     return bool(present) and all(figures[at] and len(row[at]) < 12 and not re.search(r"\d", row[at]) for at in present)
 
 
-def _spread_headings(body: Sequence[Row], columns: Sequence[Row]) -> list[int]:
+def _spread_headings(body: Rows) -> list[int]:
     """One text over the whole width, as a merged cell is exported."""
     width = len(body[0])
-    even = [at for at in compress(count(), map(eq, columns[0], columns[-1])) if len(set(body[at])) == 1]
+    even = [at for at in body.columns[0].rows_equal_to(body.columns[-1]) if len(set(body[at])) == 1]
     if width == 2 and any(shape(row[1]) == WORD for row in body[:40] if row[0] != row[1]):
         return []  # two columns of words may well agree
     texts = {at: body[at][0] for at in even if len(body[at][0]) > 2 and fold(body[at][0]) not in _ANSWERS}
     return [at for at, text in texts.items() if shape(text) == WORD or re.fullmatch(r"\d{3}0s", text)]
 
 
-def _lone_headings(body: Sequence[Row], columns: Sequence[Row]) -> list[int]:
+def _lone_headings(body: Rows) -> list[int]:
     """A first cell with nothing beside it. That is also how a row with no figures looks, so it takes another sign."""
-    unfinished = () if all(columns[1]) else compress(range(len(body) - 1), map(not_, columns[1]))
-    lone = [at for at in unfinished if body[at][0] and not any(body[at][1:])]
+    lone = [at for at in Rows(body.columns[1:]).rows_of([""] * (len(body.columns) - 1)) if at < len(body) - 1]
+    lone = [at for at in lone if body.columns[0][at]]
     if not lone:
         return []
     if len(body[0]) > 2 and lone[0] == 0 and len(lone) > 1 and all(b - a > 2 for a, b in pairwise(lone)):

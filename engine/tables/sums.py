@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -12,20 +13,21 @@ from numpy.typing import NDArray
 from engine.tables.cells import is_missing
 from engine.tables.column import ABSENT, Column, RowIndices
 from engine.tables.numbers import without_footnotes
-from engine.tables.scanning import rows_holding
+from engine.tables.summaries import TOTAL_WORDS
+from engine.tables.texts import Texts
 from engine.tables.values import fold
 
 Floats = NDArray[np.float64]
 Verdict = Literal["data", "total", "perhaps data", "perhaps total"]
 
 _HINT = re.compile(r"\b(?:totals?|all|overall|career|combined|sum|gesamt|summe)\b", re.IGNORECASE)
-_HINT_WORDS = ("total", "all", "career", "combined", "sum", "gesamt")
 _WHOLE = re.compile(r"(?:All|all|[Oo]verall|OVERALL|[Cc]areer|CAREER|[Cc]ombined)(?: \(.*\))?:?")
 _TOTAL_OF = re.compile(r"totals?\b(?: for| of| in)?[-–:, ]*(.*)|(.*?)[-–:, ]*\btotals?:?")
 _LABEL_COLUMNS = 3
 # A total may span several sections, each with its own subtotal.
 _SECTIONS_SPANNED = 30
 _TRIAL_ROWS = 20
+_PLAIN_SUMS = 6
 
 
 @dataclass(frozen=True)
@@ -43,14 +45,16 @@ class _Fit:
     is_mean: bool = False
 
 
-def summed_rows(columns: Sequence[Column], known: Sequence[int]) -> tuple[list[int], list[int]]:
+def summed_rows(cells: Sequence[Texts], columns: Sequence[Column], known: Sequence[int]) -> tuple[list[int], list[int]]:
     """The totals besides the `known` summary rows, and the rows for which that is a guess, either way."""
     amounts = [column for column in columns if column.type in ("number", "duration")]
-    data = np.delete(np.arange(len(columns[0].texts)), list(known))
+    is_data = np.ones(len(cells[0]), bool)
+    is_data[list(known)] = False
+    data = np.flatnonzero(is_data)
     if not amounts or len(data) < 3:
         return [], []
     figures = _Figures(amounts)
-    hinted, blank = _hinted(columns, data), _unlabelled(columns, data)
+    hinted, blank = _hinted(cells, columns, is_data), _unlabelled(columns, data)
     stops = sorted({*known, *hinted, *blank, len(columns[0].texts)})
     edges = (int(data[0]), int(data[-1]))
 
@@ -91,14 +95,27 @@ class _Figures:
     """Running sums, so that any block of rows adds up at once."""
 
     def __init__(self, columns: Sequence[Column]) -> None:
-        self._columns = columns
+        self._columns, self._asked = columns, 0
         # Words and ABSENT, which is -1, both land on NaN.
-        levels = [np.append(c.floats, [np.nan] * (len(c.words) + 1)) for c in columns]
-        cells = np.column_stack([level[column.codes] for level, column in zip(levels, columns, strict=True)])
+        levels = [np.append(np.asarray(c.amounts, float), [np.nan] * (len(c.words) + 1)) for c in columns]
+        cells = np.array([level.take(column.codes) for level, column in zip(levels, columns, strict=True)]).T
         self.present = ~np.isnan(cells)
-        self._cells: Floats = np.where(self.present, cells, 0)
-        self._sums = np.vstack([np.zeros(len(columns)), self._cells.cumsum(0)])
-        self._counts = np.vstack([np.zeros(len(columns)), (self._cells != 0).cumsum(0)])
+        cells[~self.present] = 0
+        self._cells: Floats = cells
+
+    @cached_property
+    def _running(self) -> tuple[Floats, Floats]:
+        start = np.zeros(len(self._columns))
+        return np.vstack([start, self._cells.cumsum(0)]), np.vstack([start, (self._cells != 0).cumsum(0)])
+
+    def _added(self, start: int, stop: int) -> tuple[Floats, Floats]:
+        """Each column's sum and count of addends. Most tables are asked only about their first and last rows."""
+        self._asked += 1
+        if self._asked <= _PLAIN_SUMS:
+            block = self._cells[start:stop]
+            return block.sum(0), np.array([np.count_nonzero(column) for column in block.T], float)
+        sums, counts = self._running
+        return sums[stop] - sums[start], counts[stop] - counts[start]
 
     def best_fit(self, row: int, blocks: Sequence[tuple[int, int]], totals: Sequence[int]) -> _Fit:
         """`blocks` come likeliest first, and the `totals` inside them are not added."""
@@ -112,8 +129,8 @@ class _Figures:
     def _fit(self, row: int, start: int, stop: int, totals: Sequence[int]) -> _Fit:
         inside = totals[bisect_left(totals, start) : bisect_left(totals, stop)]
         skipped = self._cells[list(inside)]
-        sums = self._sums[stop] - self._sums[start] - skipped.sum(0)
-        counts = self._counts[stop] - self._counts[start] - (skipped != 0).sum(0)
+        sums, counts = self._added(start, stop)
+        sums, counts = sums - skipped.sum(0), counts - (skipped != 0).sum(0)
         own = self._cells[row]
         compared = np.flatnonzero((own != 0) & (counts > 0)).tolist()
         digits, addends, near, means = [], 0, 0, 0
@@ -139,15 +156,14 @@ class _Figures:
         )
 
 
-def _hinted(columns: Sequence[Column], data: RowIndices) -> dict[int, str]:
+def _hinted(cells: Sequence[Texts], columns: Sequence[Column], is_data: NDArray[np.bool_]) -> dict[int, str]:
     """Rows with a label that could name a total."""
     found: dict[int, str] = {}
-    for column in reversed(columns[:_LABEL_COLUMNS]):
-        if any(_HINT.search(column.words[at]) for at in rows_holding(_HINT_WORDS, column.words)):
-            holding = np.intersect1d(np.array(rows_holding(_HINT_WORDS, column.texts), int), data).tolist()
-            rows = [row for row in holding if len(column.texts[row]) < 60 and _HINT.search(column.texts[row])]
-            if len(rows) * 2 <= len(data):
-                found.update({row: without_footnotes(column.texts[row]) for row in rows})
+    for texts, column in reversed(list(zip(cells[:_LABEL_COLUMNS], columns, strict=False))):
+        labels = {row: texts[row] for row in texts.rows_with_words(TOTAL_WORDS) if is_data[row] and column.words}
+        rows = [row for row, label in labels.items() if len(label) < 60 and _HINT.search(label)]
+        if len(rows) * 2 <= is_data.sum():
+            found.update({row: without_footnotes(labels[row]) for row in rows})
     return found
 
 

@@ -38,12 +38,10 @@ def shared_unit(numbers: Sequence[Number]) -> Unit | None:
     unit = units.most_common(1)[0][0]
     # A bare 12 beside $10 is dollars, but beside "1.2 million" or "+1 lap" it is something else.
     bare = _bare_sizes(numbers)
-    if (
-        is_percentage(unit)
-        and bare
-        and (max(bare) > 1000 or max(bare) < 1 < min(abs(n.amount) for n in numbers if n.unit != NO_UNIT))
-    ):
-        return None  # counts or fractions that slipped in among percentages
+    if is_percentage(unit) and bare:
+        least = min(abs(number.amount) for number in numbers if number.unit != NO_UNIT)
+        if max(bare) > 1000 or max(bare) < 1 < least:
+            return None  # counts or fractions that slipped in among percentages
     return None if bare and any(letter.isalpha() for letter in unit[1]) else unit
 
 

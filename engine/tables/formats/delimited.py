@@ -4,19 +4,26 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from engine.errors import SortieError
+from engine.tables import rows as row_views
 from engine.tables.cells import WORD, YEAR, shape
-from engine.tables.limits import MAX_COLUMNS, check_extent
+from engine.tables.limits import MAX_CELLS, MAX_COLUMNS, check_extent
 from engine.tables.numbers import read_number
+from engine.tables.rows import Rows
 from engine.tables.source import Grid
 
 SEPARATORS = "\t;,#|"
 _SAMPLE_ROWS = 200
 _ROWS_AT_ONCE = 2000
+_HEAD = re.compile(r"(?:[^\n]*\n){50}")
+_TAIL_CHARACTERS = 2000
 _UNQUOTED: dict[str, Any] = {"quoting": csv.QUOTE_NONE}
 # As databases and Python's own lists write them.
 _BACKSLASHED: dict[str, Any] = {"escapechar": "\\", "doublequote": False, "strict": True}
@@ -25,43 +32,83 @@ _SINGLE_QUOTED: dict[str, Any] = {"quotechar": "'", "strict": True}
 csv.field_size_limit(2**26)
 
 
-def read_delimited(text: str, name: str, header_row: int | None = None) -> tuple[Grid, str]:
+def read_delimited(text: str, name: str, header_row: int | None = None) -> tuple[Sequence[list[str]], str]:
     """The rows and their separator. `header_row` is the last row of a header that a person chose."""
     if stated := re.match(r'"?sep=([^"\r\n])"?[^\r\n]*(?:\r\n?|\n)', text):
         separator, text = stated[1], text[stated.end() :]
     else:
         separator = max(SEPARATORS, key=lambda candidate: _fit(text[:100_000], candidate))
+    if packed := _split_long(text, separator, name, header_row):
+        return packed, separator
     rows = _split(text, separator, name)
-    if len(set(map(len, rows))) > 1:
-        _check_widths(rows, name, header_row)
+    _check_widths(rows, name, header_row)
     return rows, separator
 
 
+def _split_long(text: str, separator: str, name: str, header_row: int | None) -> Rows | None:
+    """The quick way, for a long file with a row on each line and nothing odd about its quoting."""
+    head, last = _HEAD.match(text), text.rfind("\n", 0, max(0, len(text) - _TAIL_CHARACTERS)) + 1
+    if not head or not separator.isascii() or _is_single_quoted(text, separator):
+        return None
+    middle = text[head.end() : last].encode()
+    lines = int(np.count_nonzero(np.frombuffer(middle, np.uint8) == ord("\n")))
+    has_quotes = b'"' in middle
+    if lines < row_views.LONG or (has_quotes and _has_odd_quotes(middle, separator)):
+        return None
+    try:
+        ends = [_rows(part, separator, name, strict=True) for part in (head[0], text[last:])]
+        width = max(map(len, ends[0] + ends[1]))
+        _check_widths([*ends[0], ["?"] * width, *ends[1]], name, header_row)
+    except (csv.Error, SortieError):
+        return None
+    if not has_quotes:
+        check_extent(name, lines, width)
+    elif lines * width > 2 * MAX_CELLS:
+        return None
+    from engine.tables.formats.long_delimited import around
+
+    return around(ends[0], middle, ends[1], separator, lines)
+
+
+def _has_odd_quotes(text: bytes, separator: str) -> bool:
+    """One that is unpaired, escaped with a backslash, or opens a cell after a space."""
+    data = np.frombuffer(b"\n" + text, np.uint8)
+    quotes = np.flatnonzero(data == ord('"'))
+    opening = quotes[::2]
+    is_spaced = (data[opening - 1] == ord(" ")) & np.isin(data[opening - 2], list(f"{separator}\n ".encode()))
+    return bool(len(quotes) % 2 or (data[quotes - 1] == ord("\\")).any() or is_spaced.any())
+
+
 def _split(text: str, separator: str, name: str | None = None) -> Grid:
-    """Without a `name`, only a sample."""
-
-    def rows(**dialect: Any) -> Grid:
-        lines = io.StringIO(text, newline="")
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ", **dialect)
-        if name is None:
-            return list(islice(reader, _SAMPLE_ROWS))
-        found: Grid = []
-        width = 0
-        while batch := list(islice(reader, _ROWS_AT_ONCE)):
-            if max(map(len, batch)) > MAX_COLUMNS:  # a spreadsheet may save all of its empty columns
-                batch = [row if any(row[MAX_COLUMNS:]) else row[:MAX_COLUMNS] for row in batch]
-            found += batch
-            check_extent(name, len(found), width := max(width, *map(len, batch)))
-        return found
-
-    between = re.escape(separator)
-    is_single_quoted = len(re.findall(rf"(?m)(?:^|{between}) ?'[^'\n]*'(?={between}|\r?$)", text[:2000])) > 2
-    dialects = [_SINGLE_QUOTED] * (is_single_quoted and '"' not in text[:2000]) + [{"strict": True}]
-    for dialect in dialects + [_BACKSLASHED] * ("\\" in text and separator != "\\"):
+    dialects = [_SINGLE_QUOTED] * _is_single_quoted(text, separator) + [{"strict": True}]
+    for dialect in dialects + [_BACKSLASHED] * ("\\" in text):
         with suppress(csv.Error, ValueError):
-            return rows(**dialect)
+            return _rows(text, separator, name, **dialect)
     # A stray quotation mark must not swallow the lines after it.
-    return max(rows(), rows(**_UNQUOTED), key=_regular_rows)
+    return max(_rows(text, separator, name), _rows(text, separator, name, **_UNQUOTED), key=_regular_rows)
+
+
+def _rows(text: str, separator: str, name: str | None, **dialect: Any) -> Grid:
+    """Without a `name`, only a sample."""
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ", **dialect)
+    if name is None:
+        return list(islice(reader, _SAMPLE_ROWS))
+    rows: Grid = []
+    width = 0
+    while batch := list(islice(reader, _ROWS_AT_ONCE)):
+        if max(map(len, batch)) > MAX_COLUMNS:  # a spreadsheet may save all of its empty columns
+            batch = [row if any(row[MAX_COLUMNS:]) else row[:MAX_COLUMNS] for row in batch]
+        rows += batch
+        check_extent(name, len(rows), width := max(width, *map(len, batch)))
+    return rows
+
+
+def _is_single_quoted(text: str, separator: str) -> bool:
+    opening, border = text[:2000], re.escape(separator)
+    if '"' in opening or "'" not in opening:
+        return False
+    return len(re.findall(rf"(?m)(?:^|{border}) ?'[^'\n]*'(?={border}|\r?$)", opening)) > 2
 
 
 def _usual_width(rows: Grid) -> tuple[int, int]:

@@ -92,9 +92,7 @@ def _has_columns(opening: str) -> bool:
     lines = [line.strip() for line in opening.splitlines() if line.strip()][:2]
     if len(lines) < 2 or lines[0].startswith(("|", "%", "\\")) or "&" in lines[0] and "\\\\" in lines[0]:
         return False
-    return all("\t" in line for line in lines) or any(
-        lines[0].count(mark) > lines[0].count(f"{mark} ") for mark in ",;"
-    )
+    return all("\t" in line for line in lines) or re.search(r"[,;](?! )", lines[0]) is not None
 
 
 def _plain(text: str, name: str, header_row: int | None) -> Book:

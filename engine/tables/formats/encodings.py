@@ -13,7 +13,7 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+_CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
 _DECLARED = re.compile(rb"\s*<.*?\b(?:charset|encoding) ?= ?[\"']?([\w-]{3,20})", re.DOTALL | re.IGNORECASE)
 _WESTERN = "cp1252"
 _USUAL = (
@@ -22,7 +22,7 @@ _USUAL = (
 )
 # Windows' Western signs, such as £, °, ± and curly quotation marks, are no evidence of a language.
 _FOREIGN_BYTE = re.compile(
-    rb"[\x81-\x84\x88-\x90\x98-\x9f\xa1\xc0-\xd6\xd8-\xff]|[a-z][\x80-\x91\x93-\x9f\xb1-\xbf][a-z]"
+    rb"[\x81-\x84\x88-\x90\x98-\x9f\xa1\xc0-\xd6\xd8-\xff]|[a-z][\x80\x86\x87\xb1-\xb3\xb5-\xbf][a-z]|[\xa1-\xbf]{3}"
 )
 _SAMPLE = 20_000
 
@@ -42,11 +42,10 @@ def decode_noting(data: bytes, name: str, chosen: str | None = None) -> tuple[st
             raise SortieError("table", f"{name} is damaged, or is not text in {encoding}.") from error
         text, guess = _decode_legacy(data)
         notes = [f"The file is not UTF-8, and is read as {guess}. If letters look wrong, choose its encoding."]
-    opening = text[:4000].rstrip("\0")
-    if len(_CONTROL.findall(opening)) > 3 or text.startswith("%PDF"):
+    if len(_CONTROL.findall(text[:4000])) > 3 or "\0" in text[:12] or text.startswith("%PDF"):
         raise SortieError("table", f"{name} is not a text file, a workbook or Parquet. Save it as CSV or xlsx.")
     # DOS ends a file with a mark, and fixed-width exports pad cells with NUL.
-    return text.rstrip("\x1a").removeprefix("\ufeff").replace("\0", ""), notes
+    return (text.replace("\0", "") if "\0" in text else text).rstrip("\x1a").removeprefix("\ufeff"), notes
 
 
 def _unmarked_wide(data: bytes) -> str | None:

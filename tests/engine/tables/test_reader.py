@@ -161,9 +161,7 @@ def test_a_missing_file_and_a_folder(tmp_path):
             read_table(path)
 
 
-@pytest.mark.parametrize(
-    ("module", "limit"), [(limits, "MAX_BYTES")]
-)
+@pytest.mark.parametrize(("module", "limit"), [(limits, "MAX_BYTES")])
 def test_limits(monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 5)
     with pytest.raises(SortieError) as raised:

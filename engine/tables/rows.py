@@ -1,0 +1,55 @@
+"""A grid that is held by column, and looked at by row."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import Any, overload
+
+from engine.tables.texts import ListedTexts, Texts
+
+# From here on, Arrow saves more time than it takes to load.
+LONG = 5000
+
+
+class Rows(Sequence[list[str]]):
+    def __init__(self, columns: Sequence[Texts]) -> None:
+        self.columns = columns
+
+    @classmethod
+    def of(cls, grid: Sequence[Sequence[str]]) -> Rows:
+        """With clean cells, and short rows padded."""
+        if isinstance(grid, Rows):
+            return cls([texts.cleaned() for texts in grid.columns])
+        if len(grid) < LONG:
+            return cls([ListedTexts(texts).cleaned() for texts in zip_longest(*grid, fillvalue="")])
+        from engine.tables.long.packed import PackedTexts
+
+        return cls([PackedTexts.of(texts).cleaned() for texts in zip_longest(*grid, fillvalue="")])
+
+    def __len__(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return map(list, zip(*self.columns, strict=True))
+
+    @overload
+    def __getitem__(self, at: int) -> list[str]: ...
+    @overload
+    def __getitem__(self, at: slice) -> list[list[str]]: ...
+    def __getitem__(self, at: Any) -> Any:
+        found = [texts[at] for texts in self.columns]
+        return list(map(list, zip(*found, strict=True))) if isinstance(at, slice) else found
+
+    def taken(self, rows: Sequence[int]) -> Rows:
+        return Rows([texts.taken(rows) for texts in self.columns])
+
+    def rows_of(self, row: Sequence[str]) -> list[int]:
+        """Where this very row stands."""
+        found = self.columns[0].rows_of(row[0])
+        for texts, text in zip(self.columns[1:], row[1:], strict=True):
+            found = found and [found[at] for at in texts.taken(found).rows_of(text)]
+        return found
+
+    def without_empty_columns(self) -> Rows:
+        return Rows([texts for texts in self.columns if any(texts[:10]) or len(texts.rows_of("")) < len(texts)])
