@@ -9,7 +9,7 @@ from engine.phrasebook.book import LOGIC_TYPES
 from engine.running import run
 from engine.search.labelling import Labels, label
 from engine.systems import describe
-from engine.tables.reader import parse_table, read_table
+from engine.tables.reader import parse_table, read_table, sheet_names
 from engine.tables.table import Table
 from engine.verification import Check
 
@@ -32,4 +32,5 @@ __all__ = [
     "parse_table",
     "read_table",
     "run",
+    "sheet_names",
 ]

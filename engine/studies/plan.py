@@ -26,6 +26,8 @@ class TableSource:
     # The folder that holds the data set's own.
     data: str = ""
     split: str = "test"
+    # Of each file in the folder.
+    sheet: str = ""
 
 
 @dataclass(frozen=True)

@@ -4,18 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import PurePath
 
 from engine.counting import counted
 from engine.errors import SortieError
 from engine.studies.importing import Written
-from engine.tables.reader import parse_table
+from engine.tables.formats.detection import SUFFIXES
+from engine.tables.reader import fallback_title, parse_table
 from engine.tables.table import Table
 from engine.tables.values import fold
 
 REFERENCES = "Human"
 _NAMES_LISTED = 5
-_ENDINGS = re.compile(r"(?:\.(?:html|csv|tsv|txt|xlsx?|ods))+$")
+_ENDINGS = re.compile(rf"(?:{'|'.join(map(re.escape, (*SUFFIXES, '.txt')))})+$")
 
 
 @dataclass(frozen=True)
@@ -49,21 +49,22 @@ class Pool:
         return Written(name or REFERENCES, sentences)
 
 
-def pool_of_files(source: str, files: Iterable[tuple[str, bytes]]) -> Pool:
+def pool_of_files(source: str, files: Iterable[tuple[str, bytes]], sheet: str | None = None) -> Pool:
     """A file that cannot be read is noted and left out."""
     candidates, notes = [], []
     for name, content in files:
         try:
-            table = parse_table(content, name=name)
+            table = parse_table(content, name=name, sheet=sheet)
         except SortieError as error:
             notes.append(f"Left out: {error.message}")
         else:
             candidates.append(candidate_of(name, table))
+            notes += [f"{name}: {note}" for note in table.as_read.notes if not sheet]
     return Pool(source, candidates, notes)
 
 
 def candidate_of(name: str, table: Table) -> Candidate:
-    titled = table.with_title(table.title or PurePath(name).stem.replace("_", " "))
+    titled = table.with_title(table.title or fallback_title(name, table))
     return Candidate(name, titled.title, lambda: titled)
 
 

@@ -84,6 +84,9 @@ class Choices:
         return {name: choice for name, choice in chosen.items() if choice is not None}
 
 
+NO_CHOICES = Choices()
+
+
 def one_of(what: str, given: object, allowed: Sequence[str]) -> str:
     if not isinstance(given, str) or given not in allowed:
         raise SortieError("usage", f"{what} must be {', '.join(allowed[:-1])} or {allowed[-1]}, not “{given}”.")

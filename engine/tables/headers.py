@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from engine.tables.cells import WORD, YEAR, filled, shape
+from engine.tables.likeness import data_likeness
 from engine.tables.numbers import read_number
 from engine.tables.values import fold
 
@@ -35,7 +36,15 @@ def header_depth(rows: Sequence[Row]) -> Depth:
         if not continues_header(rows[depth - 1], rows[depth], rows[depth + 1 : depth + SAMPLE]):
             break
         depth += 1
-    return Depth(depth) if depth > 1 or len(rows) < 2 else _first_row(rows[0], rows[1:SAMPLE])
+    if depth > 1 or len(rows) < 2:
+        return Depth(depth)
+    top, others = rows[0], rows[1:SAMPLE]
+    below = [row for row in others if not repeats_names(row, top) and list(row) != list(top)]
+    found = _first_row(top, below or others)
+    if found.rows and len(top) > 1 and (likeness := data_likeness(top, below)) >= 0.5:
+        is_data = likeness >= 2 and not _HEADING_WORD.fullmatch(fold(top[0]))
+        return Depth(0, is_guess=likeness < 3) if is_data else Depth(1, is_guess=True)
+    return found
 
 
 def column_names(header: Sequence[Row], width: int) -> list[str]:
@@ -128,7 +137,6 @@ def _is_centred_title(upper: Row, lower: Row) -> bool:
 
 def _first_row(top: Row, below: Sequence[Row]) -> Depth:
     """A header, unless it looks like the rows below it."""
-    below = [row for row in below if not repeats_names(row, top) and list(row) != list(top)] or below
     shapes = [_figure_shapes(below, at) for at in range(len(top))]
     figures = [at for at, cell in enumerate(top) if shapes[at] and shape(cell)]
     labels = [at for at in range(len(top)) if not shapes[at]]

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from engine.errors import SortieError
 from engine.tables.cells import clean
-from engine.tables.choices import TYPES, Choices, one_of
+from engine.tables.choices import NO_CHOICES, TYPES, Choices, one_of
 from engine.tables.column import Column
 from engine.tables.column_types import type_column
 from engine.tables.conventions import conventions_of
@@ -20,7 +20,6 @@ from engine.tables.sums import summed_rows
 from engine.tables.table import Table
 from engine.tables.values import fold
 
-NO_CHOICES = Choices()
 # The rows that titles and the header are judged by.
 _OPENING = 100
 

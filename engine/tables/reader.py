@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Unpack
 
 from engine.errors import SortieError
@@ -37,10 +37,15 @@ def parse_table(
         return table_from_sheet(sheet, title, place, chosen)
 
 
-def sheet_names(content: bytes | str, name: str, encoding: str | None = None) -> list[str]:
+def sheet_names(content: bytes | str, name: str = "The table", encoding: str | None = None) -> list[str]:
     """What `sheet` can be for this file, whether or not those sheets can be read."""
     with _reading(name):
         return list(open_book(content, name, encoding).sheets)
+
+
+def fallback_title(name: str, table: Table) -> str:
+    """For a table that has none: its file's name, and its sheet's."""
+    return ": ".join(filter(None, [PurePath(name).stem.replace("_", " "), table.as_read.name]))
 
 
 @contextmanager

@@ -130,6 +130,8 @@ def _as_numbers(figures: Sequence[str], conventions: Conventions, is_chosen: boo
         unit = NO_UNIT
         numbers = {text: number for text, number in numbers.items() if not is_percentage(number.unit)}
     if unit is None:
+        if any(is_percentage(number.unit) for number in numbers.values()):
+            return Reading("text", {}, doubt="mixes percentages with other figures. Write one unit to settle it.")
         return Reading("text", {}, note="mixes units, so it is read as text.")
     # "(1997)" throughout is a remark, not a loss, and 12A is a seat.
     is_remark = unit == NO_UNIT and all(text.startswith("(") for text in figures)

@@ -27,9 +27,12 @@ def _chosen(
     roles: Annotated[list[str] | None, _option("--role", "COLUMN=ROLE", f"One of {', '.join(ROLES)}.")] = None,
     dates: Annotated[str | None, _option("--dates", "ORDER", "day-first or month-first, for 03/04/2021.")] = None,
     decimal: Annotated[str | None, _option("--decimal", "MARK", "point or comma, for 1.234.")] = None,
+    sheet: Annotated[str | None, _option("--sheet", "NAME", "A sheet or a page's table, by name or number.")] = None,
+    encoding: Annotated[str | None, _option("--encoding", "NAME", "Such as cp1250, where the guess is wrong.")] = None,
 ) -> Chosen:
     by_column = {"types": _pairs("type", types or ()), "roles": _pairs("role", roles or ())}
-    return Choices.of({"header": header, "totals": totals, "dates": dates, "decimal": decimal, **by_column}).to_json()
+    plain = {"header": header, "totals": totals, "dates": dates, "decimal": decimal}
+    return Choices.of({**plain, **by_column, "sheet": sheet, "encoding": encoding}).to_json()
 
 
 def _pairs(what: str, given: Sequence[str]) -> dict[str, str]:

@@ -11,6 +11,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 
 from engine import SortieError
 from engine.models.catalogue import CURRENT, PHRASEBOOK, find_model
+from engine.tables.choices import Choices
+from ui.cli.choices import Chosen, takes_choices
 from ui.cli.data import Data
 from ui.cli.output import note, say
 from ui.cli.tables import AsJson
@@ -27,9 +29,10 @@ def register(cli: typer.Typer) -> None:
     cli.command()(collections)
 
 
+@takes_choices
 def collect(
     name: Annotated[str, typer.Argument(help="The collection, which is made if it is new.")],
-    tables: Annotated[list[Path] | None, typer.Argument(help="CSV, TSV or xlsx files, folders or zips.")] = None,
+    tables: Annotated[list[Path] | None, typer.Argument(help="Tables' files, folders or zips.")] = None,
     per_table: Annotated[int, typer.Option(help="The model's sentences for each table.")] = PER_TABLE,
     pairs: Annotated[Path | None, typer.Option(help="A CSV, xlsx or JSONL file with table and sentence.")] = None,
     data_set: Annotated[str | None, typer.Option(help="One that `sortie data` lists, such as logicnlg.")] = None,
@@ -45,21 +48,36 @@ def collect(
     hidden: Annotated[float | None, typer.Option(help="The share of items with no suggestion, from 0 to 1.")] = None,
     is_open: Annotated[bool | None, typer.Option("--open/--paused", help="Whether items are handed out.")] = None,
     rename: Annotated[str | None, typer.Option(help="A new name for the collection.")] = None,
+    every_sheet: Annotated[bool, typer.Option("--every-sheet", help="Take each sheet of a file as a table.")] = False,
     as_json: AsJson = False,
+    *,
+    chosen: Chosen,
 ) -> None:
     """Make a collection to annotate, fill it, or change its settings."""
     from store.database import Database
     from store.workbench.contents import overview
     from store.workbench.preparing import prepare_collection
     from ui.filling.fill import Fill
+    from ui.filling.published import data_set_supply
 
     if (data or split) and not data_set:
         raise SortieError("usage", "--data and --split go with --data-set NAME.")
     if data_set and (tables or pairs):
         raise SortieError("usage", "Fill from a data set or from your own files: one at a time.")
+    if (chosen or every_sheet) and not (tables or pairs):
+        raise SortieError("usage", "The options for reading a table go with your own tables.")
+    if every_sheet and (pairs or "sheet" in chosen):
+        raise SortieError("usage", "--every-sheet goes with neither --sheet nor --pairs.")
     if model != PHRASEBOOK:
         find_model(model)
-    supply = _supply(tables or [], per_table, pairs, data_set, data, split or "train")
+    choices = Choices.of(chosen)
+    files, supply = files_at(tables or []), None
+    if data_set:
+        supply = data_set_supply(data_set, data, split or "train")
+    elif pairs:
+        supply = pairs_supply(file_at(pairs), files, pairs.parent, choices)
+    elif tables:
+        supply = tables_supply(files, per_table, choices, every_sheet)
     if supply:
         supply = supply.sample(limit, seed)
         supply.check()  # a slip of the hand makes no empty collection
@@ -90,18 +108,6 @@ def collections(as_json: AsJson = False) -> None:
         print(json.dumps({"collections": answers}))
     else:
         say("\n".join(map(_line, answers)) or "There are no collections yet. Make one: sortie collect NAME TABLE...")
-
-
-def _supply(
-    tables: list[Path], per_table: int, pairs: Path | None, data_set: str | None, data: Path | None, split: str
-) -> Supply | None:
-    from ui.filling.published import data_set_supply
-
-    if data_set:
-        return data_set_supply(data_set, data, split)
-    if pairs:
-        return pairs_supply(file_at(pairs), files_at(tables), pairs.parent)
-    return tables_supply(files_at(tables), per_table) if tables else None
 
 
 def _fill_with_progress(fill: "Fill", supply: Supply) -> None:

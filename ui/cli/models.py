@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from engine import SortieError, read_table
+from engine import SortieError, Table, read_table
 from engine.curating import promoting, shelf
 from engine.curating.cards import all_cards, read_card
 from engine.curating.trial import answers
 from engine.models.catalogue import CURRENT, find_model, real_name
 from engine.models.promotions import read_promotions
-from ui.cli.output import note, note_doubts, say, show_descriptions
+from ui.cli.choices import Chosen, takes_choices
+from ui.cli.output import note, note_guesses, say, show_descriptions
 from ui.cli.tables import AsJson
 from ui.curating.removal import remove_model
 
@@ -66,6 +67,7 @@ def show(name: Name = CURRENT, as_json: AsJson = False) -> None:
         say("\n  ".join(["Settings", *card.recipe_lines]))
 
 
+@takes_choices
 def compare(
     names: Annotated[list[str], typer.Argument(help="The baseline and the candidate, or the candidate alone.")],
     snapshot: Annotated[Path | None, typer.Option(help="A snapshot's gold, in place of the store's.")] = None,
@@ -74,15 +76,19 @@ def compare(
     template: Annotated[str | None, typer.Option(help="With --table, a template for both to fill.")] = None,
     seed: Annotated[int, typer.Option(help="With --table, another seed gives other sentences.")] = 0,
     as_json: AsJson = False,
+    *,
+    chosen: Chosen,
 ) -> None:
     """Compare two models on held-out gold, or side by side on a table. The baseline is by default the current one."""
     if len(names) > 2:
         raise SortieError("usage", "Name one model to compare with the current one, or two.")
-    if (snapshot or training) if table else template is not None:
-        raise SortieError("usage", "--template goes with --table, and --snapshot and --training without it.")
+    if (snapshot or training) if table else template is not None or chosen:
+        raise SortieError(
+            "usage", "--template goes with --table, as reading options do, and --snapshot and --training without it."
+        )
     first, second = [CURRENT, *names][-2:]
     if table:
-        _side_by_side([first, second], table, template, seed, as_json)
+        _side_by_side([first, second], read_table(table, **chosen), template, seed, as_json)
         return
     # SQLAlchemy and SciPy are slow to import, and most commands do without them.
     from store.database import Database
@@ -146,9 +152,8 @@ def _tell(outcome: promoting.Outcome, as_json: bool) -> None:
         say(outcome.message)
 
 
-def _side_by_side(names: list[str], path: Path, template: str | None, seed: int, as_json: bool) -> None:
-    table = read_table(path)
-    note_doubts(table.doubts)
+def _side_by_side(names: list[str], table: Table, template: str | None, seed: int, as_json: bool) -> None:
+    note_guesses(table)
     written = [[found.to_json() for found in answers(name, table, template, seed=seed)] for name in names]
     sides = [{"model": real_name(name), "descriptions": found} for name, found in zip(names, written, strict=True)]
     if as_json:

@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+import engine
 from engine import PROMISES, SortieError
 from engine.models.catalogue import PHRASEBOOK
 from ui.cli.batch import Answer
@@ -70,10 +71,11 @@ def show_table(answer: Answer) -> None:
             note(line)
 
 
-def note_doubts(doubts: Sequence[str]) -> None:
-    for doubt in doubts:
-        note(doubt)
-    if doubts:
+def note_guesses(table: engine.Table, with_file_notes: bool = True) -> None:
+    """Which sheet was read and in what encoding, and the doubts."""
+    for line in (*(table.as_read.notes if with_file_notes else ()), *table.doubts):
+        note(line)
+    if table.doubts:
         note("The options for this are --header, --totals, --type, --dates and --decimal.")
 
 

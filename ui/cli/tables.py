@@ -14,6 +14,7 @@ import engine
 from engine import SortieError
 from engine.models.catalogue import CURRENT
 from engine.search.labelling import BETA
+from engine.tables.formats.detection import FORMATS
 from engine.tables.roles import roles
 from ui.cli import output
 from ui.cli.batch import Answer, Request, answer_batch
@@ -21,7 +22,7 @@ from ui.cli.choices import Chosen, takes_choices
 from ui.kinds import nothing_found
 from ui.verdicts import checks_json
 
-TableFile = Annotated[str | None, typer.Argument(help="A CSV, TSV or xlsx file.", show_default=False)]
+TableFile = Annotated[str | None, typer.Argument(help=f"A file in {FORMATS}.", show_default=False)]
 Title = Annotated[str | None, typer.Option(help="What the table is about.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Batch = Annotated[Path | None, typer.Option(help="A JSONL file with the arguments of one call on each line.")]
@@ -48,6 +49,8 @@ def read(
             "header_in_file": list(found.as_read.header_rows),
             "rows_in_file": list(found.as_read.rows),
             "choices": found.choices,
+            "sheet": found.as_read.name,
+            "sheets": list(found.as_read.sheet_names),
         }
 
     _respond({**chosen, "table": table, "title": title}, answer, output.show_table, as_json, batch)
@@ -191,7 +194,8 @@ def _respond(
     else:
         show(answer(Request(arguments)))
     if not batch:
-        output.note_doubts(Request(arguments).table.doubts)
+        table = Request(arguments).table
+        output.note_guesses(table, with_file_notes=show is not output.show_table)
 
 
 def _column_names(request: Request) -> list[str] | None:

@@ -4,18 +4,21 @@ import io
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from engine import SortieError, Table, parse_table
+from engine import SortieError, Table, parse_table, sheet_names
 from engine.systems import MOST_DESCRIPTIONS
-from engine.tables.limits import MAX_BYTES
+from engine.tables.choices import NO_CHOICES, Choices
+from engine.tables.formats.detection import FORMATS, SUFFIXES
+from engine.tables.limits import MAX_BYTES, file_bytes
+from engine.tables.reader import fallback_title
 from ui.examples import examples
 from ui.filling.batches import Batch, Supply
 
 PER_TABLE = 5
-_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods")
 _BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError)
 _OTHERS_NAMED = 5
 
@@ -25,11 +28,19 @@ class File(NamedTuple):
     name: str
     content: Callable[[], bytes]
     container: str = ""
+    choices: Choices = NO_CHOICES
 
     def table(self, title: str | None = None) -> Table:
         """One with no title of its own is called after its file."""
-        table = parse_table(self.content(), title, self.name)
-        return table if table.title else table.with_title(PurePosixPath(self.name).stem.replace("_", " "))
+        table = parse_table(self.content(), title, self.name, **self.choices.to_json())
+        return table.with_title(table.title or fallback_title(self.name, table))
+
+    def each_sheet(self) -> "list[File]":
+        try:
+            names = sheet_names(self.content(), self.name, self.choices.encoding)
+        except SortieError:
+            return [self]  # which gives the error when its turn comes
+        return [self._replace(choices=replace(self.choices, sheet=name)) for name in names] if names[1:] else [self]
 
 
 def uploaded_files(uploads: Iterable[tuple[str, bytes]]) -> list[File]:
@@ -46,30 +57,34 @@ def files_at(paths: Iterable[Path]) -> list[File]:
             inside = ((found.relative_to(path).as_posix(), found) for found in sorted(path.rglob("*")))
             folder = path.resolve().name or str(path)
             visible = [(name, found) for name, found in inside if found.is_file() and not _is_hidden(name)]
-            files += [File(name, partial(_read, found), folder) for name, found in visible]
+            files += [File(name, partial(file_bytes, found), folder) for name, found in visible]
         else:
             files += _unzipped(path.name, path) if _is_zip(path.name) else [file_at(path)]
     return files
 
 
 def file_at(path: Path) -> File:
-    return File(path.name, partial(_read, path))
+    return File(path.name, partial(file_bytes, path))
 
 
-def tables_supply(files: Sequence[File], per_table: int) -> Supply:
+def tables_supply(
+    files: Sequence[File], per_table: int, choices: Choices = NO_CHOICES, every_sheet: bool = False
+) -> Supply:
     """The model is to write about each. Of a folder or a zip, only what is named like a table is taken."""
     if not 1 <= per_table <= MOST_DESCRIPTIONS:
         raise SortieError("limit", f"The number of sentences a table must be between 1 and {MOST_DESCRIPTIONS}.")
     batches, others = [], []
     for file in files:
-        if file.container and not file.name.lower().endswith(_TABLE_SUFFIXES):
+        if file.container and not file.name.lower().endswith(SUFFIXES):
             others.append(file.name)
         else:
-            batches.append(Batch(file.name, file.container or file.name, file.table, to_write=per_table))
+            file = file._replace(choices=choices)
+            sheets = file.each_sheet() if every_sheet else [file]
+            batches += [Batch(file.name, file.container or file.name, own.table, to_write=per_table) for own in sheets]
     if not batches:
-        raise SortieError("usage", "There is no CSV, TSV or xlsx file among these.")
+        raise SortieError("usage", f"There is no {FORMATS} file among these.")
     more = f" and {len(others) - _OTHERS_NAMED} more" if len(others) > _OTHERS_NAMED else ""
-    passed_over = f"Not CSV, TSV or xlsx, and passed over: {', '.join(others[:_OTHERS_NAMED])}{more}."
+    passed_over = f"Not named like tables, and passed over: {', '.join(others[:_OTHERS_NAMED])}{more}."
     return Supply(batches, notes=[passed_over] if others else [])
 
 
@@ -89,14 +104,6 @@ def _is_zip(name: str) -> bool:
 def _is_hidden(name: str) -> bool:
     """What file managers and spreadsheets leave beside people's files."""
     return any(part.startswith((".", "~$", "__MACOSX")) for part in PurePosixPath(name).parts)
-
-
-def _read(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(MAX_BYTES + 1)
-    except (OSError, ValueError) as error:
-        raise SortieError("table", f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from error
 
 
 def _unzipped(name: str, packed: Path | io.BytesIO) -> Iterator[File]:

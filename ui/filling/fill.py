@@ -79,7 +79,8 @@ class Fill:
         except SortieError as error:
             self._report(batch, error.message)
             return None
-        self.tally.notes += [f"{batch.name}: {doubt}" for doubt in table.doubts[:1] if table.source]
+        if table.source:
+            self.tally.notes += [f"{batch.name}: {note}" for note in (*table.source.notes, *table.doubts[:1])]
         if self.is_test_split:
             self._hold({fingerprint(table)}, TEST)
         return table

@@ -1,14 +1,16 @@
-"""A person's own sentences: a CSV, xlsx or JSONL file with `table` and `sentence`, and perhaps `title`."""
+"""A person's own sentences: a CSV, xlsx or JSONL file with `table` and `sentence`, and perhaps `title` and `sheet`."""
 
 import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from engine import SortieError
+from engine.tables.choices import NO_CHOICES, Choices
 from engine.tables.formats.delimited import read_delimited
 from engine.tables.formats.encodings import decode
 from engine.tables.formats.workbook import is_workbook, open_workbook
@@ -20,24 +22,30 @@ from ui.filling.files import File, file_at
 _NEEDED = ("table", "sentence")
 
 
-def pairs_supply(pairs: File, tables: Sequence[File], folder: Path | None = None) -> Supply:
-    """A table's name is sought among `tables`, and then in `folder`. Its first title counts."""
-    grouped: dict[str, list[str]] = defaultdict(list)
-    titles: dict[str, str] = {}
+def pairs_supply(
+    pairs: File, tables: Sequence[File], folder: Path | None = None, choices: Choices = NO_CHOICES
+) -> Supply:
+    """A table's name is sought among `tables`, and then in `folder`. Its first title counts.
+
+    A line's own `sheet` comes before that of `choices`.
+    """
+    grouped: dict[tuple[str, str], list[str]] = defaultdict(list)
+    titles: dict[tuple[str, str], str] = {}
     problems = []
     for place, record in _records(pairs):
-        name, sentence, title = (_text(record, key) for key in (*_NEEDED, "title"))
+        name, sentence, title, sheet = (_text(record, key) for key in (*_NEEDED, "title", "sheet"))
         if name and sentence:
-            grouped[name].append(sentence)
-            titles[name] = titles.get(name) or title
+            grouped[name, sheet].append(sentence)
+            titles[name, sheet] = titles.get((name, sheet)) or title
         else:
             problems.append(f"{pairs.name}, {place}: it needs a “table” and a “sentence”.")
     if not grouped and not problems:
         raise SortieError("usage", f"{pairs.name} has no sentences.")
     batches, known = [], _by_name(tables)
-    for name, sentences in grouped.items():
+    for (name, sheet), sentences in grouped.items():
         try:
-            read = partial(_find(name, known, folder).table, titles[name] or None)
+            file = _find(name, known, folder)._replace(choices=replace(choices, sheet=sheet or choices.sheet))
+            read = partial(file.table, titles[name, sheet] or None)
             batches.append(Batch(name, pairs.name, read, sentences))
         except SortieError as error:
             problems.append(f"{pairs.name}: {error.message} Sentences left out: {len(sentences)}.")

@@ -9,6 +9,7 @@ from ui import workspace
 from ui.access import require
 from ui.navigation import DESCRIBE, TRAIN
 from ui.storage import open_database
+from ui.widgets.given_file import forget_file
 from ui.widgets.notices import show_doubt, show_error, show_note
 from ui.widgets.rejecting import show_rejected
 from ui.widgets.saving import kept_as_draft
@@ -20,7 +21,7 @@ PAGE_SIZE = 20
 def reopen(correction: Correction) -> None:
     work.open_table(store.table(correction.table_id).with_title(correction.table_title))
     work.selected = correction.template
-    st.session_state.reading_errors = {}
+    forget_file()
     st.switch_page(DESCRIBE)
 
 

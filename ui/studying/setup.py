@@ -17,6 +17,7 @@ from engine.studies.pool import Pool, pool_of_files
 from engine.studies.presets import PRESETS
 from engine.studies.sampling import Model, draw_sample, survey
 from engine.studies.workload import workload
+from engine.tables.formats.detection import FORMATS
 from store.studies.lifecycle import check_name, create_study
 from ui.access import require
 from ui.storage import open_database
@@ -24,6 +25,7 @@ from ui.studying.actions import choose, show_notes
 from ui.studying.design_form import designed, rater_fields, sample_fields, wording_fields
 from ui.studying.sources import load_pool
 from ui.widgets.data_set_chooser import choose_data_set
+from ui.widgets.given_file import choose_sheet
 from ui.widgets.notices import show_error, show_note
 
 _PROTOCOLS = {"sortie": "SORTIE's: fluency and correctness, 0 to 2", "dcved": "DCVED's: two yes-or-no questions"}
@@ -70,11 +72,11 @@ def _choose_tables() -> Pool | None:
     if kind == "Examples":
         pool = load_pool(TableSource(examples=True))
     elif kind == "Upload":
-        if files := st.file_uploader("CSV, TSV or xlsx files", accept_multiple_files=True, key="study-tables"):
-            pool = _uploaded(tuple((file.name, file.getvalue()) for file in files))
+        if files := st.file_uploader(f"{FORMATS} files", accept_multiple_files=True, key="study-tables"):
+            pool = _uploaded(tuple((file.name, file.getvalue()) for file in files), choose_sheet("study-sheet"))
     elif kind == "Folder":
         if folder := st.text_input("A folder of tables, on the machine that runs Sortie").strip():
-            pool = _pool(TableSource(folder=folder))
+            pool = _pool(TableSource(folder=folder, sheet=choose_sheet("study-sheet") or ""))
     else:
         dataset, split, data = choose_data_set(first="test")
         pool = _pool(TableSource(dataset=dataset, data=data, split=split))
@@ -91,8 +93,8 @@ def _pool(source: TableSource) -> Pool:
 
 
 @st.cache_resource(max_entries=2, show_spinner="Reading the tables…")
-def _uploaded(files: Sequence[tuple[str, bytes]]) -> Pool:
-    return pool_of_files("the uploaded files", files)
+def _uploaded(files: Sequence[tuple[str, bytes]], sheet: str | None) -> Pool:
+    return pool_of_files("the uploaded files", files, sheet)
 
 
 def _choose_systems(pool: Pool | None) -> Systems:

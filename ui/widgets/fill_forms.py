@@ -7,6 +7,8 @@ import streamlit as st
 
 from engine.models.catalogue import CURRENT, model_names
 from engine.systems import MOST_DESCRIPTIONS
+from engine.tables.choices import Choices
+from engine.tables.formats.detection import FORMATS
 from store.workbench.records import Collection
 from ui.access import require
 from ui.filling.batches import Supply
@@ -17,6 +19,7 @@ from ui.filling.pairs import pairs_supply
 from ui.filling.published import data_set_supply
 from ui.storage import open_database
 from ui.widgets.data_set_chooser import choose_data_set
+from ui.widgets.given_file import choose_sheet
 from ui.widgets.notices import show_error
 
 # Makes the supply, given a seed. That may be slow or fail, so it is left to the job.
@@ -60,7 +63,12 @@ def _tables() -> Supplier | str:
     """Each form gives its supplier, or says what it lacks."""
     st.caption("The model writes sentences about each table, its mistakes and doubts among them.")
     files, per_table = _table_files(), _per_table()
-    return (lambda _: tables_supply(files(), per_table)) if files else "Choose some tables first."
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        every_sheet = st.session_state.get(_key("every-sheet"), False)
+        sheet = choose_sheet(_key("sheet"), disabled=every_sheet)
+        st.checkbox("Take every sheet", key=_key("every-sheet"))
+    choices = Choices(sheet=None if every_sheet else sheet)
+    return (lambda _: tables_supply(files(), per_table, choices, every_sheet)) if files else "Choose some tables first."
 
 
 def _sentences() -> Supplier | str:
@@ -86,7 +94,7 @@ def _examples() -> Supplier:
 
 
 def _table_files() -> Callable[[], list[File]] | None:
-    label = "The tables: CSV, TSV or xlsx files, or a zip of them"
+    label = f"The tables: {FORMATS} files, or a zip of them"
     uploads = st.file_uploader(label, accept_multiple_files=True, key=_key("tables"))
     return (lambda: uploaded_files((upload.name, upload.getvalue()) for upload in uploads)) if uploads else None
 

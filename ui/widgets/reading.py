@@ -48,7 +48,7 @@ def show_reading(work: Workspace) -> None:
             with st.container(key="quiet-reading"):
                 st.text("\n".join(notes))
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.button("Undo my choices", disabled=not table.choices, on_click=_choose, args=(work, None))
+            st.button("Undo my choices", disabled=not table.reading_choices, on_click=_choose, args=(work, None))
             st.caption("A saved correction stays with the reading that it was made on.")
 
 

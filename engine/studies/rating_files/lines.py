@@ -28,7 +28,7 @@ def read_lines(data: bytes, name: str) -> tuple[list[Line], list[str]]:
         text = decode(data, name)
         if text.lstrip().startswith(("{", "[")):
             raise SortieError("ratings", f"{name} looks like JSON. Save the ratings as CSV, TSV or xlsx.")
-        grid, _ = read_delimited(text, name)
+        grid = list(read_delimited(text, name)[0])
         numbers, number = [], 2 if re.match('"?sep=.', text) else 1
         for row in grid:
             numbers.append(number)

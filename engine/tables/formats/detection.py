@@ -21,7 +21,8 @@ FORMATS = "CSV, TSV, xlsx, xls, ods, JSON, Parquet, Markdown, HTML or LaTeX"
 _DELIMITED = (".csv", ".tsv", ".tab", ".psv")
 _JSON = (".json", ".jsonl", ".ndjson")
 _DOCUMENTS = (".md", ".markdown", ".html", ".htm", ".xhtml", ".tex")
-SUFFIXES = (*_DELIMITED, ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".fods", *_JSON, ".parquet", ".pq", *_DOCUMENTS)
+# By which tables are picked from a folder.
+SUFFIXES = (*_DELIMITED, ".xlsx", ".xlsm", ".xls", ".ods", ".fods", *_JSON, ".parquet", ".pq", *_DOCUMENTS)
 
 _FENCED = re.compile(r"\s*```[\w+-]*[ \t]*\r?\n(.*\n)```\s*", re.DOTALL)
 _JSON_OPENING = re.compile(r'\s*(?:\[\s*)*\{\s*["}]|\s*\[\s*\[\s*["\d\-n\]]')
@@ -62,7 +63,8 @@ def _marked_up(text: str, name: str) -> Book | None:
     is_markup = opening.startswith("<") and text.rstrip().endswith(">")
     if (is_document and _TABULAR.search(text) and not is_markup and suffix != ".md") or _is_latex(opening):
         return open_latex(text, name)
-    if not is_markup and has_pipe_table(text if is_document else "\n".join(opening.splitlines()[:3])):
+    first_lines = "\n".join(opening.splitlines()[: 3 if opening.startswith(("+", "┌")) else 2])
+    if not is_markup and has_pipe_table(text if is_document else first_lines):
         return open_markdown(text, name)
     if _PAGE_OPENING.match(opening) or ((is_document or is_markup) and _HTML_TABLE.search(text)):
         from engine.tables.formats.html_tables import open_html
@@ -98,7 +100,7 @@ def _has_columns(opening: str) -> bool:
 def _plain(text: str, name: str, header_row: int | None) -> Book:
     if PurePath(name).suffix.lower() in _DOCUMENTS:
         return Book.of(name, [])
-    if "\t" not in text[:_OPENING] and not _has_columns(text[:_OPENING]) and (grid := aligned_grid(text, name)):
-        return Book.single(name, Sheet(grid=grid))
+    if "\t" not in text[:_OPENING] and not _has_columns(text[:_OPENING]) and (lined := aligned_grid(text, name)):
+        return Book.single(name, Sheet(grid=lined))
     grid, separator = read_delimited(text, name, header_row)
     return Book.single(name, Sheet(grid=grid, origin="semicolons" if separator == ";" else "text"))

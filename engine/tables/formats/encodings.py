@@ -16,10 +16,30 @@ _MARKS = (
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
 _DECLARED = re.compile(rb"\s*<.*?\b(?:charset|encoding) ?= ?[\"']?([\w-]{3,20})", re.DOTALL | re.IGNORECASE)
 _WESTERN = "cp1252"
-_USUAL = (
-    *(f"cp{number}" for number in (850, 866, 874, 932, 949, *range(1250, 1259))),
-    *("iso8859-2", "koi8-r", "mac-roman", "gb18030", "big5hkscs", "euc_jis_2004"),
-)
+# The usual ones before UTF-8, by the names that the app gives them.
+ENCODINGS = {
+    "Western (Windows)": _WESTERN,
+    "Western (Mac)": "mac-roman",
+    "Western (DOS)": "cp850",
+    "Central European (Windows)": "cp1250",
+    "Central European (ISO)": "iso8859-2",
+    "Baltic": "cp1257",
+    "Cyrillic (Windows)": "cp1251",
+    "Cyrillic (KOI8-R)": "koi8-r",
+    "Cyrillic (DOS)": "cp866",
+    "Greek": "cp1253",
+    "Turkish": "cp1254",
+    "Hebrew": "cp1255",
+    "Arabic": "cp1256",
+    "Thai": "cp874",
+    "Vietnamese": "cp1258",
+    "Chinese, simplified": "gb18030",
+    "Chinese, traditional": "big5hkscs",
+    "Japanese (Shift JIS)": "cp932",
+    "Japanese (EUC)": "euc_jis_2004",
+    "Korean": "cp949",
+}
+GUESSED = "The file is not UTF-8"
 # Windows' Western signs, such as £, °, ± and curly quotation marks, are no evidence of a language.
 _FOREIGN_BYTE = re.compile(
     rb"[\x81-\x84\x88-\x90\x98-\x9f\xa1\xc0-\xd6\xd8-\xff]|[a-z][\x80\x86\x87\xb1-\xb3\xb5-\xbf][a-z]|[\xa1-\xbf]{3}"
@@ -41,7 +61,7 @@ def decode_noting(data: bytes, name: str, chosen: str | None = None) -> tuple[st
         if encoding:
             raise SortieError("table", f"{name} is damaged, or is not text in {encoding}.") from error
         text, guess = _decode_legacy(data)
-        notes = [f"The file is not UTF-8, and is read as {guess}. If letters look wrong, choose its encoding."]
+        notes = [f"{GUESSED}, and is read as {guess}. If letters look wrong, choose its encoding."]
     if len(_CONTROL.findall(text[:4000])) > 3 or "\0" in text[:12] or text.startswith("%PDF"):
         raise SortieError("table", f"{name} is not a text file, a workbook or Parquet. Save it as CSV or xlsx.")
     # DOS ends a file with a mark, and fixed-width exports pad cells with NUL.
@@ -74,7 +94,7 @@ def _guess(data: bytes) -> str:
 
     start = max(data.rfind(b"\n", 0, first.start()), data.rfind(b"\r", 0, first.start())) + 1
     lines = [line for line in data[start : start + 50 * _SAMPLE].splitlines() if not line.isascii()]
-    found = chardet.detect_all(b"\n".join(lines)[:_SAMPLE], ignore_threshold=True, include_encodings=_USUAL)
+    found = chardet.detect_all(b"\n".join(lines)[:_SAMPLE], ignore_threshold=True, include_encodings=ENCODINGS.values())
     scores = {codecs.lookup(guess["encoding"]).name: guess["confidence"] for guess in found if guess["encoding"]}
     best = max(scores, key=scores.__getitem__, default=_WESTERN)
     # Detection is unreliable on a few accents, and those are nearly always Western.

@@ -34,7 +34,7 @@ def open_json(text: str, name: str) -> Book:
     values, has_points = _values(text, name)
     root = values[0] if len(values) == 1 else values
     found = list(_tables(root, (), name)) or [_Found("", 1, partial(_listed, [root], name))]
-    title = root.get("title") if isinstance(root, dict) and found[0].rows > 1 else None
+    title = root.get("title") if isinstance(root, dict) and (found[0].path or "data" in root) else None
 
     def read(table: _Found) -> Sheet:
         sheet = table.read()

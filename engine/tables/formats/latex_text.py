@@ -88,7 +88,7 @@ def _printed(source: str, has_formula: bool, depth: int) -> str:
         elif macro in _SIGNS:
             text = _SIGNS[macro]
         else:
-            given = []
+            given: list[str] = []
             while source.startswith("{", at) or (macro in _ACCENTS and not given):
                 (argument,), at = arguments(source, at, "{")
                 given.append(inner(argument))

@@ -12,7 +12,7 @@ from engine.errors import SortieError
 from engine.tables import limits
 from engine.tables.formats.book import Book, refusing
 from engine.tables.formats.records import value_text
-from engine.tables.source import Sheet
+from engine.tables.source import Origin, Sheet
 
 _UNNAMED_INDEX = "__index_level_"
 _BATCH_ROWS = 20_000
@@ -38,7 +38,7 @@ def open_parquet(data: bytes, name: str) -> Book:
                 column += _texts(leaf)
     grid = [header, *map(list, zip_longest(*columns, fillvalue=""))]
     has_points = any(pa.types.is_floating(kind) or pa.types.is_decimal(kind) for kind in schema.types)
-    origin = "workbook" if has_points else "text"
+    origin: Origin = "workbook" if has_points else "text"
     return Book.single(name, Sheet(grid=grid, origin=origin, marked_header=(1,), is_records=True))
 
 

@@ -14,7 +14,7 @@ from engine.tables.formats.merging import Span, fill_spans
 from engine.tables.formats.number_formats import NumberFormat, number_format
 from engine.tables.formats.typed_cells import cell_text
 from engine.tables.limits import check_extent
-from engine.tables.source import Sheet
+from engine.tables.source import Grid, Sheet
 
 _ELAPSED = re.compile(r"\[(?:h+|m+|s+)\]", re.IGNORECASE)
 
@@ -48,7 +48,8 @@ def _sheet(workbook: xlrd.Book, sheet: xlrd.sheet.Sheet, name: str) -> Sheet:
             return cell_text(bool(cell.value))
         return cell.value if cell.ctype == xlrd.XL_CELL_TEXT else ""
 
-    place, grid, has_points = f"Sheet “{sheet.name}” of {name}", [], False
+    place, has_points = f"Sheet “{sheet.name}” of {name}", False
+    grid: Grid = []
     with refusing(name, "a workbook"):
         for cells in sheet.get_rows():
             while cells and cells[-1].value == "":  # blank, with a border or a colour

@@ -37,4 +37,4 @@ def ranked_words(texts: PackedTexts) -> tuple[Late[str], NDArray[np.int32]]:
 def _openings(texts: PackedTexts) -> NDArray[np.uint64]:
     """The eight bytes from the start of each cell, as a number."""
     windows: NDArray[np.uint64] = np.ndarray(len(texts.data) + 1, ">u8", texts.data + bytes(8), strides=(1,))
-    return windows[texts.offsets[:-1] - texts.offsets[0]].astype(np.uint64)
+    return np.asarray(windows[texts.offsets[:-1] - texts.offsets[0]], np.uint64)

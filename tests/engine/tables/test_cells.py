@@ -198,3 +198,29 @@ def test_a_month_is_no_unit_and_a_count_is_no_percentage(cells, kind):
         parse_table("Name,Value\n" + "".join(f"n{at},{cell}\n" for at, cell in enumerate(cells))).columns[1].type
         == kind
     )
+
+
+def test_a_row_of_percentages_among_counts_lends_them_no_unit_and_is_not_compared():
+    rows = "Item,2020,2021\nShops,12,14\nStaff,40,38\nMargin,45%,51%\nVans,7,9\n"
+    table = parse_table(rows)
+    assert (run(table, "MAX(<2020>)").text, run(table, "TOTAL(<2020>)").text) == ("40", "59")
+    assert "“45%” among bare numbers" in table.columns[1].doubt
+    assert not parse_table(rows, totals=4).doubts
+
+
+@pytest.mark.parametrize(
+    ("cells", "total", "is_doubt"),
+    [
+        (["$10", "12", "15"], "$37", False),
+        (["10", "$12", "15"], "37", True),
+        (["10%", "12", "15%"], "37%", False),
+        (["10%", "0", "0"], "10%", False),
+    ],
+)
+def test_a_sign_is_the_columns_where_most_cells_or_an_accounts_first_row_have_it(cells, total, is_doubt):
+    table = column_of(*cells)
+    assert (run(table, "TOTAL(<x>)").text, bool(table.doubts)) == (total, is_doubt)
+
+
+def test_a_fraction_among_percentages_is_a_doubt():
+    assert "one unit" in column_of("45%", "0.3", "12%").columns[1].doubt

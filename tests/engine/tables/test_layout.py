@@ -177,3 +177,29 @@ def test_one_column_settles_the_dates_and_decimals_of_another():
     table = read("From;To;A;B / 03/04/2021;25/04/2021;1.234;2,5 / 01/05/2021;02/05/2021;2.500;3")
     assert (run(table, "MAX(<From>)").value, run(table, "MAX(<A>)").value) == ("01/05/2021", 2500)
     assert not any(column.doubt for column in table.columns)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Bell,U+0007,BEL / Tab,U+0009,TAB / Escape,U+001B,ESC",
+        "Ann Roe,Wales,1 July 2012,Present / Bo Li,Wales,3 May 2010,2 June 2012 / Cy Dee,Peru,4 May 2008,1 May 2010",
+        "Rye Spring Fair,Ann Roe,Cup / Ayr Spring Fair,Bo Li,Plate / Ely Summer Show,Cy Dee,Shield",
+    ],
+)
+def test_a_first_row_that_is_like_the_rest_in_its_words_is_not_lost_silently(text):
+    table = read(text)
+    assert table.row_count == 3 or "Choose the header row" in table.doubt
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Heat,Lane / Heat 1,Lane 4 / Heat 2,Lane 5",
+        "Q1 answer,Q2 answer / yes,no / no,no",
+        "Ort,Fluss / Ulm,Donau / Hof,Saale",
+    ],
+)
+def test_headings_over_words_raise_no_doubt(text):
+    table = read(text)
+    assert (table.row_count, table.doubt) == (2, "")

@@ -1,36 +1,18 @@
 import io
 import zipfile
-from contextlib import suppress
 from datetime import date, timedelta
 
 import openpyxl
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from engine import SortieError, parse_table, read_table, run
-from engine.tables import limits
+from tests.engine.tables.files import grid, workbook_bytes
 
 ROWS = [["Town", "Rain"], ["Évry", "12.5"], ["Ayr", "7"]]
 
 
 def joined(separator, newline="\n"):
     return newline.join(separator.join(row) for row in ROWS) + newline
-
-
-def grid(table):
-    return [[column.name for column in table.columns], *(table.row(at) for at in range(table.row_count))]
-
-
-def workbook_bytes(*sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for rows in sheets:
-        sheet = book.create_sheet()
-        for row in rows:
-            sheet.append(row)
-    book.save(content := io.BytesIO())
-    return content.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -144,8 +126,6 @@ def test_a_workbooks_dates_durations_and_floats():
         (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00", "not a text file"),
         (b"%PDF-1.7\nabc\n", "not a text file"),
         (b"PK\x03\x04broken", "not a workbook"),
-        (b'[{"a": 1},\n{"a": 2}]', "looks like JSON"),
-        (b"| a | b |\n|---|---|\n| 1 | 2 |\n", "looks like Markdown"),
         (b"Town,Rain\nAyr,7\nHull,1,200\nRye,3\n", "row 3 has 3 cells"),
     ],
 )
@@ -161,14 +141,6 @@ def test_a_missing_file_and_a_folder(tmp_path):
             read_table(path)
 
 
-@pytest.mark.parametrize(("module", "limit"), [(limits, "MAX_BYTES")])
-def test_limits(monkeypatch, module, limit):
-    monkeypatch.setattr(module, limit, 5)
-    with pytest.raises(SortieError) as raised:
-        parse_table(workbook_bytes(ROWS))
-    assert raised.value.kind == "limit"
-
-
 def test_a_zip_file_that_is_no_workbook():
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
         archive.writestr("a.txt", "hello")
@@ -176,13 +148,84 @@ def test_a_zip_file_that_is_no_workbook():
         parse_table(content.getvalue())
 
 
-PIECES = [*',;\t#"\n\r -.:/%$()', "1", "00", "31", "2020", "May", "Total", "é", "٣", "²", "e9", "n/a", "\n"]
+@pytest.mark.parametrize(
+    ("towns", "encoding"),
+    [
+        ("Malmö Århus Tromsø", "cp1252"),
+        ("Muñoz José Zürich", "cp1252"),
+        ("£5 €6 20°C", "cp1252"),
+        ("Łódź Kraków Gdańsk", "cp1250"),
+        ("Győr Pécs Hódmezővásárhely", "cp1250"),
+        ("Москва Казань Пермь", "cp1251"),
+        ("Москва Казань Пермь", "koi8-r"),
+        ("Αθήνα Πάτρα Βόλος", "cp1253"),
+        ("東京 大阪 さいたま", "cp932"),
+        ("北京 上海 广州", "gbk"),
+        ("서울 부산 대구", "cp949"),
+    ],
+)
+def test_an_older_encoding_is_guessed_and_the_guess_is_stated(towns, encoding):
+    table = parse_table(("Town,Rain\n" + "".join(f"{town},7\n" for town in towns.split())).encode(encoding))
+    assert table.columns[0].texts == towns.split()
+    assert "not UTF-8" in table.notes[0]
 
 
-@settings(max_examples=400)
-@given(st.one_of(st.binary(max_size=60), st.lists(st.sampled_from(PIECES), max_size=40).map("".join)))
-def test_any_content_gives_a_whole_table_or_our_error(content):
-    with suppress(SortieError):
-        table = parse_table(content)
-        assert {len(column.texts) for column in table.columns} == {table.row_count}
-        assert all(len(column.codes) == table.row_count > 0 for column in table.columns)
+def test_a_chosen_encoding_is_no_guess():
+    content = "Town,Rain\nHämeenlinna,7\n".encode("cp500")
+    assert grid(table := parse_table(content, encoding="cp500"))[1] == ["Hämeenlinna", "7"]
+    assert (table.notes, table.choices) == ((), {"encoding": "cp500"})
+    for wrong, cause in (("klingon", "no encoding"), ("hex", "no encoding"), ("ascii", "not text in ascii")):
+        with pytest.raises(SortieError, match=cause):
+            parse_table(content, encoding=wrong)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Item,Size\n"Pipe, 5"" wide",12\nRod,7\n',
+        'Item,Size\n"Pipe, 5\\" wide",12\nRod,7\n',
+        'Item\tSize\n"Pipe, 5"" wide"\t12\nRod\0\0\t\x1b[31m7\x1b[0m\n',
+        'Item           Size\nPipe, 5" wide    12\nRod               7\n',
+    ],
+)
+def test_dialects(text):
+    assert grid(parse_table(text.encode())) == [["Item", "Size"], ['Pipe, 5" wide', "12"], ["Rod", "7"]]
+
+
+def test_single_quotation_marks_quote_only_where_they_are_the_rule():
+    assert grid(parse_table("'Item','Size'\n'Pipe, wide',12\n'Rod',7\n"))[1] == ["Pipe, wide", "12"]
+    assert grid(parse_table("Song,Year\n'Round Midnight,1944\nRockin',1958\n"))[1] == ["'Round Midnight", "1944"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "Rainfall\n\nTown        Rain   Sun\n"
+            "New Ross   1,200     4\nAyr                 15\nRye        2,450     6\n",
+            [["Town", "Rain", "Sun"], ["New Ross", "1,200", "4"], ["Ayr", "", "15"], ["Rye", "2,450", "6"]],
+        ),
+        ("Town  Rain\nNew Ross  12\nAyr  7\n", [["Town", "Rain"], ["New Ross", "12"], ["Ayr", "7"]]),
+        ("Town Rain Sun\nAyr 7 1\nRye 9 2\n", [["Town", "Rain", "Sun"], ["Ayr", "7", "1"], ["Rye", "9", "2"]]),
+        ("Town \tRain\xa0\r\nAyr\xa0 \t7 \r\n", [["Town", "Rain"], ["Ayr", "7"]]),
+        ("Town,     Rain\nNew Ross,   12\nAyr,         7\n", [["Town", "Rain"], ["New Ross", "12"], ["Ayr", "7"]]),
+        ("Full name\nAda Byron\nBo Li\nCy Dee\n", [["Full name"], ["Ada Byron"], ["Bo Li"], ["Cy Dee"]]),
+        ("Day of sale\n3 May 2020\n4 May 2020\n", [["Day of sale"], ["3 May 2020"], ["4 May 2020"]]),
+    ],
+)
+def test_pasted_text(text, expected):
+    assert grid(parse_table(text)) == expected
+
+
+@pytest.mark.parametrize("name", ["answers.csv", "The pasted text"])
+@pytest.mark.parametrize(
+    "cell",
+    ["| a | b |\n|---|---|\n| 1 | 2 |", "<table><tr><td>1</td></tr></table>", "\\begin{tabular}{l}a\\end{tabular}"],
+)
+def test_a_table_inside_a_cell_is_that_cells_text(name, cell):
+    assert grid(parse_table(f'Model,Answer\nsmall,"{cell}"\n', name=name)) == [["Model", "Answer"], ["small", cell]]
+
+
+@pytest.mark.parametrize("first", ["[BOLD] Town", "[1]", "{Town}", "<b>Town</b>", "<img src=x>", "[[Town]]"])
+def test_a_header_that_opens_like_another_format(first):
+    assert parse_table(f"{first},Rain\nAyr,7\nRye,9\n").columns[1].texts == ["7", "9"]
