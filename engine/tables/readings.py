@@ -10,6 +10,7 @@ from typing import TypeVar
 from engine.errors import SortieError
 from engine.tables.cells import is_gap, is_missing, word_key
 from engine.tables.column import Column, Style
+from engine.tables.column_doubts import century_doubt, code_doubt, mark_doubt, serial_doubt, spelling_doubt
 from engine.tables.conventions import Conventions
 from engine.tables.dates import MONTHS, DateParts, full_year, read_date, read_duration
 from engine.tables.numbers import Number, read_number
@@ -21,7 +22,6 @@ _SHARE_OF_AMOUNTS = 0.7
 _LEADING_ZEROS = re.compile(r"^([-+]?)0+(?=\d)")
 _MONTH_AND_YEAR = re.compile(rf"({'|'.join(MONTHS)})(?:-| ?['’])(\d\d)", re.IGNORECASE)
 _DAY_OR_MONTH_FIRST = re.compile(r"(?<!\d)\d\d?\s*[-/.]\s*\d\d?\s*[-/.]\s*\d")
-_CODES_FOR_MISSING = (-999, -9999, -99999)
 
 Parsed = TypeVar("Parsed")
 
@@ -61,13 +61,16 @@ def reading_of(name: str, counts: Mapping[str, int], conventions: Conventions, c
         # Dates come first, or "9 May" would be nine of a unit.
         reading = _as_dates(figures, conventions) or _as_numbers(figures, conventions) or _as_durations(figures)
         reading = reading or Reading("text", {}, note=_obstacle(figures))
+    if reading and reading.type == "number" and not chosen and not reading.doubt:
+        reading = replace(reading, doubt=serial_doubt(name, reading.amounts))
     if reading and reading.type != "text":
         return replace(reading, words=[*words, *(text for text in figures if text not in reading.amounts)])
     if clash := clashing_units(figures):
         # NUMBERS reads the figures of any text, and would compare them.
         doubt = f"mixes units, as in “{clash[0]}” and “{clash[1]}”, so its amounts cannot be compared. "
         reading = Reading("text", {}, doubt=doubt + "Write them in one unit to settle it.")
-    return replace(reading or Reading("text", {}), words=present)
+    reading = reading or Reading("text", {})
+    return replace(reading, words=present, doubt=reading.doubt or ("" if chosen else spelling_doubt(present)))
 
 
 def _obstacle(figures: Sequence[str]) -> str:
@@ -139,42 +142,11 @@ def _as_numbers(figures: Sequence[str], conventions: Conventions, is_chosen: boo
         return None
     amounts = {text: number.amount for text, number in numbers.items()}
     note = "is read with decimal commas." if comma and any(re.search(r"\d[.,]\d", text) for text in figures) else ""
-    doubt = _mark_doubt(amounts, comma, conventions) or ("" if is_chosen else _code_doubt(amounts))
+    doubt = mark_doubt(amounts, comma, conventions) or ("" if is_chosen else code_doubt(amounts))
     if strays:
         doubt = f"has “{strays[0]}” among bare numbers, which may not be in its unit. "
         doubt += "Mark its row as a total, or write one unit, to settle it."
     return Reading("number", amounts, Style(unit, comma), note, doubt)
-
-
-def _mark_doubt(amounts: Mapping[str, Decimal], comma: bool, conventions: Conventions) -> str:
-    """1.234 is taken for a fraction without a doubt, unless the file or the column speaks against it."""
-    if conventions.decimal_comma is not None or comma:
-        return ""
-    marked = [text for text in amounts if "." in text or "," in text]
-    others = _read_all(marked, lambda text: read_number(text, True))
-    differing = [text for text, other in others.items() if other.amount != amounts[text]]
-    if not differing:
-        return ""
-    # Beside 987, 1.234 may well be the larger.
-    largest = max(Decimal(99), *(abs(amounts[text]) for text in differing))
-    is_outdone = "." in differing[0] and any(abs(amounts[text]) > largest for text in amounts.keys() - marked)
-    if not conventions.is_mark_open and not is_outdone:
-        return ""
-    text = differing[0]
-    return (
-        f"is ambiguous: “{text}” is read as {amounts[text]}, but could be {others[text].amount}. "
-        "Choose the decimal mark to settle it."
-    )
-
-
-def _code_doubt(amounts: Mapping[str, Decimal]) -> str:
-    negative = [text for text, amount in amounts.items() if amount < -99]
-    if len(negative) != 1 or amounts[negative[0]] not in _CODES_FOR_MISSING:
-        return ""
-    return (
-        f"has “{negative[0]}”, which is read as a number but often marks a missing one. "
-        "Empty such cells, or choose the type number, to settle it."
-    )
 
 
 def _as_durations(figures: Sequence[str]) -> Reading | None:
@@ -193,7 +165,7 @@ def _as_dates(figures: Sequence[str], conventions: Conventions) -> Reading | Non
     preferred = "." in figures[0] if conventions.day_first is None else conventions.day_first
     use_day_first = not month_first or (ambiguous and preferred)
     dates = day_first if use_day_first else month_first
-    note, doubt = "", _century_doubt(dates)
+    note, doubt = "", century_doubt(dates)
     order = f"with the {'day' if use_day_first else 'month'} first"
     if ambiguous and conventions.day_first is None:
         example = next(text for text in figures if month_first[text] != day_first[text])
@@ -214,15 +186,6 @@ def _months_of_years(figures: Sequence[str]) -> dict[str, DateParts]:
     dates = {text: DateParts(full_year(parts[2]), MONTHS[parts[1].lower()], None) for text, parts in found.items()}
     are_days = len({date.year for date in dates.values()}) >= len({date.month for date in dates.values()})
     return {} if are_days and all(map(read_date, figures)) else dates
-
-
-def _century_doubt(dates: Mapping[str, DateParts]) -> str:
-    """'65 becomes 2065 and '72 becomes 1972, though they are likelier to be seven years apart."""
-    short = {parts.year: text for text, parts in dates.items() if parts.year and str(parts.year) not in text}
-    years = sorted(short)
-    if not any(after - before > 100 - (years[-1] - years[0]) for before, after in pairwise(years)):
-        return ""
-    return f"is ambiguous: “{short[years[-1]]}” is read as in {years[-1]}. Write the years in full to settle it."
 
 
 def _season(dates: Sequence[DateParts]) -> tuple[int, int]:

@@ -20,12 +20,13 @@ def aligned_grid(text: str, name: str) -> Grid | None:
     if len(opening) < 2 or max(map(len, opening)) > _LONGEST_LINE:
         return None
     gapped = [line for line in opening if _GAP.search(line.strip())]
-    is_gapped = len(gapped) * 2 > len(opening)
-    if any(all(mark in line for line in (gapped if is_gapped else opening)) for mark in SEPARATORS):
-        return None
-    if is_gapped:
+    if len(gapped) * 2 > len(opening):
+        if _is_padded(opening, gapped[0]):
+            return None
         starts = _column_starts(gapped)
         return [_cut(line.rstrip(), starts) for line in _lines(text, name, len(starts))]
+    if any(all(mark in line for line in opening) for mark in SEPARATORS):
+        return None
     words = list(map(_words, opening))
     if len(words) > 2 and len(words[0]) > 1 and all(len(row) == len(words[0]) for row in words[:-1]):
         # Names, addresses and dates have single spaces too.
@@ -33,6 +34,16 @@ def aligned_grid(text: str, name: str) -> Grid | None:
         if figures[-1] and (len(figures) > 2 or '"' in opening[0]) and all(shape(line) != "date" for line in opening):
             return list(map(_words, _lines(text, name, len(figures))))
     return None
+
+
+def _is_padded(lines: list[str], first_gapped: str) -> bool:
+    """Whether a separator runs through the text, and the gaps only pad it or lie within cells."""
+    start = lines.index(first_gapped)
+    for mark in SEPARATORS:
+        if all(mark in line for line in lines[start:]):
+            if f"{mark}  " in first_gapped or f"  {mark}" in first_gapped or (start and mark in lines[start - 1]):
+                return True
+    return False
 
 
 def _lines(text: str, name: str, width: int) -> list[str]:
@@ -53,7 +64,7 @@ def _column_starts(lines: list[str]) -> list[int]:
     return [0] + [
         after.start()
         for before, after in pairwise(blocks)
-        if any(_is_wide(line, before.span(), after.span()) for line in padded)
+        if after.start() > before.end() + 1 or any(_is_wide(line, before.span(), after.span()) for line in padded)
     ]
 
 

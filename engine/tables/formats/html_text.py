@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from engine.tables.formats.inline import lowered, one_line, raised
 
-_UNSEEN_TAGS = ("script", "style", "template", "noscript", "title", "select", "svg", "annotation")
+_UNSEEN_TAGS = ("script", "style", "template", "noscript", "title", "select", "svg", "annotation", "comment")
 _UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _UNSEEN_CLASS = re.compile(r"\b(?:sortkey|sr-only|visually-hidden|mw-editsection)\b")
 _BLOCKS = {"br", "p", "div", "li", "hr", "dd", "dt", "tr", "td", "th", "table"}

@@ -12,7 +12,7 @@ _SPACE = re.compile(r"\s*")
 _CLOSING = {"{": "}", "[": "]", "(": ")"}
 _DEFINITION = re.compile(r"\\(?:(?:re)?newcommand|providecommand|def)\*?\s*\{?\\([A-Za-z]+)\}?(?:\[(\d)\]|((?:#\d)*))")
 _MACRO = re.compile(r"\\([A-Za-z]+|.)", re.DOTALL)
-_LONGEST_ARGUMENT = 20_000
+_LONGEST_ARGUMENT = 5000
 _LONGEST_DEFINITION = 300
 _EXPANSIONS = 3
 
@@ -39,6 +39,8 @@ def arguments(source: str, at: int, kinds: str) -> tuple[list[str], int]:
 
 def _closing(source: str, start: int) -> int | None:
     depth, wanted = 0, _CLOSING[source[start]]
+    if source.find(wanted, start, start + _LONGEST_ARGUMENT) < 0:
+        return None
     for mark in _BRACKETS.finditer(source, start + 1, start + _LONGEST_ARGUMENT):
         if mark[0] == wanted and not depth:
             return mark.end()

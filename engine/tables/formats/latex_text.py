@@ -104,10 +104,17 @@ def _other_macro(macro: str, given: list[str], before: str) -> str:
         return " ".join(given)
     if macro in ("frac", "nicefrac", "sfrac", "tfrac"):
         return " " + "/".join(given)
-    if _converter().latex_context.get_macro_spec(macro):
-        escaped = (re.sub(r"([%&#{}$])", r"\\\1", argument.replace("\\", "")) for argument in given[:1])
-        return str(_converter().latex_to_text(f"\\{macro}{{{''.join(escaped)}}}")) + " ".join(given[1:])
+    if (symbol := _symbol(macro, "".join(given[:1]))) is not None:
+        return symbol + " ".join(given[1:])
     return lowered(" / ".join(given), before) if given else " " * before.isalnum() + macro
+
+
+@lru_cache(maxsize=1024)
+def _symbol(macro: str, argument: str) -> str | None:
+    if not _converter().latex_context.get_macro_spec(macro):
+        return None
+    escaped = re.sub(r"([%&#{}$])", r"\\\1", argument.replace("\\", ""))
+    return str(_converter().latex_to_text(f"\\{macro}{{{escaped}}}"))
 
 
 @cache

@@ -125,7 +125,8 @@ def _cell_text(cell: Attributes, shown: str) -> str:
     if cell.get("calcext:value-type") == "error":
         return ""
     if kind in ("float", "percentage", "currency"):
-        return cell_text(float(cell["office:value"]), _shown_format(kind, shown, cell.get("office:currency", "")))
+        value = float(cell["office:value"])
+        return cell_text(value, _shown_format(kind, shown[:60], value))
     if kind == "date":
         return cell_text(datetime.fromisoformat(cell["office:date-value"]))
     if kind == "time" and (found := _DURATION.fullmatch(cell["office:time-value"])):
@@ -136,16 +137,16 @@ def _cell_text(cell: Attributes, shown: str) -> str:
     return shown or cell.get("office:string-value", "")
 
 
-def _shown_format(kind: str, shown: str, currency: str) -> NumberFormat:
+def _shown_format(kind: str, shown: str, value: float) -> NumberFormat:
     """The format that the cell's own text betrays."""
     if kind == "percentage":
         return _format("0%")
     if shown.isdigit():
         return NumberFormat(width=len(shown)) if shown.startswith("0") else GENERAL
-    literal = _DIGITS.sub("", shown[:60]).strip("()-−+ \u00a0\u202f")
+    literal = _DIGITS.sub("", shown).strip("()-−+ \u00a0\u202f")
     # A word may name a scale, as in 2.5M for 2500000.
-    is_scale = literal.lower() in ("k", "m", "bn", "million") and not shown.endswith(" m")
-    return _format(f'0"{(literal or currency) * (not is_scale)}"')
+    is_scale = abs(value) >= 10 ** sum(map(str.isdigit, shown))
+    return _format(f'0"{literal}"') if literal and not is_scale else GENERAL
 
 
 _format = lru_cache(maxsize=256)(number_format)

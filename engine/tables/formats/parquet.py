@@ -22,9 +22,8 @@ _MOST_UNPACKED_BYTES = 400_000_000
 
 def open_parquet(data: bytes, name: str) -> Book:
     with refusing(name, "a Parquet file"):
-        metadata = pq.read_metadata(pa.BufferReader(data))
         # A repeated string stays one string until it has been counted.
-        file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=_checked_dictionaries(metadata, name))
+        file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=_checked_dictionaries(data, name))
         schema = file.schema_arrow
         fields = [(schema.names[at], at) for at in _order(schema)]
         header = [title for field, at in fields for title in _titles(field, schema.types[at])]
@@ -42,14 +41,16 @@ def open_parquet(data: bytes, name: str) -> Book:
     return Book.single(name, Sheet(grid=grid, origin=origin, marked_header=(1,), is_records=True))
 
 
-def _checked_dictionaries(metadata: Any, name: str) -> list[str]:
+def _checked_dictionaries(data: bytes, name: str) -> list[str]:
     """The columns that can be read as dictionaries, once the file's sizes have passed."""
-    limits.check_extent(name, metadata.num_rows, metadata.num_columns)
-    groups = map(metadata.row_group, range(metadata.num_row_groups))
-    parts = [group.column(at) for group in groups for at in range(group.num_columns)]
-    limits.check_cells(name, sum(part.num_values for part in parts))
-    if sum(part.total_uncompressed_size for part in parts) > _MOST_UNPACKED_BYTES:
+    file = pq.ParquetFile(pa.BufferReader(data))
+    limits.check_extent(name, file.metadata.num_rows, file.metadata.num_columns)
+    groups = list(map(file.metadata.row_group, range(file.num_row_groups)))
+    if sum(group.total_byte_size for group in groups) > _MOST_UNPACKED_BYTES:
         raise SortieError("limit", f"{name} unpacks to more than the limit of {_MOST_UNPACKED_BYTES // 10**6} MB.")
+    file.scan_contents()  # a damaged column raises an error here, whereas asking for its metadata ends the process
+    parts = [group.column(at) for group in groups for at in range(file.metadata.num_columns)]
+    limits.check_cells(name, sum(part.num_values for part in parts))
     strings = [part for part in parts if part.physical_type == "BYTE_ARRAY"]
     deltas = {part.path_in_schema for part in strings if any(way.startswith("DELTA") for way in part.encodings)}
     return list({part.path_in_schema for part in strings} - deltas)

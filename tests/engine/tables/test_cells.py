@@ -100,6 +100,7 @@ def test_a_guess_between_day_and_month_is_stated():
         (["$5", "€6"], "one unit"),
         (["1.2 million", "800,000"], "one unit"),
         (["12", "-999", "15"], "type number"),
+        (["diesel", "wind", "Diesel."], "Write them alike"),
     ],
 )
 def test_a_guess_is_a_doubt_that_says_how_to_settle_it(cells, remedy):
@@ -224,3 +225,8 @@ def test_a_sign_is_the_columns_where_most_cells_or_an_accounts_first_row_have_it
 
 def test_a_fraction_among_percentages_is_a_doubt():
     assert "one unit" in column_of("45%", "0.3", "12%").columns[1].doubt
+
+
+def test_a_spreadsheets_day_numbers_are_a_doubt_only_under_the_name_of_a_date():
+    assert "count of days" in column_of("45852", "45871", name="Harvest date").columns[1].doubt
+    assert not column_of("45852", "45871", name="Sales to date").doubts

@@ -1,0 +1,81 @@
+"""Why a column's values may not be what its writer meant. Each text goes on from the column's name."""
+
+import re
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from itertools import pairwise
+
+from engine.tables.conventions import Conventions
+from engine.tables.dates import DateParts
+from engine.tables.numbers import read_number
+from engine.tables.values import fold
+
+_CODES_FOR_MISSING = (-999, -9999, -99999)
+_DATE_NAME = re.compile(r"(?<!to )(?<![a-z])(?:date|datum|fecha|dob)(?![a-z])")
+# 1954 to 2064, in the days that spreadsheets count.
+_SERIAL_DAYS = (20_000, 60_000)
+_MOST_CATEGORIES = 100
+
+
+def mark_doubt(amounts: Mapping[str, Decimal], comma: bool, conventions: Conventions) -> str:
+    """1.234 is taken for a fraction without a doubt, unless the file or the column speaks against it."""
+    if conventions.decimal_comma is not None or comma:
+        return ""
+    marked = [text for text in amounts if "." in text or "," in text]
+    if not all(read_number(text, True) for text in marked):
+        return ""
+    others = {text: other for text in marked if (other := read_number(text, True))}
+    differing = [text for text, other in others.items() if other.amount != amounts[text]]
+    if not differing:
+        return ""
+    # Beside 987, 1.234 may well be the larger.
+    largest = max(Decimal(99), *(abs(amounts[text]) for text in differing))
+    is_outdone = "." in differing[0] and any(abs(amounts[text]) > largest for text in amounts.keys() - marked)
+    if not conventions.is_mark_open and not is_outdone:
+        return ""
+    text = differing[0]
+    return (
+        f"is ambiguous: “{text}” is read as {amounts[text]}, but could be {others[text].amount}. "
+        "Choose the decimal mark to settle it."
+    )
+
+
+def code_doubt(amounts: Mapping[str, Decimal]) -> str:
+    negative = [text for text, amount in amounts.items() if amount < -99]
+    if len(negative) != 1 or amounts[negative[0]] not in _CODES_FOR_MISSING:
+        return ""
+    return (
+        f"has “{negative[0]}”, which is read as a number but often marks a missing one. "
+        "Empty such cells, or choose the type number, to settle it."
+    )
+
+
+def century_doubt(dates: Mapping[str, DateParts]) -> str:
+    """'65 becomes 2065 and '72 becomes 1972, though they are likelier to be seven years apart."""
+    short = {parts.year: text for text, parts in dates.items() if parts.year and str(parts.year) not in text}
+    years = sorted(short)
+    if not any(after - before > 100 - (years[-1] - years[0]) for before, after in pairwise(years)):
+        return ""
+    return f"is ambiguous: “{short[years[-1]]}” is read as in {years[-1]}. Write the years in full to settle it."
+
+
+def serial_doubt(name: str, amounts: Mapping[str, Decimal]) -> str:
+    low, high = _SERIAL_DAYS
+    if not _DATE_NAME.search(fold(name)) or not all(low < amount < high for amount in amounts.values()):
+        return ""
+    return (
+        f"has “{next(iter(amounts))}”, which is read as a number but may be a spreadsheet's count of days. "
+        "Format such cells as dates, or choose the type number, to settle it."
+    )
+
+
+def spelling_doubt(texts: Sequence[str]) -> str:
+    """A category with a stray full stop would be counted apart from itself."""
+    spellings = {fold(text): text for text in texts} if len(texts) <= _MOST_CATEGORIES else {}
+    for key, text in spellings.items():
+        if len(key) > 2 and key.endswith(".") and key[-2].isalpha() and key[:-1] in spellings:
+            return (
+                f"has both “{spellings[key[:-1]][:60]}” and “{text[:60]}”, which are counted apart. "
+                "Write them alike, or choose the type text, to settle it."
+            )
+    return ""
