@@ -8,8 +8,12 @@ from typing import Any, overload
 
 from engine.tables.texts import ListedTexts, Texts
 
-# From here on, Arrow saves more time than it takes to load.
-LONG = 5000
+LONG_ROWS, LONG_CELLS = 1000, 60_000
+
+
+def is_long(rows: int, columns: int) -> bool:
+    """Whether Arrow saves more time than it takes to load."""
+    return rows >= LONG_ROWS and rows * columns >= LONG_CELLS
 
 
 class Rows(Sequence[list[str]]):
@@ -21,7 +25,7 @@ class Rows(Sequence[list[str]]):
         """With clean cells, and short rows padded."""
         if isinstance(grid, Rows):
             return cls([texts.cleaned() for texts in grid.columns])
-        if len(grid) < LONG:
+        if not is_long(len(grid), max(map(len, grid), default=0)):
             return cls([ListedTexts(texts).cleaned() for texts in zip_longest(*grid, fillvalue="")])
         from engine.tables.long.packed import PackedTexts
 

@@ -12,17 +12,17 @@ from typing import Any
 import numpy as np
 
 from engine.errors import SortieError
-from engine.tables import rows as row_views
 from engine.tables.cells import WORD, YEAR, shape
 from engine.tables.limits import MAX_CELLS, MAX_COLUMNS, check_extent
 from engine.tables.numbers import read_number
-from engine.tables.rows import Rows
+from engine.tables.rows import Rows, is_long
 from engine.tables.source import Grid
 
 SEPARATORS = "\t;,#|"
 _SAMPLE_ROWS = 200
 _ROWS_AT_ONCE = 2000
-_HEAD = re.compile(r"(?:[^\n]*\n){50}")
+_HEAD_LINES = 50
+_HEAD = re.compile(rf"(?:[^\n]*+\n){{{_HEAD_LINES}}}")
 _TAIL_CHARACTERS = 2000
 _UNQUOTED: dict[str, Any] = {"quoting": csv.QUOTE_NONE}
 # As databases and Python's own lists write them.
@@ -53,7 +53,8 @@ def _split_long(text: str, separator: str, name: str, header_row: int | None) ->
     middle = text[head.end() : last].encode()
     lines = int(np.count_nonzero(np.frombuffer(middle, np.uint8) == ord("\n")))
     has_quotes = b'"' in middle
-    if lines < row_views.LONG or (has_quotes and _has_odd_quotes(middle, separator)):
+    about_wide = head[0].count(separator) // _HEAD_LINES + 1
+    if not is_long(lines, about_wide) or (has_quotes and _has_odd_quotes(middle, separator)):
         return None
     try:
         ends = [_rows(part, separator, name, strict=True) for part in (head[0], text[last:])]

@@ -60,7 +60,8 @@ def as_csv(lines, **dialect):
 def both_ways(monkeypatch, text):
     found = []
     for long in (10**9, 100):
-        monkeypatch.setattr(rows, "LONG", long)
+        monkeypatch.setattr(rows, "LONG_ROWS", long)
+        monkeypatch.setattr(rows, "LONG_CELLS", long)
         try:
             found.append(parse_table(text).to_json())
         except SortieError as error:
@@ -107,7 +108,7 @@ def test_an_odd_line_in_the_middle(monkeypatch, line, newline):
 
 
 def test_a_long_table_is_read_in_bulk_and_stays_exact():
-    count = 2 * rows.LONG
+    count = rows.LONG_CELLS
     table = parse_table("Name,Price\n" + "".join(f"item {at:x}z,{at}.10\n" for at in range(count)))
     assert isinstance(table.columns[0].words, Late) and isinstance(table.columns[1].amounts, Late)
     for read in (pickle.loads(pickle.dumps(table)), table):
