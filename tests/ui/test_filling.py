@@ -81,7 +81,7 @@ def test_bad_files_are_named_and_the_rest_go_in(sortie, tmp_path, either_databas
     (folder / "north").mkdir(parents=True)
     (folder / "north" / "first_league.csv").write_bytes(as_csv(grid(13)))
     (folder / "empty.csv").write_text("")
-    (folder / "notes.md").write_text("no table")
+    (folder / "notes.txt").write_text("no table")
     (folder / ".hidden.csv").write_text("")
     members = {"a/b.tsv": as_csv(grid(14)).replace(b",", b"\t"), "__MACOSX/a/._b.tsv": b"\0", "c.xlsx": b"PK\3\4"}
     (tmp_path / "more.zip").write_bytes(zipped(members))
@@ -92,7 +92,7 @@ def test_bad_files_are_named_and_the_rest_go_in(sortie, tmp_path, either_databas
 
     fill = json.loads(out)["fill"]
     assert (code, fill["added"], fill["tables"], len(fill["problems"])) == (0, 4, 2, 4)
-    assert all(name in err for name in ("empty.csv", "c.xlsx", "cut.zip", "absent.csv", "notes.md"))
+    assert all(name in err for name in ("empty.csv", "c.xlsx", "cut.zip", "absent.csv", "notes.txt"))
     assert {(item.source, item.title) for item in items()} == {("season", "first league"), ("more.zip", "b")}
 
 
@@ -243,8 +243,8 @@ def test_a_job_reports_why_it_could_not_go_on(tmp_path):
 
 
 def test_a_folder_with_no_tables_says_so(tmp_path):
-    (tmp_path / "notes.md").write_text("no table")
-    with pytest.raises(SortieError, match="no CSV, TSV or xlsx"):
+    (tmp_path / "notes.txt").write_text("no table")
+    with pytest.raises(SortieError, match="no CSV, TSV, xlsx"):
         tables_supply(files_at([tmp_path]), 5)
 
 
