@@ -18,6 +18,7 @@ _MISSING = re.compile(
 # These are names and codes in a text column, and gaps in any other.
 _MISSING_AMONG_AMOUNTS = {
     *"na n.a. n.a nan nat none null nil nd n.d. n/d n/k k.a. ? ?? ??? . .. ... : tba tbc tbd unknown missing".split(),
+    "undefined",
     *("no data", "not available", "not applicable", "not known", "not reported", "(blank)", "(null)", "#nv"),
 }
 _CITATION = re.compile(r"(?<=[^\s\]])(?:\s*\[(?:[1-9]\d{0,2}|[a-z]|(?:note|nb|n) ?\d+)\])+$")

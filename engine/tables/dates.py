@@ -15,6 +15,10 @@ _OTHER_LANGUAGES = (
     "jan feb mrz apr mai jun jul aug sep okt nov dez",
     "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
     "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+    "janv févr mars avr mai juin juil août sept oct nov déc",
+    "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
+    "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro",
+    "januari februari maart april mei juni juli augustus september oktober november december",
 )
 # Only whole cells are read with these. In a sentence, "Mars" is no month.
 _CELL_MONTHS = MONTHS | {name: n for names in _OTHER_LANGUAGES for n, name in enumerate(names.split(), 1)}
@@ -22,13 +26,15 @@ _CELL_MONTHS = MONTHS | {name: n for names in _OTHER_LANGUAGES for n, name in en
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?", re.ASCII)
 _WEEKDAY = re.compile(r"^(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b[ .,]*")
 _TIME = re.compile(
-    r"[t ,]+(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)? ?(?:z|utc|gmt|([-+]\d\d):?(\d\d))?$"
+    r"(?:,? at |[t ,]+)(\d{1,2})(?::(\d\d)(?::(\d\d(?:\.\d+)?))?|(?= ?[ap]\.?m)) ?(?:([ap])\.?m\.?)?"
+    r" ?(?:z|utc|gmt|([-+]\d\d):?(\d\d)?)?$"
 )
+_YEAR_AFTER_TIME = re.compile(r"( \d\d:\d\d:\d\d)( \d{4})$")  # as Unix writes dates
 _REMARK = re.compile(r" ?\((?:aged? \d+|\d{4}-\d\d-\d\d)\)")
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er|\.)?"
 _MONTH = rf"(?P<month>{'|'.join(_CELL_MONTHS)})\.?"
 _WORDED = [
-    re.compile(rf"{_DAY}(?: of| de)?[ /-]*{_MONTH}(?:(?: de)?[ ,/-]*(?P<year>\d{{4}}|\d\d))?"),
+    re.compile(rf"{_DAY}(?: of| de)?[ /-]*{_MONTH}(?:(?: de)?[ ,/'’-]*(?P<year>\d{{4}}|\d\d))?"),
     re.compile(rf"{_MONTH}[ -]+{_DAY}(?:[ ,-]+(?P<year>\d{{4}}))?"),
     re.compile(rf"{_MONTH}[ ,-]+(?P<year>\d{{4}})"),
     re.compile(rf"(?P<year>\d{{4}})[ ,-]+{_MONTH}(?:[ -]+{_DAY})?"),
@@ -66,12 +72,13 @@ def read_date(text: str, day_first: bool = False) -> DateParts | None:
             seconds = Decimal(moment.hour * 3600 + moment.minute * 60 + moment.second)
             return DateParts(moment.year, moment.month, moment.day, seconds)
     text = _REMARK.sub("", _WEEKDAY.sub("", " ".join(without_footnotes(text).lower().split())))
+    text = _YEAR_AFTER_TIME.sub(r"\2\1", text)
     seconds = Decimal(0)
     if time := _TIME.search(text):
         hour = int(time[1]) % 12 + 12 * (time[4] == "p") if time[4] else int(time[1])
-        seconds = hour * 3600 + int(time[2]) * 60 + Decimal(time[3] or 0)
+        seconds = hour * 3600 + int(time[2] or 0) * 60 + Decimal(time[3] or 0)
         if time[5]:
-            seconds -= int(time[5]) * 3600 + int(time[5][0] + time[6]) * 60
+            seconds -= int(time[5]) * 3600 + int(time[5][0] + (time[6] or "0")) * 60
         text = text[: time.start()]
     parts = _split_date(text, day_first)
     if parts is None or parts.day == 0 or parts.year == 0 or parts.day_number(2000) is None:

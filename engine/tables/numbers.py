@@ -9,8 +9,13 @@ from engine.tables.values import NO_UNIT, Unit
 _FOOTNOTE = re.compile(r"(?:\s*(?:\[\s*[\w ]{1,12}\]|[*†‡§¶]))+$|(?<=[\d%])[⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉ⁽⁾]+$")
 _PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,39})(?:\.[0-9]{1,40})?")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-_SIGN = "[-+−–]"
-_CURRENCY = r"(?:[A-Za-z]{0,2}\s?[$€£¥₹₩₽]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|CNY|SEK|NOK|DKK|PLN|Rs\.?)"
+_SIGN = "[-+−–‒]"
+CURRENCY_SIGNS = "$€£¥₹₩₽₺₪₫₴₦₱₡₲₸₿฿円元원"
+CURRENCY_CODES = (
+    "USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|CNY|SEK|NOK|DKK|PLN|NZD|HKD|SGD|MXN|BRL|ZAR|RUB|KRW|TRY|CZK|HUF|ILS|AED|kr|zł|Kč"
+)
+_CURRENCY = rf"(?:[A-Za-z]{{0,2}}\s?[{CURRENCY_SIGNS}]|{CURRENCY_CODES}|Rs\.?|Rp\.?|kr\.)"
+_LETTER = "A-Za-zµÀ-ÖØ-öø-žΑ-ωА-я"
 ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 
 
@@ -20,10 +25,11 @@ def _grammar(group: str, point: str) -> re.Pattern[str]:
     )
     return re.compile(
         rf"(?P<sign>{_SIGN})?\s?(?P<prefix>{_CURRENCY}[ \u00a0]?)?(?P<late_sign>{_SIGN})?"
-        rf"(?:(?P<whole>{whole})(?:{point}(?P<fraction>\d+)|\.)?|{point}(?P<bare_fraction>\d+))"
+        rf"(?:(?P<whole>{whole})(?:{point}(?P<fraction>\d+)|{point}[-–—]{{1,2}}|\.)?|{point}(?P<bare_fraction>\d+))"
         r"(?P<exponent>[eE][-+]?\d{1,2})?(?P<minus>-)?"
         r"(?:\s?(?:±|\+/?-)\s?[\d.,]+)?"
-        r"(?P<suffix>[ \u00a0\u202f]?(?:[%‰€£$¥₹₩₽]|°\s?[CFcf]?|[A-Za-zµ]{1,10}[²³]?(?:\s?/\s?[A-Za-z]{1,4}[²³]?)?))?"
+        rf"(?P<suffix>[ \u00a0\u202f]?(?:[%‰{CURRENCY_SIGNS}]|°\s?[CFcf]?|per cent"
+        rf"|(?:sq\.? )?[{_LETTER}]{{1,10}}[²³]?(?:\s?/\s?[{_LETTER}]{{1,4}}[²³]?)?))?"
         r"(?:\s?(?:±|\+/-)\s?[\d.,]+%?)?",
         re.ASCII,
     )

@@ -45,6 +45,11 @@ class Source(Sheet):
         own = {field.name: getattr(sheet, field.name) for field in fields(Sheet)}
         return cls(**own, header_rows=header_rows, rows=rows, choices=choices)
 
+    @property
+    def news(self) -> Sequence[str]:
+        """The notes on the file, less the first where it only names the sheet that was asked for."""
+        return self.notes[1:] if self.name and self.choices.sheet is not None else self.notes
+
     def to_json(self, table_row: Callable[[int], list[str]]) -> dict[str, Any]:
         """A row that the table holds as it is becomes null, so that no cell is stored twice."""
         grid: list[list[str] | None] = [list(row) for row in self.grid]

@@ -5,21 +5,22 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 
-from engine.tables.numbers import Number, read_number
+from engine.tables.numbers import CURRENCY_CODES, CURRENCY_SIGNS, Number, read_number
 from engine.tables.values import NO_UNIT, Unit, fold
 
-_ONE_LETTER_UNITS = set("mgshlLWVKNt%‰€£$¥₹₩₽°xk")
+_ONE_LETTER_UNITS = set("mgshlLWVKNt%‰°xk" + CURRENCY_SIGNS)
 # Any word may follow a number ("8 Auburn"), so only these are taken for measures when they differ.
 _MEASURE = re.compile(
-    r"[%‰€£$¥₹₩₽]|° ?[cf]|[kmµ]?g|t|tonnes?|tons?|lbs?|oz|[kcm]?m[²³]?|mi|miles?|ft|feet|in|yds?|ha|acres?|[mc]?l|gal"
+    rf"[%‰{CURRENCY_SIGNS}]|° ?[cf]|[kmµ]?g|t|tonnes?|tons?|lbs?|oz"
+    r"|[kcm]?m[²³]?|mi|miles?|ft|feet|in|yds?|ha|acres?|[mc]?l|gal"
     r"|m?s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|days?|weeks?|months?|years?|km/h|mph|m/s|[kmgt]i?b|[kmg]?wh?|hp"
-    r"|[kmg]?hz|k|bn|thousand|million|billion|usd|eur|gbp|chf|jpy|inr|cad|aud|cny|sek|nok|dkk|pln|kr"
+    rf"|[kmg]?hz|k|bn|thousand|million|billion|{CURRENCY_CODES.lower()}"
 )
 _SCALED = re.compile(r"\d ?(?:[kKM]|bn|thousand|[mb]illion)$")
 
 
 def is_unit(unit: Unit) -> bool:
-    return len(unit[1]) != 1 or unit[1] in _ONE_LETTER_UNITS
+    return len(unit[1]) != 1 or unit[1] in _ONE_LETTER_UNITS or (bool(unit[0]) and unit[1] in "MB")  # $1.2M
 
 
 def _spelling(unit: Unit) -> str:

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from store import Store
 from store.drafts import keep_draft
-from tests.browser.steps import choose, click, download, fill, look_at_item, press, settle, unfold, upload
+from tests.browser.steps import choose, download, fill, look_at_item, press, settle, unfold, upload
 from tests.engine.tables.files import saved, workbook_bytes
 
 MARKUP = "=cmd() ![a](/planted.png) <img src=/planted> $x$ <u>u</u>"
@@ -67,24 +67,23 @@ def test_a_workbooks_text_stays_text_from_the_upload_to_the_export(app, address)
     fill(app, "Name of the new collection", "Gauges")
     press(app, "Create")
     upload(app.get_by_test_id("stFileUploader"), {"gauges.xlsx": planted_workbook()})
-    fill(app, "Sheet", "2", "Enter", exact=True)
+    fill(app, "Sheet", SHEET, "Enter", exact=True)
     press(app, "Add to the collection")
     expect(app.locator(".st-key-note-fill")).to_contain_text("from 1 table")
-    expect_only_text(app, f"Sheet “{SHEET}” is read")
     # shot: collections
     press(app, "Annotate")
     look_at_item(app)
     expect_only_text(app, f"{MARKUP} one")
 
-    app.goto(f"{address}/study")
-    click(app.get_by_role("radio", name="Upload"))
-    upload(app.get_by_test_id("stFileUploader").first, {"gauges.xlsx": planted_workbook()})
+    app.goto(f"{address}/studies?id=new")
+    press(app, "Upload", "radio")
+    upload(app.locator(".st-key-study-tables"), {"gauges.xlsx": planted_workbook()})
     fill(app, "Sheet", MARKUP, "Enter", exact=True)
     expect_only_text(app, f"no sheet “{MARKUP}”")
     # shot: study
 
     app.goto(f"{address}/data")
-    exported = download(app, "(CSV)").read_text(encoding="utf-8-sig")
+    exported = download(app, "Results (CSV)").read_text(encoding="utf-8-sig")
     cells = [cell for row in csv.reader(io.StringIO(exported)) for cell in row]
     assert f"'{MARKUP} title" in cells and not any(cell.startswith("=") for cell in cells)
 

@@ -4,10 +4,11 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
+from engine.tables.numbers import CURRENCY_CODES, CURRENCY_SIGNS
 from engine.tables.values import plain
 
-_CURRENCY = re.compile(r"[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|CNY|SEK|NOK|DKK|PLN|kr")
-_LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|[_*].|([$€£¥₹₩₽])')
+_CURRENCY = re.compile(rf"[A-Z]{{0,2}}[{CURRENCY_SIGNS}]|{CURRENCY_CODES}")
+_LITERAL = re.compile(rf'"([^"]*)"|\\(.)|\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|[_*].|([{CURRENCY_SIGNS}])')
 
 
 class NumberFormat(NamedTuple):

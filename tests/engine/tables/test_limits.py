@@ -43,6 +43,7 @@ def repeated(text, count):
 
 LONG_TEXT = "x" * 30_000
 SHARED = '<row><c t="s"><v>0</v></c></row>'
+NUMBER = "<row><c><v>1</v></c></row>"
 HUGE = {
     "bytes.csv": (lambda _: b"a,b\n" * (MAX_BYTES // 4 + 1), "50 MB"),
     "cells.csv": (lambda _: b"1,2,3,4,5,6,7,8,9,0\n" * 600_000, "5,000,000 cells"),
@@ -51,7 +52,7 @@ HUGE = {
     "wide.csv": (lambda _: b"a," * 10_000_000, "2,000 columns"),
     "bomb.xlsx": (zip_bomb, "unpacks to 60 MB"),
     "far.xlsx": (lambda _: xlsx_with('<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>'), "row 1,048,576"),
-    "unnumbered.xlsx": (lambda _: xlsx_with(f"<row>{'<c/>' * 1500}<c><v>1</v></c></row>{SHARED * 9000}"), "cells"),
+    "unnumbered.xlsx": (lambda _: xlsx_with(f"<row>{'<c/>' * 1500}<c><v>1</v></c></row>{NUMBER * 9000}"), "cells"),
     "strings.xlsx": (lambda _: xlsx_with(SHARED * 90_000, f"<sst><si><t>{LONG_TEXT}</t></si></sst>"), "characters"),
     "rows.ods": (lambda _: ods_bytes(Rain=[ods_row("a", 1, repeats=10**9)]), "1,000,000 rows"),
     "columns.ods": (lambda _: ods_bytes(Rain=[[ods_cell("a", table__number_columns_repeated=10**9)]]), "columns"),
