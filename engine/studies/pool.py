@@ -59,7 +59,7 @@ def pool_of_files(source: str, files: Iterable[tuple[str, bytes]], sheet: str | 
             notes.append(f"Left out: {error.message}")
         else:
             candidates.append(candidate_of(name, table))
-            notes += [f"{name}: {note}" for note in table.as_read.news]
+            notes += [f"{name}: {note}" for note in table.as_read.unasked_notes]
     return Pool(source, candidates, notes)
 
 

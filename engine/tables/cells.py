@@ -11,7 +11,7 @@ _INVISIBLE_MARKS = "\ufeff\u200b\u200e\u200f\u2060"
 _INVISIBLE = dict.fromkeys(map(ord, _INVISIBLE_MARKS))
 # A cell with none of these is cleaned by stripping it.
 CLEANED_MARKS = _INVISIBLE_MARKS + "[<"
-_MARKUP = re.compile(r"\[(?:BOLD|ITALIC|EMPTY)\] ?|</?(?:bold|italic)>|\x1b\[[\d;]*m")  # SciGen's, and colours
+_MARKUP = re.compile(r"\[(?:BOLD|ITALIC|EMPTY)\] ?|</?(?:bold|italic)>")  # SciGen's
 _MISSING = re.compile(
     r"[-\u2010-\u2015−\s]*|\(?n ?/ ?a\)?|<na>|\\n|#(?:n/a|div/0!|value!|ref!|num!|name\?|null!)", re.IGNORECASE
 )

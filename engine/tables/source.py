@@ -46,7 +46,7 @@ class Source(Sheet):
         return cls(**own, header_rows=header_rows, rows=rows, choices=choices)
 
     @property
-    def news(self) -> Sequence[str]:
+    def unasked_notes(self) -> Sequence[str]:
         """The notes on the file, less the first where it only names the sheet that was asked for."""
         return self.notes[1:] if self.name and self.choices.sheet is not None else self.notes
 

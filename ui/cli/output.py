@@ -73,7 +73,7 @@ def show_table(answer: Answer) -> None:
 
 def note_guesses(table: engine.Table, with_file_notes: bool = True) -> None:
     """Which sheet was read and in what encoding, and the doubts."""
-    for line in (*(table.as_read.news if with_file_notes else ()), *table.doubts):
+    for line in (*(table.as_read.unasked_notes if with_file_notes else ()), *table.doubts):
         note(line)
     if table.doubts:
         note("The options for this are --header, --totals, --type, --dates and --decimal.")

@@ -80,7 +80,7 @@ class Fill:
             self._report(batch, error.message)
             return None
         if table.source:
-            self.tally.notes += [f"{batch.name}: {note}" for note in (*table.source.news, *table.doubts[:1])]
+            self.tally.notes += [f"{batch.name}: {note}" for note in (*table.source.unasked_notes, *table.doubts[:1])]
         if self.is_test_split:
             self._hold({fingerprint(table)}, TEST)
         return table

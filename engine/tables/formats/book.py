@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import islice
 
 from engine.errors import SortieError
@@ -42,7 +41,7 @@ class Book:
 
     @classmethod
     def single(cls, name: str, sheet: Sheet) -> Book:
-        return cls.of(name, [("", partial(replace, sheet))])
+        return cls.of(name, [("", lambda: sheet)])
 
     def sheet(self, wanted: str | int | None = None) -> Sheet:
         names = list(self.sheets)
@@ -54,7 +53,8 @@ class Book:
         notes = [*self.notes, *found.notes]
         if len(names) == 1:
             return replace(found, notes=notes)
-        return replace(found, name=name, sheet_names=names, notes=[sheet_note(name, names), *notes])
+        which = f"Sheet “{name}” is read, of {len(names)} sheets: {_listed(names)}."
+        return replace(found, name=name, sheet_names=names, notes=[which, *notes])
 
     def _named(self, wanted: str | int) -> str:
         """A name comes before a number, since a sheet may be called 2021."""
@@ -75,10 +75,6 @@ class Book:
             narrow.append((name, sheet))
             narrow = [max(narrow, key=lambda pair: sum(map(any, pair[1].grid)))]
         return narrow[0]
-
-
-def sheet_note(name: str, names: Sequence[str]) -> str:
-    return f"Sheet “{name}” is read, of {len(names)} sheets: {_listed(names)}."
 
 
 def whole_characters(text: str) -> str:

@@ -25,6 +25,7 @@ _DOCUMENTS = (".md", ".markdown", ".html", ".htm", ".xhtml", ".tex")
 SUFFIXES = (*_DELIMITED, ".xlsx", ".xlsm", ".xls", ".ods", ".fods", *_JSON, ".parquet", ".pq", *_DOCUMENTS)
 
 _FENCED = re.compile(r"\s*```[\w+-]*[ \t]*\r?\n(.*\n)```\s*", re.DOTALL)
+_CONTROLS = re.compile(r"\x00+|\x1b\[[\d;]*m")
 _JSON_OPENING = re.compile(r'\s*(?:\[\s*)*\{\s*["}]|\s*\[\s*\[\s*["\d\-n\]]')
 _PAGE_OPENING = re.compile(r"\s*<(?:!doctype|\?xml|html|head|meta|body)\b", re.IGNORECASE)
 _HTML_TABLE = re.compile(r"<table[\s>]", re.IGNORECASE)
@@ -37,7 +38,7 @@ def open_book(content: bytes | str, name: str, encoding: str | None = None, head
     """`header_row` is the last row of a header that a person chose."""
     check_bytes(name, len(content))
     if isinstance(content, str):
-        text, notes = whole_characters(content).removeprefix("\ufeff").replace("\0", ""), list[str]()
+        text, notes = whole_characters(content), list[str]()
     elif is_workbook(content):
         return open_workbook(content, name)
     elif content.startswith(b"PAR1") and b"\0" in content:
@@ -46,9 +47,17 @@ def open_book(content: bytes | str, name: str, encoding: str | None = None, head
         return open_parquet(content, name)
     else:
         text, notes = decode_noting(content, name, encoding)
+    text = _without_controls(text)
     if fenced := _FENCED.fullmatch(text):  # as pasted from a chat
         text = fenced[1]
     return replace(_marked_up(text, name) or _plain(text, name, header_row), notes=notes)
+
+
+def _without_controls(text: str) -> str:
+    """Fixed-width exports pad cells with NUL, and terminals colour them."""
+    if "\0" in text or "\x1b" in text:
+        text = _CONTROLS.sub("", text)
+    return text.removeprefix("\ufeff")
 
 
 def _marked_up(text: str, name: str) -> Book | None:
@@ -60,7 +69,7 @@ def _marked_up(text: str, name: str) -> Book | None:
             return open_ods([text.encode()], name)
     # The cells of a CSV or of a pasted sheet may themselves hold markup, and a document's table may be anywhere.
     is_document = suffix in _DOCUMENTS or (suffix not in _DELIMITED and not _has_columns(opening))
-    is_markup = opening.startswith("<") and text.rstrip().endswith(">")
+    is_markup = opening.startswith("<") and text[-_OPENING:].rstrip().endswith(">")
     if (is_document and _TABULAR.search(text) and not is_markup and suffix != ".md") or _is_latex(opening):
         return open_latex(text, name)
     first_lines = "\n".join(opening.splitlines()[: 3 if opening.startswith(("+", "┌")) else 2])

@@ -44,11 +44,13 @@ GUESSED = "The file is not UTF-8"
 _FOREIGN_BYTE = re.compile(
     rb"[\x81-\x84\x88-\x90\x98-\x9f\xa1\xc0-\xd6\xd8-\xff]|[a-z][\x80\x86\x87\xb1-\xb3\xb5-\xbf][a-z]|[\xa1-\xbf]{3}"
 )
+# Text may have NUL in it, but not where a binary file has its signature.
+_NUL_FREE = 12
 _SAMPLE = 20_000
 
 
 def decode(data: bytes, name: str) -> str:
-    return decode_noting(data, name)[0]
+    return decode_noting(data, name)[0].replace("\0", "")
 
 
 def decode_noting(data: bytes, name: str, chosen: str | None = None) -> tuple[str, list[str]]:
@@ -62,10 +64,9 @@ def decode_noting(data: bytes, name: str, chosen: str | None = None) -> tuple[st
             raise SortieError("table", f"{name} is damaged, or is not text in {encoding}.") from error
         text, guess = _decode_legacy(data)
         notes = [f"{GUESSED}, and is read as {guess}. If letters look wrong, choose its encoding."]
-    if len(_CONTROL.findall(text[:4000])) > 3 or "\0" in text[:12] or text.startswith("%PDF"):
+    if len(_CONTROL.findall(text[:4000])) > 3 or "\0" in text[:_NUL_FREE] or text.startswith("%PDF"):
         raise SortieError("table", f"{name} is not a text file, a workbook or Parquet. Save it as CSV or xlsx.")
-    # DOS ends a file with a mark, and fixed-width exports pad cells with NUL.
-    return (text.replace("\0", "") if "\0" in text else text).rstrip("\x1a").removeprefix("\ufeff"), notes
+    return text.rstrip("\x1a"), notes  # the end-of-file mark of DOS
 
 
 def _unmarked_wide(data: bytes) -> str | None:

@@ -116,8 +116,8 @@ class _Page:
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         table = self._open[-1] if self._open else None
-        # A hidden table is often one that a tab would show.
-        if self._unseen or (is_unseen(tag, attributes) and (table or not attributes or tag in ("script", "span"))):
+        # A whole table may be hidden only until its tab is chosen.
+        if self._unseen or ((table or self._is_in_heading) and is_unseen(tag, attributes)):
             self._unseen += 1
         elif tag == "table":
             self._open.append(_Table(self.name, self._heading.text if self._heading else ""))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from engine.tables.formats.archive import Attributes, walk
 from engine.tables.formats.book import Book
@@ -39,7 +39,7 @@ class _Table:
 def open_ods(xml: Iterable[bytes], name: str) -> Book:
     reader = _Reader(name)
     walk(xml, reader.start, reader.text, reader.end)
-    return Book.of(name, [(table.name, partial(_Table.sheet, table)) for table in reader.tables if not table.is_hidden])
+    return Book.of(name, [(table.name, table.sheet) for table in reader.tables if not table.is_hidden])
 
 
 class _Reader:

@@ -84,7 +84,7 @@ def _figures(
     name: str, texts: PackedTexts, weights: Weights, opening: Reading, decide: Decide
 ) -> tuple[Column, Reading] | None:
     if opening.type == "date":
-        figures = None if opening.note else usual_dates(texts, opening.style, next(iter(opening.amounts)))
+        figures = usual_dates(texts, opening.style, list(opening.amounts))
     else:
         figures = usual_numbers(texts, opening.style) if opening.type == "number" else None
     if figures is None or not len(usual := np.flatnonzero(figures.is_usual)):

@@ -1,7 +1,7 @@
 """The amounts of the cells that are written in their column's usual way."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -67,9 +67,11 @@ def _has_only_bare_figures(texts: PackedTexts) -> bool:
     return not (data[starts[padded] + 1] != ord(".")).any()
 
 
-def usual_dates(texts: PackedTexts, style: Style, example: str) -> Figures | None:
+def usual_dates(texts: PackedTexts, style: Style, examples: Sequence[str]) -> Figures | None:
     """Those in figures, with a year of four digits and perhaps a time."""
-    if found := re.match(r"\d\d?([-/.])\d", example):
+    if found := re.match(r"\d\d?([-/.])\d", examples[0]):
+        if all(read_date(text, not style.day_first) for text in examples):
+            return None  # only the whole column can settle the order
         parts = rf"^(\d\d)[{found[1]}](\d\d)[{found[1]}](\d{{4}})"
         padded = pc.replace_substring_regex(texts.array, r"(^|[-/. ])(\d)\b", r"\10\2")
         texts = PackedTexts(pc.replace_substring_regex(padded, parts, r"\3-\2-\1" if style.day_first else r"\3-\1-\2"))

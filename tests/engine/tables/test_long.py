@@ -115,3 +115,10 @@ def test_a_long_table_is_read_in_bulk_and_stays_exact():
         assert run(read, "SELECT(<Name>, ARGMAX(<Price>))").value == f"item {count - 1:x}z"
         assert run(read, 'COUNT(FILTER(<Name>, EQ("ITEM FFZ")))').value == 1
         assert run(read, "TOTAL(<Price>)").value == count * (count - 1) // 2 + count // 10
+
+
+def test_dates_whose_order_only_the_middle_leaves_open(monkeypatch):
+    days = ["01/01"] * 300 + ["02/01", "01/02"] * 50 + ["02/02"] * 200
+    lines = (f"x,{day}/2021 {at // 60}:{at % 60:02}" for at, day in enumerate(days))
+    singly, in_bulk = both_ways(monkeypatch, "\n".join(["Name,When", *lines]))
+    assert in_bulk == singly and "ambiguous" in singly["columns"][1]["doubt"]
