@@ -7,7 +7,10 @@ from engine.tables.dates import read_date, read_duration
 from engine.tables.numbers import read_number, without_footnotes
 from engine.tables.values import fold
 
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
+_INVISIBLE_MARKS = "\ufeff\u200b\u200e\u200f\u2060"
+_INVISIBLE = dict.fromkeys(map(ord, _INVISIBLE_MARKS))
+# A cell with none of these is cleaned by stripping it.
+CLEANED_MARKS = _INVISIBLE_MARKS + "[<"
 _MARKUP = re.compile(r"\[(?:BOLD|ITALIC|EMPTY)\] ?|</?(?:bold|italic)>")  # SciGen's
 _MISSING = re.compile(
     r"[-\u2010-\u2015−\s]*|\(?n ?/ ?a\)?|<na>|\\n|#(?:n/a|div/0!|value!|ref!|num!|name\?|null!)", re.IGNORECASE
@@ -15,8 +18,10 @@ _MISSING = re.compile(
 # These are names and codes in a text column, and gaps in any other.
 _MISSING_AMONG_AMOUNTS = {
     *"na n.a. n.a nan nat none null nil nd n.d. n/d n/k k.a. ? ?? ??? . .. ... : tba tbc tbd unknown missing".split(),
+    "undefined",
     *("no data", "not available", "not applicable", "not known", "not reported", "(blank)", "(null)", "#nv"),
 }
+_CITATION = re.compile(r"(?<=[^\s\]])(?:\s*\[(?:[1-9]\d{0,2}|[a-z]|(?:note|nb|n) ?\d+)\])+$")
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
 WORD = "word"
 YEAR = "year"
@@ -36,6 +41,11 @@ def is_gap(text: str) -> bool:
     """Missing, if the column holds amounts."""
     text = without_footnotes(text)
     return is_missing(text) or fold(text) in _MISSING_AMONG_AMOUNTS
+
+
+def word_key(text: str) -> str:
+    """The form in which a cell is compared as text. Italy[3] is Italy."""
+    return fold(_CITATION.sub("", text) if text.endswith("]") and len(text) < 200 else text)
 
 
 def filled(row: Sequence[str]) -> list[str]:

@@ -6,50 +6,53 @@ from difflib import get_close_matches
 
 from engine.errors import SortieError
 from engine.tables.cells import clean
-from engine.tables.choices import TYPES, Choices, one_of
+from engine.tables.choices import NO_CHOICES, TYPES, Choices, one_of
 from engine.tables.column import Column
 from engine.tables.column_types import type_column
 from engine.tables.conventions import conventions_of
 from engine.tables.headers import column_names, header_depth
 from engine.tables.margins import caption_count, line_text, table_end
 from engine.tables.roles import ROLES
-from engine.tables.source import Grid, Origin, Source
+from engine.tables.rows import Rows
+from engine.tables.source import Sheet, Source
 from engine.tables.summaries import worded_summaries
 from engine.tables.sums import summed_rows
 from engine.tables.table import Table
 from engine.tables.values import fold
 
-NO_CHOICES = Choices()
+# The rows that titles and the header are judged by.
+_OPENING = 100
 
 
-def table_from_grid(
-    grid: Sequence[Sequence[str]],
-    title: str | None = None,
-    name: str = "The table",
-    choices: Choices = NO_CHOICES,
-    origin: Origin = "text",
-    file_notes: Sequence[str] = (),
+def table_from_sheet(
+    given: Sheet, title: str | None = None, name: str = "The table", choices: Choices = NO_CHOICES
 ) -> Table:
     """Finds the table in a sheet as people keep it. `name` is for messages."""
-    width = max(map(len, grid), default=0)
-    sheet = [[*map(clean, row), *[""] * (width - len(row))] for row in grid]
-    end = table_end(sheet)
-    numbers = [number for number, row in enumerate(sheet[:end], 1) if any(row)]
-    if not numbers:
+    sheet = Rows.of(given.grid)
+    end = len(sheet) if given.is_records else table_end(sheet)
+    places = _without(range(end), sheet.rows_of([""] * len(sheet.columns)) if sheet else ())
+    if not places:
         raise SortieError("table", f"{name} is empty.")
-    top = _top(sheet, numbers, choices, name)
-    captions, numbers = [line_text(sheet[number - 1]) for number in numbers[:top]], numbers[top:]
-    rows = _without_empty_columns([sheet[number - 1] for number in numbers])
+    marked = [number for number in given.marked_header if number - 1 in places[:_OPENING]]
+    stated = marked or None if choices.header is None else choices.header
+    top = _top(sheet, places, stated, name)
+    captions = [*filter(None, [clean(given.caption)]), *(line_text(sheet[place]) for place in places[:top])]
+    places = places[top:]
+    rows, numbers = sheet.taken(places).without_empty_columns(), _numbered(places[:_OPENING])
 
-    depth, is_guess = header_depth(rows) if choices.header is None else (len({*choices.header} & {*numbers}), False)
-    header = rows[:depth]
-    kept = [at for at in range(depth, len(rows)) if rows[at] not in header]
+    opening = rows[:_OPENING]
+    depth, is_guess = header_depth(opening) if stated is None else (len({*stated} & {*numbers}), False)
+    if marked and choices.header is None and not given.is_records:
+        depth = max(depth, header_depth(opening).rows)  # Markdown can mark only one row
+    header = opening[:depth]
+    repeats = [at for row in header for at in rows.rows_of(row) if at >= depth]
+    kept = _without(range(depth, len(rows)), repeats)
     if not kept:
         raise SortieError("table", f"{name} has a header but no rows.")
 
-    notes = [*file_notes, *(f"Left out, above the header: {caption}" for caption in captions[title is None :])]
+    notes = [*given.notes, *(f"Left out, above the header: {caption}" for caption in captions[title is None :])]
     notes += [f"Left out, below the table: {line_text(row)}" for row in sheet[end:] if any(row)]
-    if len(kept) < len(rows) - depth:
+    if repeats:
         notes.append("Rows that repeat the header are left out.")
     if depth != 1:
         notes.append(f"The header is rows {_listed(numbers[:depth])}." if depth else "There is no header.")
@@ -59,9 +62,10 @@ def table_from_grid(
             f"Row {numbers[0]} is read as {'the header' if depth else 'data'}, but could be "
             f"{'data' if depth else 'the header'}. Choose the header row, or none, to settle it."
         )
-    source = Source(sheet, tuple(numbers[:depth]), [numbers[at] for at in kept], choices, origin, tuple(file_notes))
+    body = _without(places[depth:], [places[at] for at in repeats])
+    source = Source.within(replace(given, grid=sheet), tuple(numbers[:depth]), _numbered(body), choices)
     title = "".join(captions[:1]) if title is None else title
-    table = _typed(column_names(header, len(rows[0])), [rows[at] for at in kept], title, source, notes, doubts)
+    table = _typed(column_names(header, len(rows.columns)), rows.taken(kept), title, source, notes, doubts)
     return replace(table, source=source)
 
 
@@ -70,21 +74,22 @@ def table_from_rows(
 ) -> Table:
     """Types a table whose header is known and whose rows are as wide as it."""
     names = column_names([list(map(clean, header))], len(header))
-    rows = [list(map(clean, row)) for row in body]
-    return _typed(names, rows, title, Source((), (1,), range(2, len(rows) + 2)), notes, ())
+    rows = Rows.of(body)
+    return _typed(names, rows, title, Source(grid=(), header_rows=(1,), rows=range(2, len(rows) + 2)), notes, ())
 
 
 def reread(table: Table, choices: Choices) -> Table:
-    """The table's file under these choices, which replace the earlier ones.
+    """The table's sheet under these choices, which replace the earlier ones.
 
     A new header renames columns and moves rows, so choices for those that are gone are dropped.
     """
     source = table.as_read
+    choices = replace(choices, sheet=source.choices.sheet, encoding=source.choices.encoding)
     if table.source is None and choices.header is None:
         choices = replace(choices, header=(1,))  # its header was known, and is no matter for guessing
 
     def read(chosen: Choices) -> Table:
-        return table_from_grid(source.grid, None, "The table", chosen, source.origin, source.notes)
+        return table_from_sheet(source, choices=chosen)
 
     if choices.header != source.choices.header and (choices.types or choices.roles or choices.totals):
         bare = read(Choices(choices.header))
@@ -98,28 +103,33 @@ def reread(table: Table, choices: Choices) -> Table:
     return read(choices).with_title(table.title)
 
 
-def _top(sheet: Grid, numbers: Sequence[int], choices: Choices, name: str) -> int:
+def _top(sheet: Rows, places: Sequence[int], header: Sequence[int] | None, name: str) -> int:
     """How many of the rows that are not blank stand above the table."""
-    if not choices.header:
-        opening = numbers[:100]
-        return caption_count(_without_empty_columns([sheet[number - 1] for number in opening]), opening)
-    for number in (choices.header[0], choices.header[-1]):
-        if number not in numbers:
-            cause = "is blank" if number < numbers[-1] else f"is past the table's last row, {numbers[-1]}"
+    if not header:
+        return caption_count(list(sheet.taken(places[:_OPENING]).without_empty_columns()), places[:_OPENING])
+    for number in (header[0], header[-1]):
+        if number - 1 not in places:
+            cause = "is blank" if number <= places[-1] else f"is past the table's last row, {places[-1] + 1}"
             raise SortieError("usage", f"{name}: row {number} cannot be the header, as it {cause}.")
-    return numbers.index(choices.header[0])
+    return places.index(header[0] - 1)
 
 
-def _without_empty_columns(rows: Grid) -> Grid:
-    used = [at for at in range(len(rows[0])) if any(row[at] for row in rows)]
-    return rows if len(used) == len(rows[0]) else [[row[at] for at in used] for row in rows]
+def _without(places: Sequence[int], dropped: Sequence[int]) -> Sequence[int]:
+    """A run stays a range, which costs nothing however long it is."""
+    gone = set(dropped)
+    kept = [place for place in places if place not in gone] if gone else places
+    return range(kept[0], kept[-1] + 1) if kept and kept[-1] - kept[0] < len(kept) else kept
+
+
+def _numbered(places: Sequence[int]) -> Sequence[int]:
+    return range(places.start + 1, places.stop + 1) if isinstance(places, range) else [place + 1 for place in places]
 
 
 def _typed(
-    names: Sequence[str], body: Grid, title: str, source: Source, notes: Sequence[str], doubts: Sequence[str]
+    names: Sequence[str], body: Rows, title: str, source: Source, notes: Sequence[str], doubts: Sequence[str]
 ) -> Table:
     choices = source.choices
-    cells = [list(texts) for texts in zip(*body, strict=True)]
+    cells = body.columns
     types = _by_position(choices.types, names, "type", TYPES)
     roles = _by_position(choices.roles, names, "role", ROLES)
 
@@ -133,7 +143,7 @@ def _typed(
     summary_rows = worded_summaries(names, body) if choices.totals is None else _chosen_totals(source)
     typed = columns_without(summary_rows)
     if choices.totals is None:
-        sums, guesses = summed_rows([column for column, _ in typed], summary_rows)
+        sums, guesses = summed_rows(cells, [column for column, _ in typed], summary_rows)
         if sums:
             summary_rows = sorted([*summary_rows, *sums])
             typed = columns_without(summary_rows)

@@ -2,23 +2,25 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 
-from engine.tables.numbers import Number, read_number
+from engine.tables.numbers import CURRENCY_CODES, CURRENCY_SIGNS, Number, read_number
 from engine.tables.values import NO_UNIT, Unit, fold
 
-_ONE_LETTER_UNITS = set("mgshlLWVKNt%‰€£$¥₹₩₽°xk")
+_ONE_LETTER_UNITS = set("mgshlLWVKNt%‰°xk" + CURRENCY_SIGNS)
 # Any word may follow a number ("8 Auburn"), so only these are taken for measures when they differ.
 _MEASURE = re.compile(
-    r"[%‰€£$¥₹₩₽]|° ?[cf]|[kmµ]?g|t|tonnes?|tons?|lbs?|oz|[kcm]?m[²³]?|mi|miles?|ft|feet|in|yds?|ha|acres?|[mc]?l|gal"
+    rf"[%‰{CURRENCY_SIGNS}]|° ?[cf]|[kmµ]?g|t|tonnes?|tons?|lbs?|oz"
+    r"|[kcm]?m[²³]?|mi|miles?|ft|feet|in|yds?|ha|acres?|[mc]?l|gal"
     r"|m?s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|days?|weeks?|months?|years?|km/h|mph|m/s|[kmgt]i?b|[kmg]?wh?|hp"
-    r"|[kmg]?hz|k|bn|thousand|million|billion|usd|eur|gbp|chf|jpy|inr|cad|aud|cny|sek|nok|dkk|pln|kr"
+    rf"|[kmg]?hz|k|bn|thousand|million|billion|{CURRENCY_CODES.lower()}"
 )
 _SCALED = re.compile(r"\d ?(?:[kKM]|bn|thousand|[mb]illion)$")
 
 
 def is_unit(unit: Unit) -> bool:
-    return len(unit[1]) != 1 or unit[1] in _ONE_LETTER_UNITS
+    return len(unit[1]) != 1 or unit[1] in _ONE_LETTER_UNITS or (bool(unit[0]) and unit[1] in "MB")  # $1.2M
 
 
 def _spelling(unit: Unit) -> str:
@@ -36,10 +38,35 @@ def shared_unit(numbers: Sequence[Number]) -> Unit | None:
         return None
     unit = units.most_common(1)[0][0]
     # A bare 12 beside $10 is dollars, but beside "1.2 million" or "+1 lap" it is something else.
-    bare = any(number.unit == NO_UNIT and number.amount for number in numbers)
-    if unit[1].strip() == "%" and any(number.unit == NO_UNIT and abs(number.amount) > 1000 for number in numbers):
-        return None  # counts that slipped in among percentages
+    bare = _bare_sizes(numbers)
+    if is_percentage(unit) and bare:
+        least = min(abs(number.amount) for number in numbers if number.unit != NO_UNIT)
+        if max(bare) > 1000 or max(bare) < 1 < least:
+            return None  # counts or fractions that slipped in among percentages
     return None if bare and any(letter.isalpha() for letter in unit[1]) else unit
+
+
+def _bare_sizes(numbers: Iterable[Number]) -> list[Decimal]:
+    """Zero is the same in any unit."""
+    return [abs(number.amount) for number in numbers if number.unit == NO_UNIT and number.amount]
+
+
+def is_percentage(unit: Unit) -> bool:
+    return unit[1].strip() in ("%", "‰")
+
+
+def stray_units(numbers: Mapping[str, Number]) -> list[str]:
+    """The few cells that have a sign, where it is not the column's: a row of percentages or of money among counts."""
+    signed = [text for text, number in numbers.items() if number.unit != NO_UNIT]
+    if not signed or len({_spelling(numbers[text].unit) for text in signed}) > 1:
+        return []
+    unit = numbers[signed[0]].unit
+    bare = _bare_sizes(numbers.values())
+    if is_percentage(unit):
+        return signed if len(signed) <= len(bare) else []
+    # Accounts put the currency on the first row only.
+    is_convention = signed[0] == next(iter(numbers))
+    return signed if len(signed) < len(bare) and not is_convention and not any(map(str.isalpha, unit[1])) else []
 
 
 def clashing_units(figures: Sequence[str]) -> tuple[str, str] | None:

@@ -31,6 +31,14 @@ def column_of(*cells, name="x"):
         (["$ (310)", "$12", "12ᵃ"], [-310, 12, 12]),
         (["(4.5)%", "2%"], [-4.5, 2]),
         (["€5", "6 €"], [5, 6]),
+        (["CHF 1'200.50", "CHF 35.-", "CHF 7.–"], [1200.5, 35, 7]),
+        (["€ 5,-", "€ 7,50"], [5, 7.5]),
+        (["1 200,5 zł", "‒12 zł"], [1200.5, -12]),
+        (["₺12", "₺300"], [12, 300]),
+        (["kr 1 200", "kr 12"], [1200, 12]),
+        (["$1.2M", "$3M"], [1.2, 3]),
+        (["5 кг", "7 кг"], [5, 7]),
+        (["5 sq mi", "7 sq mi"], [5, 7]),
         (["1", "(N/A)", "no data", "n.d.", "\\N", "n/a[2]", "2"], [1, 2]),
         (["1", "", "—", "N/A", "NA", "none", "2"], [1, 2]),
     ],
@@ -78,6 +86,8 @@ def test_na_and_none_are_text_in_a_text_column():
         (["Jan-05", "Jan-12", "Feb-02"], 28),
         (["01Mar2021", "2021-Mar-03", "4/Mar/2021", "5. März 2021", "2021年3月6日"], 5),
         (["2021-03-01T00:00:00+06:00", "2021-03-01 6:00 p.m."], 1),
+        (["4 marzo 2021", "5 de março de 2021", "6 maart 2021", "1 avr. 2021", "7 Mar '21"], 28),
+        (["March 4, 2021 at 6 AM", "Thu Mar  4 12:00:00 2021", "2021-03-04 20:00:00+02"], 0.5),
         (["June 3, 1979 (age 33)", "Monday, 4 June 1979"], 1),
     ],
 )
@@ -98,8 +108,11 @@ def test_a_guess_between_day_and_month_is_stated():
         (["1.234", "987", "12.500"], "decimal mark"),
         (["5 kg", "300 g"], "one unit"),
         (["$5", "€6"], "one unit"),
+        (["5 zł", "6 Kč"], "one unit"),
+        (["$1.2M", "$3B"], "one unit"),
         (["1.2 million", "800,000"], "one unit"),
         (["12", "-999", "15"], "type number"),
+        (["diesel", "wind", "Diesel."], "Write them alike"),
     ],
 )
 def test_a_guess_is_a_doubt_that_says_how_to_settle_it(cells, remedy):
@@ -198,3 +211,34 @@ def test_a_month_is_no_unit_and_a_count_is_no_percentage(cells, kind):
         parse_table("Name,Value\n" + "".join(f"n{at},{cell}\n" for at, cell in enumerate(cells))).columns[1].type
         == kind
     )
+
+
+def test_a_row_of_percentages_among_counts_lends_them_no_unit_and_is_not_compared():
+    rows = "Item,2020,2021\nShops,12,14\nStaff,40,38\nMargin,45%,51%\nVans,7,9\n"
+    table = parse_table(rows)
+    assert (run(table, "MAX(<2020>)").text, run(table, "TOTAL(<2020>)").text) == ("40", "59")
+    assert "“45%” among bare numbers" in table.columns[1].doubt
+    assert not parse_table(rows, totals=4).doubts
+
+
+@pytest.mark.parametrize(
+    ("cells", "total", "is_doubt"),
+    [
+        (["$10", "12", "15"], "$37", False),
+        (["10", "$12", "15"], "37", True),
+        (["10%", "12", "15%"], "37%", False),
+        (["10%", "0", "0"], "10%", False),
+    ],
+)
+def test_a_sign_is_the_columns_where_most_cells_or_an_accounts_first_row_have_it(cells, total, is_doubt):
+    table = column_of(*cells)
+    assert (run(table, "TOTAL(<x>)").text, bool(table.doubts)) == (total, is_doubt)
+
+
+def test_a_fraction_among_percentages_is_a_doubt():
+    assert "one unit" in column_of("45%", "0.3", "12%").columns[1].doubt
+
+
+def test_a_spreadsheets_day_numbers_are_a_doubt_only_under_the_name_of_a_date():
+    assert "count of days" in column_of("45852", "45871", name="Harvest date").columns[1].doubt
+    assert not column_of("45852", "45871", name="Sales to date").doubts
