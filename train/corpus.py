@@ -49,7 +49,8 @@ def _training_jobs(recipe: Recipe, data: Path) -> list[Job]:
     tables: list[tuple[str, Entry | None]] = [(f"invented/{number}", None) for number in range(recipe.invented_tables)]
     tables += [(search.table_id, search.entry) for search in searches]
     count = 0 if recipe.writes_free_text else recipe.generated_per_table
-    return [*searches, *(Generation(table_id, entry, count) for table_id, entry in tables if count)]
+    views = [view for own in searches if recipe.column_views and isinstance(own, Search) for view in own.views()]
+    return [*searches, *views, *(Generation(table_id, entry, count) for table_id, entry in tables if count)]
 
 
 def _validation_jobs(recipe: Recipe, data: Path) -> list[Search | Pairing]:

@@ -88,6 +88,8 @@ class Recipe:
     # A trained spaCy pipeline to find entities with.
     spacy: str = ""
     real_repeats: int = 1
+    # Whether SORTIE also learns each of people's sentences on a table of that sentence's columns alone.
+    column_views: bool = False
     generated_per_table: int = 0
     invented_tables: int = 0
     correction_share: float = 0.25

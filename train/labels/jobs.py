@@ -35,10 +35,25 @@ class Search:
     split: Split
     beta: int
     pipeline: str
+    # Whether the table is cut down to the columns of the entry's one sentence.
+    narrows: bool = False
+
+    def views(self) -> list["Search"]:
+        entry = self.entry
+        entries = (
+            Entry(entry.table_id, entry.title, entry.grid, [sentence], columns=entry.columns[at : at + 1])
+            for at, sentence in enumerate(entry.sentences)
+        )
+        return [replace(self, table_id=f"{self.table_id}/{at}", entry=e, narrows=True) for at, e in enumerate(entries)]
 
     def run(self) -> Labelled:
         if (table := _readable(self.entry)) is None:
             return Labelled()
+        if self.narrows:
+            given = next(iter(self.entry.columns), None)
+            if not (columns := paired(self.table_id, table, self.entry.sentences[0], given, self.split).columns):
+                return Labelled()
+            table = table.with_columns([table.columns[at].name for at in columns])
         random, training = Random(f"{_SEED} {self.table_id}"), self.split == "train"
         examples = [
             replace(example, split=self.split)

@@ -13,7 +13,7 @@ from train.labels.jobs import Generation, Job, Pairing, Search
 _ROOT = Path(__file__).parents[2]
 _SHARED = ("engine/tables", "engine/language", "engine/text", "train/datasets/entry.py", "train/labels/jobs.py")
 CODE = {
-    Search: (*_SHARED, "engine/search", "train/weak_labels.py"),
+    Search: (*_SHARED, "engine/search", "train/weak_labels.py", "train/pairing.py"),
     Generation: (*_SHARED, "engine/phrasebook", "train/generated.py", "train/invented.py", "train/typed.toml"),
     Pairing: (*_SHARED, "train/pairing.py"),
 }

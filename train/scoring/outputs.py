@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
-
 from engine.counting import counted
 from engine.errors import SortieError
+from engine.tables.formats.encodings import decode
 from train.scoring.benchmark import Benchmark, in_style, references
 
 MOST_BYTES = 50_000_000
@@ -114,11 +113,9 @@ def _by_order(texts: Sequence[str], name: str, benchmark: Benchmark) -> dict[str
 
 def _decoded(content: bytes, name: str) -> str:
     try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        if (guess := from_bytes(content, cp_isolation=["utf_16", "utf_32", "cp1252"]).best()) is None:
-            raise SortieError("data", f"{name} is not text. {_SHAPES}") from None
-        return str(guess)
+        return decode(content, name)
+    except SortieError:
+        raise SortieError("data", f"{name} is not text. {_SHAPES}") from None
 
 
 def _once_each(pairs: list[tuple[str, Any]], name: str) -> dict[str, Any]:
