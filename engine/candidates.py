@@ -54,6 +54,10 @@ class Candidates(NamedTuple):
 class Sampler(ABC):
     name: str
 
+    @property
+    def is_on_gpu(self) -> bool:
+        return False
+
     def count_for(self, wanted: int) -> int:
         """How many candidates to draw for so many descriptions."""
         return max(CANDIDATES, 2 * wanted)

@@ -80,7 +80,7 @@ class Description:
         pieces = Template(self.template).pieces()
         words = ["", *(text for text, _ in pieces), ""]
         filled = [
-            (_without_units(outcome, words[at], words[at + 2]) if name and (outcome := outcomes.get(name)) else text, name)
+            (_without_units(own, words[at], words[at + 2]) if name and (own := outcomes.get(name)) else text, name)
             for at, (text, name) in enumerate(pieces)
         ]
         if len(filled) > 1 and filled[-1][0] == "." and filled[-2][0].endswith("."):

@@ -15,7 +15,8 @@ from typing import TypeVar
 from engine.errors import SortieError
 
 _MOST_WORKERS = 16
-Job, Result = TypeVar("Job"), TypeVar("Result")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 
 def usable_cores() -> int:

@@ -28,6 +28,7 @@ RELEASED_OUTPUTS = {
     "loft": ("LoFT", TABLE_ONLY),
     "gpt4-100-tables": ("GPT-4", TABLE_ONLY),
 }
+_UNTOKENISED = ("gpt4-100-tables",)
 
 
 def write_rows(name: str, data: Path, split: str, tables: int | None, folder: Path, workers: int) -> None:
@@ -36,7 +37,7 @@ def write_rows(name: str, data: Path, split: str, tables: int | None, folder: Pa
     benchmark = Benchmark.open(trial.dataset, split, data).first(tables)
     for setting, picks in ((GIVEN, trial.given), (TABLE_ONLY, trial.table_only)):
         stems = {pick: f"{name}.{benchmark.split}.{setting.split()[0]}.{pick}" for pick in picks}
-        if all((folder / f"{stem}{FACTS}").exists() for stem in stems.values()):
+        if all(_is_written(folder / f"{stem}{FACTS}", tables) for stem in stems.values()):
             continue
         writing = Writing(name, benchmark.style, setting == TABLE_ONLY, picks)
         for pick, outputs in writing.outputs(benchmark, workers, lambda done, total: None).items():
@@ -44,6 +45,10 @@ def write_rows(name: str, data: Path, split: str, tables: int | None, folder: Pa
             facts |= {"dataset": trial.dataset, "split": benchmark.split}
             write_json(folder / f"{stems[pick]}.json", outputs)
             write_json(folder / f"{stems[pick]}{FACTS}", {**facts, "run": run and _run_facts(run)})
+
+
+def _is_written(facts: Path, tables: int | None) -> bool:
+    return facts.exists() and json.loads(facts.read_bytes())["first_tables"] == tables
 
 
 def _run_facts(run: Run) -> dict[str, Any]:
@@ -71,6 +76,8 @@ def score_rows(pattern: str, data: Path, folder: Path, metrics: list[str], worke
         if lacking := [name for name in metrics if marks.get(name, f"{name}_fidelity") not in scores]:
             benchmark = Benchmark.open(facts["dataset"], facts["split"], data).first(facts.get("first_tables"))
             outputs = read_outputs(path.with_name(path.name.replace(FACTS, ".json")), benchmark)
+            if facts["name"] in _UNTOKENISED:
+                outputs = outputs.in_style(benchmark.style)
             new = score(outputs, benchmark, lacking, workers=workers)
             scores |= {**new, "judges": scores.get("judges", {}) | new.get("judges", {})}
             write_json(path, {**facts, "scores": scores})

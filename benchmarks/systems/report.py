@@ -49,6 +49,7 @@ def _row(facts: _Row) -> dict[str, Any]:
         notes += ["selected with the entailment judge"] * (selects and pick not in (FIRST, ORACLE_BLEU))
         place = [list(TRIALS).index(name), (FIRST, *PICKS).index(pick)]
         options = f"--model {name} --dataset {trial.dataset} --split {facts['split']} --pick {pick}"
+        options += f" --tables {facts['first_tables']}" if facts["first_tables"] else ""
         writing = f"sortie outputs out.json {options}{' --table-only' * (facts['setting'] == TABLE_ONLY)}"
         command = " && ".join(filter(None, [trial.command(name), writing]))
         own = {"source": OURS, "budget": _budget(run) if run else trial.budget, "command": command}
@@ -91,9 +92,9 @@ def with_tables(page: str, rows: Sequence[_Row]) -> str:
 def _scores(rows: Iterable[_Row]) -> str:
     def line(row: _Row) -> list[Any]:
         name = row["system"] if row["source"] == OURS else f"*{row['system']}, released*"
-        return [name + " †" * ("judge" in row["note"]), *map(row["scores"].get, FIGURES)]
+        return [name + " †" * ("judge" in row["note"]), *map(row["scores"].get, FIGURES), str(row["scores"]["tables"])]
 
-    return _table(("System", *_HEADS), map(line, rows))
+    return _table(("System", *_HEADS, "Tables"), map(line, rows))
 
 
 def _run(name: str, row: _Row) -> list[Any]:

@@ -66,5 +66,7 @@ def resumed(name: str, recipe: Recipe, data: Path) -> Run:
         run = Run.open(name)
     except SortieError:
         run = Run.create(recipe, data=data, name=name)
+    if run.recipe != recipe:
+        raise SortieError("run", f"The run “{name}” has another recipe. Remove it, or set another SORTIE_HOME.")
     train_run(run)
     return run

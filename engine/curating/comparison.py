@@ -14,6 +14,7 @@ from engine.loading import load_model
 from engine.metrics.agreement import Figure
 from engine.metrics.resampling import MIN_TABLES, Estimate, estimate, ratio, resampled_totals
 from engine.metrics.significance import LEVEL, paired_p_values
+from engine.models.catalogue import require_programmes
 from engine.tables.identity import fingerprint
 
 Verdict = Literal["better", "worse", "no clear difference", "too few to tell", "training fit"]
@@ -106,6 +107,8 @@ class Comparison:
 def compare_models(
     first: str, second: str, gold: Gold, report: Callable[[int, int], object] = lambda done, total: None
 ) -> Comparison:
+    require_programmes(first)
+    require_programmes(second)
     pairs: list[tuple[Score, Score]] = []
     scores = (entity_accuracy(load_model(name), gold.snapshot) for name in (first, second))
     for one, other in zip(*scores, strict=True):

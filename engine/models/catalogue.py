@@ -84,6 +84,15 @@ def require_system(name: str) -> None:
             find_model(part)
 
 
+def require_programmes(name: str) -> None:
+    """The same, for work that needs slots filled."""
+    require_system(name)
+    filler = parts_of(name)[0]
+    if filler != PHRASEBOOK and (filler.startswith(INSTRUCT) or is_generator(find_model(filler))):
+        advice = f"To have them written for its sentences, name {SHIPPED_MODEL}{JOINER}{filler}."
+        raise SortieError("model", f"{filler} writes free text, and has no programmes. {advice}")
+
+
 def real_name(name: str) -> str:
     """The name to record, since what "current" stands for changes."""
     return [SHIPPED_MODEL, *read_promotions().standing][-1] if name == CURRENT else name

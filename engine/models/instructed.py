@@ -47,6 +47,10 @@ class Instructed(FreeText):
         )
         on_gpu_if_free(self.model.eval())
 
+    @property
+    def is_on_gpu(self) -> bool:
+        return bool(self.model.device.type == "cuda")
+
     def count_for(self, wanted: int) -> int:
         return max(_AT_ONCE, wanted)
 

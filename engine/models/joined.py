@@ -25,6 +25,10 @@ class Joined(Sampler):
     def __init__(self, filler: Sortie, writer: FreeText, name: str) -> None:
         self.filler, self.writer, self.name = filler, writer, name
 
+    @property
+    def is_on_gpu(self) -> bool:
+        return self.filler.is_on_gpu or self.writer.is_on_gpu
+
     def count_for(self, wanted: int) -> int:
         return _DRAWN_FOR_EACH * self.writer.count_for(wanted)
 

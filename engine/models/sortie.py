@@ -44,6 +44,10 @@ class Sortie:
             on_gpu_if_free(network)
         return cls(network, name, [taste] if taste else [])
 
+    @property
+    def is_on_gpu(self) -> bool:
+        return self.network.device.type == "cuda"
+
     def fillings(self, table: Table, template: Template, seed: int) -> Iterator[Description]:
         yield fill_templates(self.network, table, [template.text], Random(seed), BEAMS, self.name)[0].description
         yield from other_fillings(self.network, Scene.of(table, template.text), Random(seed), BEAMS, self.name)

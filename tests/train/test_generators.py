@@ -22,6 +22,7 @@ from train.generators.objective import kl_weight
 from train.generators.selecting import margin_losses
 from train.pairing import paired
 from train.portable.exporting import export_run
+from train.portable.importing import import_run
 from train.summary import Summary
 from train.tiny import write_random_backbone
 
@@ -112,7 +113,7 @@ def test_an_exported_run_trains_in_two_processes_with_no_data(tmp_path):
     export_run(run, tmp_path / "away.zip")
     launcher = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--nproc-per-node=2"]
     subprocess.run([*launcher, "-m", "train", tmp_path / "away.zip"], cwd=Path(__file__).parents[2], check=True)
-    assert engine.load_model(next(tmp_path.glob("away*/**/sortie.json")).parent).selector
+    assert engine.load_model(import_run(tmp_path / "away").name).selector
 
 
 def test_a_selector_on_bert_is_added_to_a_pretrained_dcved_and_leaves_it_as_it_was(tmp_path, orchards):
@@ -148,6 +149,7 @@ def test_corrections_are_sentences_to_learn_too(tmp_path, orchards):
         ({"base": "sortie"}, "is a SORTIE"),
         ({"base": "dcved", "system": "sortie"}, "writes free text"),
         ({"base": "dcved", "system": "cvae"}, "is a dcved, and not a cvae"),
+        ({"base": "dcved", "ablation": "mediator"}, "needs a new model"),
         ({"judge": "/no/such/judge"}, "Cannot load the judge"),
     ],
 )

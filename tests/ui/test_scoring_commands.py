@@ -8,13 +8,16 @@ import torch
 import transformers
 
 from engine import SortieError
+from engine.curating.comparison import compare_models
 from engine.judging import Parser, load_judge
 from engine.metrics.diversity import distinct_2, self_bleu
 from engine.models.judges.clues import CLUES, tokens_of
 from engine.models.judges.grid import Grid, amount_of
 from tests.published import grid, logic2text, logicnlg, logicnlg_tables, scigen, sentences, write_files
+from train.datasets import Entry, data_set
 from train.judge.course import train_judge
-from train.scoring.benchmark import in_style
+from train.scoring.benchmark import Benchmark, in_style
+from train.scoring.outputs import aligned
 from train.scoring.rows import measured_rows, saved_rows
 from train.tiny import write_random_backbone
 
@@ -98,6 +101,12 @@ def test_scigen_is_scored_by_the_paragraph_and_judged_by_the_sentence(score):
     assert (found["bleu3"], found["sentences"], found["parser_fidelity"]) == (100, 4, 50)
 
 
+def test_a_table_with_two_paragraphs_takes_one_written_as_sentences():
+    entry = Entry("t", "", grid(1), paragraphs=["One.", "Two."])
+    found = aligned({"t": ["A.", "B.", "C."]}, Benchmark(data_set("scigen"), "test", None, {"t": entry}))
+    assert (found.sentences["t"], found.misaligned) == (["A. B. C."] * 2, [])
+
+
 @pytest.mark.parametrize(
     ("outputs", "options", "message"),
     [
@@ -173,6 +182,14 @@ def test_describe_lists_every_candidate_with_its_score_and_verdict(sortie, orcha
         == found["candidates"][0]["check"]["sentence"]
     )
     assert f"{scores[0]:.2f}  " in sortie("describe", orchards_file, "--model", "dcved", "--candidates")[1]
+
+
+def test_what_has_no_programmes_is_refused_where_they_are_wanted(sortie, orchards_file):
+    code, _, err = sortie("collect", "free", orchards_file, "--model", "dcved")
+    assert code == 2 and "name sortie+dcved" in err
+    assert sortie("collect", "joined", orchards_file, "--model", "sortie+dcved")[0] == 0
+    with pytest.raises(SortieError, match="has no programmes"):
+        compare_models("sortie", "dcved", None)
 
 
 def test_both_judges_tell_plain_truths_from_plain_falsehoods(orchards):

@@ -161,7 +161,7 @@ def dcved(bench: Bench) -> str:
         torch.manual_seed(0)
         recipe = Recipe(learning_rate=5e-3)
         settings = dict(bench.recipe(family).backbone) if family in FAMILIES else {"kind": family, "width": 64}
-        base = base_class(settings.pop("kind")).create([sentences.texts], **settings)
+        base = base_class(str(settings.pop("kind"))).create([sentences.texts], **settings)
         network = GeneratorNetwork(base, Design(DCVED))
         network.bf16 = team.bf16
         pairs = Pairs(network, sentences, frequent_entities(tables * 5))

@@ -74,8 +74,11 @@ def _initial(run: Run, training: Sentences) -> tuple[GeneratorNetwork, Selector 
     recipe, settings = run.recipe, dict(run.recipe.backbone)
     if base := run.path("base"):
         network, selector = load_generator(base)
-        if recipe.system not in (SELECTOR, network.design.system):
-            raise SortieError("recipe", f"{recipe.base} is a {network.design.system}, and not a {recipe.system}.")
+        design = network.design
+        if recipe.system not in (SELECTOR, design.system):
+            raise SortieError("recipe", f"{recipe.base} is a {design.system}, and not a {recipe.system}.")
+        if recipe.ablation not in ("", design.ablation) or recipe.latent not in (Recipe.latent, design.latent):
+            raise SortieError("recipe", "Another `ablation` or `latent` needs a new model: give no `base`.")
         return network, selector
     try:
         backbone = base_class(settings.pop("kind")).create(training.by_table.values(), **settings)

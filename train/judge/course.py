@@ -60,6 +60,8 @@ def train_judge(data: Path, folder: Path, steps: int, most_tables: int | None = 
         if step % max(1, steps // _CHECKS) == 0 or step == steps:
             beliefs = judge.probabilities([statement for statement, _ in unseen])
             accuracy = fmean(is_accepted(belief) == label for belief, (_, label) in zip(beliefs, unseen, strict=True))
-            print(f"Step {step}: loss {fmean(losses or [0]):.3f}, and {accuracy:.1%} right on validation", file=sys.stderr)
+            print(
+                f"Step {step}: loss {fmean(losses or [0]):.3f}, and {accuracy:.1%} right on validation", file=sys.stderr
+            )
     card = {"steps": steps, "batch_size": _RECIPE.batch_size, "sentences": len(taught), "tables": len(training)}
     judge.save(folder, {**card, "tuning_accuracy": round(accuracy, 4), "device": str(team), "code": code_version()})

@@ -9,7 +9,7 @@ from safetensors import SafetensorError, safe_open
 
 from engine.errors import SortieError
 from engine.files import new_folder
-from engine.models.catalogue import require_free_name, runs_folder
+from engine.models.catalogue import is_generator, require_free_name, runs_folder
 from engine.training_data import read_snapshot
 from train.portable.contents import CARRIED
 from train.portable.parcels import Parcel, open_parcel
@@ -105,7 +105,8 @@ def _check_contents(run: Run) -> None:
             read_snapshot(folder)
         if model := run.model if run.model.exists() else run.path("base"):
             from engine.models.folder import load_network  # torch takes seconds to import
+            from engine.models.generators.folder import load_generator
 
-            load_network(model)
+            (load_generator if is_generator(model) else load_network)(model)
     except SortieError as error:  # the scratch folder's name would only puzzle
         raise SortieError("run", error.message.replace(str(run.folder), "the run")) from error

@@ -11,7 +11,8 @@ from engine.models.generators.words import split, without_full_stop
 from train.datasets import SPLITS, Entry, Split, data_folder_for, data_set, load
 from train.datasets.catalogue import DataSet
 
-_OTHER_NAMES: dict[str, Split] = {"val": "validation", "valid": "validation", "dev": "validation"}
+_SPLITS: dict[str, Split] = {"val": "validation", "valid": "validation", "dev": "validation"}
+_SPLITS |= {own: own for own in SPLITS}
 # SciGen's references are paragraphs, so a system's sentences are joined into one.
 SENTENCES_IN_A_PARAGRAPH = 5
 
@@ -25,7 +26,7 @@ class Benchmark:
 
     @classmethod
     def open(cls, name: str, split: str, data: Path | None) -> Benchmark:
-        known = {**_OTHER_NAMES, **{own: own for own in SPLITS}}.get(split.lower())
+        known = _SPLITS.get(split.lower())
         if known is None:
             raise SortieError("usage", f"There is no split “{split}”. Choose from {', '.join(SPLITS)}.")
         folder = data_folder_for(name, data)

@@ -12,6 +12,7 @@ from typing import Any
 from engine.errors import SortieError
 from engine.files import home, write_json
 from engine.judging import Judge, Parser, is_accepted, load_judge
+from engine.tables.table import Table
 from train.datasets import Entry
 from train.datasets.files import find
 from train.datasets.logicnlg import PAIRS
@@ -34,7 +35,7 @@ def beliefs(kind: str, judge: str, cases: Sequence[Case], workers: int, report: 
 
 def _judged(kind: str, name: str, cases: Sequence[Case]) -> list[Beliefs]:
     judge: Judge = Parser() if kind == PARSER else load_judge(name)
-    claims = {}
+    claims: dict[tuple[int, str], tuple[Table, str]] = {}
     for at, (entry, sentences) in enumerate(cases):
         with suppress(SortieError):  # then nothing is true of it
             table = entry.table()

@@ -89,8 +89,8 @@ def aligned(sentences: Mapping[str, Sequence[str]], benchmark: Benchmark) -> Out
         raise SortieError(
             "data", f"No output is for a table of {benchmark.title}.{such} Check the data set and the split."
         )
-    if benchmark.has_paragraphs:  # several sentences for one reference are its paragraph
-        known = {key: [" ".join(own)] if len(references(entries[key])) == 1 else own for key, own in known.items()}
+    if benchmark.has_paragraphs:
+        known = {key: _as_paragraphs(own, len(references(entries[key]))) for key, own in known.items()}
     return Outputs(
         known,
         [key for key in entries if key not in known],
@@ -98,6 +98,11 @@ def aligned(sentences: Mapping[str, Sequence[str]], benchmark: Benchmark) -> Out
         [key for key, own in known.items() if len(own) != len(references(entries[key]))],
         [key for key, own in known.items() if not all(map(str.strip, own))],
     )
+
+
+def _as_paragraphs(texts: Sequence[str], wanted: int) -> Sequence[str]:
+    """More texts than references are the sentences of one paragraph, which stands for each reference."""
+    return [" ".join(texts)] * wanted if len(texts) > wanted else texts
 
 
 def _by_order(texts: Sequence[str], name: str, benchmark: Benchmark) -> dict[str, list[str]]:

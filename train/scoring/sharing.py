@@ -5,7 +5,8 @@ from typing import TypeVar
 
 from train.workers import in_workers
 
-Part, Result = TypeVar("Part"), TypeVar("Result")
+Part = TypeVar("Part")
+Result = TypeVar("Result")
 Report = Callable[[int, int], None]
 
 

@@ -44,6 +44,8 @@ class Writing:
     picks: Sequence[str] = (OFFERED,)
     seed: int = 0
     judge: str = ""
+    # In the app, others may be describing with it, so it stays on its device.
+    shares_model: bool = False
 
     def outputs(self, benchmark: Benchmark, workers: int, report: Report) -> Written:
         """Where a system has fewer sentences than are asked for they are repeated, and where it has none, blank."""
@@ -51,8 +53,10 @@ class Writing:
         allowed = PICKS if isinstance(system, Sampler) else PICKS[: 1 + hasattr(system, "likeliest")]
         if refused := [pick for pick in self.picks if pick not in allowed]:
             raise SortieError("usage", f"{system.name} has no pick “{refused[0]}”. Choose from {', '.join(allowed)}.")
-        if isinstance(system, FreeText):  # it takes many tables at once, on a GPU if there is one
+        if isinstance(system, FreeText) and not self.shares_model:
             system.prepare_for_many()
+        # Free text is written for many tables at once, and a GPU has no room for a copy in each worker.
+        if isinstance(system, FreeText) or getattr(system, "is_on_gpu", False):
             workers = 1
         found = list(
             in_chunks(self._write, list(benchmark.entries.values()), 8 if workers > 1 else 24, workers, report)

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from engine import SortieError
-from engine.models.catalogue import CURRENT, PHRASEBOOK, find_model
+from engine.models.catalogue import CURRENT, require_programmes
 from engine.tables.choices import Choices
 from ui.cli.choices import Chosen, takes_choices
 from ui.cli.data import Data
@@ -68,8 +68,7 @@ def collect(
         raise SortieError("usage", "The options for reading a table go with your own tables.")
     if every_sheet and (pairs or "sheet" in chosen):
         raise SortieError("usage", "--every-sheet goes with neither --sheet nor --pairs.")
-    if model != PHRASEBOOK:
-        find_model(model)
+    require_programmes(model)
     choices = Choices.of(chosen)
     files, supply = files_at(tables or []), None
     if data_set:

@@ -26,7 +26,7 @@ def benchmark_label(key: tuple[str, str]) -> str:
 
 
 def show_adding(saved: Sequence[Row]) -> None:
-    keys = [(name, split) for split in ("validation", "test") for name in at_hand(data_folder(), split)]  # type: ignore[arg-type]
+    keys = [(name, split) for split in ("validation", "test") for name in at_hand(data_folder(), split)]
     if keys:
         _show_form(keys)
     else:
@@ -80,7 +80,7 @@ def _choose_system() -> tuple[str, _Source]:
     tables = right.number_input("The first tables", 1, value=30, help="For a whole split, `sortie outputs` is faster.")
 
     def write(benchmark: Benchmark, setting: str, listener: Listener) -> Outputs:
-        writing = Writing(model, benchmark.style, setting == TABLE_ONLY)
+        writing = Writing(model, benchmark.style, setting == TABLE_ONLY, shares_model=True)
         found = writing.outputs(benchmark.first(tables), 1, lambda *done: listener("Writing", *done))
         return aligned(found[OFFERED], benchmark)
 

@@ -160,7 +160,7 @@ class FieldInfusing(Base):
 
     def _inputs(self, read: _Read, before: Tensor) -> Tensor:
         """A word comes with the states of the places where the table has it, so a long name is copied to its end."""
-        places = (read.copies[:, None] == before[..., None]).unflatten(-1, (2, -1)).any(2).to(read.states.dtype)
+        places = torch.unflatten(read.copies[:, None] == before[..., None], -1, (2, -1)).any(2).to(read.states.dtype)
         found: Tensor = self.recall(places / places.sum(-1, keepdim=True).clamp(min=1) @ read.states)
         return self.embed(before) + found
 

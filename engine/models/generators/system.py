@@ -29,6 +29,10 @@ class Generator(FreeText):
             generator.prepare_for_many()
         return generator
 
+    @property
+    def is_on_gpu(self) -> bool:
+        return self.network.device.type == "cuda"
+
     def prepare_for_many(self) -> None:
         for module in filter(None, (self.network, self.selector)):
             on_gpu_if_free(module)
@@ -51,4 +55,4 @@ class Generator(FreeText):
         ]
 
     def rate(self, tables: Sequence[Table], sentences: Sequence[Sequence[str]]) -> Sequence[Sequence[float | None]]:
-        return (self.selector or super()).rate(tables, sentences)
+        return self.selector.rate(tables, sentences) if self.selector else super().rate(tables, sentences)
