@@ -1,5 +1,7 @@
 """The commands, and the one place where bad input becomes a message and exit code 2."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib.metadata import version
@@ -45,6 +47,9 @@ def default(
 
 
 def main() -> None:
+    # Searching torch's objects for cycles, while they are imported and again at exit, takes a sixth of a command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a console may lack a cell's characters
