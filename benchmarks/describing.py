@@ -7,11 +7,11 @@ import time
 import zipfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from pathlib import Path
 
 import engine
 from engine import Description, Table
+from engine.metrics.diversity import distinct_2
 from engine.phrasebook.notation import Tier
 
 WANTED = 5
@@ -22,11 +22,6 @@ def tables_in(path: Path, start: int = 0, count: int | None = None) -> Iterator[
     with zipfile.ZipFile(path) as archive:
         for name in sorted(archive.namelist())[start:][:count]:
             yield name, engine.parse_table(archive.read(name), name=name)
-
-
-def distinct_2(sentences: Sequence[str]) -> float:
-    bigrams = [bigram for sentence in sentences for bigram in pairwise(sentence.lower().split())]
-    return 100 * len(set(bigrams)) / len(bigrams)
 
 
 def main() -> None:
@@ -64,7 +59,7 @@ def _report(by_table: Sequence[Sequence[Description]], system: str) -> None:
         ("  in a wording that the phrasebook would not write", unwritten, own),
     ):
         print(f"{what}: {len(part)} of {len(whole)} ({len(part) / max(1, len(whole)):.1%})")
-    print(f"Distinct-2: {statistics.mean(distinct_2([d.text for d in found]) for found in complete):.1f}")
+    print(f"Distinct-2: {100 * statistics.mean(distinct_2([d.text for d in own]) or 0 for own in complete):.1f}")
     print("Logic types:", dict(Counter(d.proof.logic for d in sentences if d.proof).most_common()))
 
 

@@ -5,25 +5,22 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from random import Random
 from statistics import fmean
 from typing import Any
 
 import numpy as np
-import torch
 
 from benchmarks.ablations.trials import BETA
-from engine import SortieError, check
+from engine import check
 from engine.accuracy import Score
 from engine.description import Description
 from engine.metrics.agreement import Figure
 from engine.metrics.bleu import sentence_bleu
 from engine.metrics.resampling import estimate, ratio, resampled_totals
-from engine.models.decoding import fill_templates
 from engine.models.folder import load_network
 from engine.models.network import SortieNetwork
+from engine.models.sortie import Sortie
 from engine.tables.table import Table
-from engine.text.template import Template
 from engine.training_data import Snapshot, read_snapshot
 from train import Recipe, Run
 from train.corpus import labelled_corpus
@@ -32,7 +29,6 @@ from train.validation import scores
 
 # The last of each takes all that are greater.
 DEPTHS, COUNTS = (1, 2, 3), (1, 2, 3, 4)
-_BEAMS = 5
 
 
 def measured(run: Run, data: Path) -> dict[str, Any]:
@@ -76,7 +72,7 @@ def _own_sentences(network: SortieNetwork, data: Path) -> dict[str, Any]:
     bleu: list[list[float]] = []
     verdicts: Counter[str] = Counter()
     for table, given, references in _tables(data):
-        found = _likeliest(network, given)
+        found = next(iter(Sortie(network, "sortie").likeliest(given, "logicnlg", 1)), None)
         text = found.text if found else ""
         bleu.append([sentence_bleu(_as_in_logicnlg(text), references, order) for order in (1, 2, 3)])
         verdicts[check(table, text).verdict if found and found.status != "failed" else "failed"] += 1
@@ -95,16 +91,6 @@ def _tables(data: Path) -> list[tuple[Table, Table, list[str]]]:
     return found
 
 
-@torch.inference_mode()
-def _likeliest(network: SortieNetwork, table: Table) -> Description | None:
-    for written in network.backbone.search_templates(table, _BEAMS, "logicnlg"):
-        try:
-            template = Template.parse(written.template).text
-        except SortieError:
-            continue
-        return fill_templates(network, table, [template], Random(0), 1, "sortie")[0].description
-    return None
-
-
 def _as_in_logicnlg(text: str) -> str:
+    """Hyphens stay joined, unlike in `sortie outputs`, so these figures compare only with each other."""
     return re.sub(r"(,(?= )|[()]|'s\b)", r" \1 ", text.removesuffix("."))
