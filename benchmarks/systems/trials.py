@@ -40,8 +40,6 @@ TRIALS = {
     "coarse-to-fine": Trial("Coarse-to-Fine", (FIRST,), (FIRST,), "coarse-to-fine"),
     "cvae": Trial("CVAE", (FIRST,), (FIRST,), "cvae"),
     "dcved-logicnlg": Trial("DCVED", (FIRST, OFFERED, ORACLE_BLEU, ORACLE_ENTAILMENT), (FIRST, OFFERED), "dcved"),
-    "dcved-as-printed": Trial("DCVED with no free nats", (FIRST,), (), "dcved", ("free_nats=0", "selector_steps=0")),
-    "dcved-freer": Trial("DCVED with 12 free nats", (FIRST, OFFERED, ORACLE_BLEU), (), "dcved", ("free_nats=12",)),
     "compact-logicnlg": Trial("Compact SORTIE", (FIRST,), (FIRST,), "benchmarks/systems/compact-logicnlg.toml"),
     "sortie": Trial("The default: shipped SORTIE", (OFFERED,), (OFFERED,)),
     "sortie+dcved": Trial("Shipped SORTIE on DCVED's templates", (OFFERED, SCORED), (OFFERED,)),
