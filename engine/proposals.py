@@ -5,14 +5,17 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from engine.description import Description
+from engine.language.syntax import Call, Node
 from engine.phrasebook.claims import resolved
-from engine.phrasebook.literals import unit_column
+from engine.phrasebook.literals import POINTS, unit_column
 from engine.phrasebook.mentions import takes_the
+from engine.tables.table import Table
 from engine.tables.values import Value
 from engine.text.headers import headers, speak
 from engine.text.template import Template
 
 _ADJECTIVES = frozenset("male female yes no true false won lost win loss draw winner nominated".split())
+_NO_NOUN_FOLLOWS = re.compile(r"\s*(?:[.,;]|$|(?:higher|lower|above|below|more than|less than|from|between)\b)")
 
 
 class Proposal(NamedTuple):
@@ -33,6 +36,13 @@ def _is_a_mere_word(value: Value) -> bool:
     return value.type == "text" and (is_plain or len(value.text) == 1)
 
 
+def _is_in_points(tree: Node, table: Table) -> bool:
+    position = unit_column(tree, table)
+    if position is None or not isinstance(tree, Call) or tree.operator != "DIFF":
+        return False
+    return "%" in table.columns[position].style.unit[1] + headers(table)[position].unit[1]
+
+
 def polished(description: Description) -> Description:
     """With the words that a slot's value needs: "[ENT2] g" for `body_mass_g`, and "the [ENT1]" for the Netherlands."""
     outcomes = {slot.name: slot.outcome for slot in description.slots if slot.outcome}
@@ -45,11 +55,14 @@ def polished(description: Description) -> Description:
         result = outcomes[name].result if name else None
         if name and isinstance(result, Value) and result.type == "number" and not any(result.unit):
             table = outcomes[name].table
-            position = unit_column(resolved(trees[name], trees), table)
+            tree = resolved(trees[name], trees)
+            position = unit_column(tree, table)
             prefix, suffix = ("", "") if position is None else headers(table)[position].unit
             after = "".join(following for following, _ in pieces[at + 1 : at + 2])
             # A difference of percentages is in points, and "$-5" is no way to write a loss.
-            if not re.match(rf"{re.escape(suffix or chr(0))}\b", after) and not (
+            if _is_in_points(tree, table) and _NO_NOUN_FOLLOWS.match(after):
+                text = f"{text} {POINTS}"
+            elif not re.match(rf"{re.escape(suffix or chr(0))}\b", after) and not (
                 suffix == "%" and "DIFF" in str(trees[name])
             ):
                 text = f"{prefix if result.amount >= 0 else ''}{text}{suffix}"

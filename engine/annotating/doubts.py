@@ -4,23 +4,35 @@ from collections.abc import Iterator
 
 from engine.annotating.options.grounds import Grounds
 from engine.annotating.soundness import Review
+from engine.annotating.suggestion import Suggestion
 from engine.checking import check
 from engine.language.checker import columns_used
 from engine.tables.roles import roles
 from engine.text.linking import link
 
 
-def doubts(found: Review) -> list[str]:
-    return [] if found.problems else [*_about_the_words(found), *_about_the_columns(found)]
+def doubts(found: Review, suggestion: Suggestion | None = None) -> list[str]:
+    if found.problems:
+        return []
+    return [*_about_the_words(found, _has_a_models_words(found, suggestion)), *_about_the_columns(found)]
 
 
-def _about_the_words(found: Review) -> Iterator[str]:
+def _has_a_models_words(found: Review, suggestion: Suggestion | None) -> bool:
+    """A person's sentence arrives with the words that its slots must give."""
+    if suggestion is None or suggestion.annotation.stated or not suggestion.annotation.slots:
+        return False
+    return found.annotation.template == suggestion.annotation.template
+
+
+def _about_the_words(found: Review, are_a_models: bool) -> Iterator[str]:
     checked = found.proof if found.proof and found.proof.claim else check(found.table, found.text)
     if checked.verdict == "refuted":
         right = "".join(f" It has {right} in place of {written}." for written, right in checked.corrections)
         yield f"The fact-checker estimates that the sentence is false.{right}"
     elif checked.verdict == "unknown" and checked.claim:
         yield checked.reason
+    elif are_a_models and not (found.proof and found.proof.claim):
+        yield "A model wrote these words, and Sortie cannot read them. Reject the sentence if it makes no sense."
 
 
 def _about_the_columns(found: Review) -> Iterator[str]:

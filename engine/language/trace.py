@@ -1,6 +1,6 @@
 """What each operator read and kept."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,10 +44,29 @@ def result_text(result: Result, most: int | None = 5) -> str:
 
 
 def trace_json(steps: Sequence[Step], table: Table) -> list[dict[str, Any]]:
-    return [_step_json(step, table) for step in steps]
+    groupings = {id(step.result.column): step for step in steps if _groups(step) and isinstance(step.result, Cells)}
+    return [_step_json(step, table, groupings) for step in steps]
 
 
-def _step_json(step: Step, table: Table) -> dict[str, Any]:
+def _groups(step: Step) -> bool:
+    return step.node.operator in ("TOTAL_BY", "AVG_BY")
+
+
+def _summed_rows(grouping: Step) -> RowIndices:
+    amounts, keys = (given for given in grouping.inputs if isinstance(given, Cells))
+    return np.intersect1d(amounts.rows[amounts.column.codes[amounts.rows] < len(amounts.column.amounts)], keys.rows)
+
+
+def _whole_groups(cells: Cells, groupings: Mapping[int, Step]) -> Cells:
+    """A group's total stands in its first row, and rests on all of its rows."""
+    grouping = groupings.get(id(cells.column))
+    if grouping is None or not isinstance(keys := grouping.inputs[-1], Cells):
+        return cells
+    rows, codes = _summed_rows(grouping), keys.column.codes
+    return Cells(cells.column, rows[np.isin(codes[rows], codes[cells.rows])])
+
+
+def _step_json(step: Step, table: Table, groupings: Mapping[int, Step]) -> dict[str, Any]:
     lists = [given for given in step.inputs if isinstance(given, Cells)]
     kept = [Cells(cells.column, _kept_rows(step, cells)) for cells in lists]
     return {
@@ -55,8 +74,8 @@ def _step_json(step: Step, table: Table) -> dict[str, Any]:
         "reading": reading(step.node),
         "inputs": [result_text(given) for given in step.inputs],
         "result": result_text(step.result),
-        "read": [_cells_json(cells, table) for cells in lists],
-        "kept": [_cells_json(cells, table) for cells in kept],
+        "read": [_cells_json(_whole_groups(cells, groupings), table) for cells in lists],
+        "kept": [_cells_json(_whole_groups(cells, groupings), table) for cells in kept],
         "notes": _notes(step, kept, table),
     }
 
@@ -69,6 +88,8 @@ def _cells_json(cells: Cells, table: Table) -> dict[str, Any]:
 
 def _kept_rows(step: Step, cells: Cells) -> RowIndices:
     result, last, column = step.result, step.inputs[-1], cells.column
+    if _groups(step):
+        return _summed_rows(step)
     if isinstance(result, (Cells, Rows)) and cells is step.inputs[0]:
         return result.rows
     if step.node.operator in ("ALL", "MOST") and isinstance(last, Condition):

@@ -121,7 +121,8 @@ def _review(start: Design, fields: dict[str, Any], pool: Pool | None, systems: S
     tables = min(design.tables, len(found.shared))
     too_few = f"Only {counted(tables, 'table')} can be drawn, not {design.tables:,}."
     show_notes([*found.notes, *[too_few] * (tables < design.tables)], "survey")
-    show_note(str(workload(replace(design, tables=tables), len(systems))), "workload")
+    design = replace(design, tables=tables)
+    show_note(str(workload(design, len(systems))), "workload")
     return design
 
 

@@ -64,7 +64,11 @@ def _show_running(job: Job) -> None:
         job.is_stopped = True
 
     tally = job.fill.tally
-    doing = f"{tally.done:,} of {counted(tally.total, 'sentence')}." if tally.done else "Starting…"
+    doing = (
+        f"{tally.done:,} of {counted(tally.total, 'sentence')}."
+        if tally.done
+        else "Working on the first table. Its items arrive together."
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(min(1, tally.done / max(1, tally.total)), f"{doing} It goes on if you leave this page.")
         st.button("Stop", icon=":material/stop:", disabled=job.is_stopped, on_click=stop)

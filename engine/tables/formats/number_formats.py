@@ -16,10 +16,20 @@ class NumberFormat(NamedTuple):
     suffix: str = ""
     is_percentage: bool = False
     width: int = 0
+    # Of money: $1,200 and $2.40.
+    is_grouped: bool = False
+    has_cents: bool = False
+
+    @property
+    def writes_marks(self) -> bool:
+        return self.is_grouped or self.has_cents
 
     def text(self, amount: Decimal) -> str:
         """With every digit of the value, however few the sheet shows."""
         digits = plain(abs(amount) * (100 if self.is_percentage else 1))
+        if self.writes_marks:
+            decimals = max(len(digits.partition(".")[2]), 2 * self.has_cents)
+            digits = f"{Decimal(digits):{',' * self.is_grouped}.{decimals}f}"
         return f"{'-' * (amount < 0)}{self.prefix}{digits.zfill(self.width)}{self.suffix}"
 
 
@@ -33,7 +43,8 @@ def number_format(code: str) -> NumberFormat:
     if "%" in pattern or literal == "%":
         return NumberFormat(suffix="%", is_percentage="%" in pattern)
     if _CURRENCY.fullmatch(literal):
-        return NumberFormat(suffix=f" {literal}") if literal.isalpha() else NumberFormat(prefix=literal)
+        money = NumberFormat(is_grouped=bool(re.search("[#0],[#0]", pattern)), has_cents=".00" in pattern)
+        return money._replace(suffix=f" {literal}") if literal.isalpha() else money._replace(prefix=literal)
     # A comma at the end scales what is shown, and the word after it names that scale.
     if re.fullmatch(r"[A-Za-z°/²³]{1,10}", literal) and not pattern.endswith(","):
         return NumberFormat(suffix=f" {literal}")

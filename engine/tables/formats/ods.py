@@ -99,7 +99,7 @@ class _Reader:
         if text:
             check_extent(table.place, 1, self.column)
             self.row += [""] * (left - len(self.row)) + [text] * (self.column - left)
-            table.has_points = table.has_points or "." in cell.get("office:value", "")
+            table.has_points = table.has_points or ("office:value" in cell and ("." in text or "," in text))
             down, across = _count(cell, "table:number-rows-spanned"), _count(cell, "table:number-columns-spanned")
             if down > 1 or across > 1:
                 # A row that is repeated repeats its merges.
@@ -146,7 +146,8 @@ def _shown_format(kind: str, shown: str, value: float) -> NumberFormat:
     literal = _DIGITS.sub("", shown).strip("()-−+ \u00a0\u202f")
     # A word may name a scale, as in 2.5M for 2500000.
     is_scale = abs(value) >= 10 ** sum(map(str.isdigit, shown))
-    return _format(f'0"{literal}"') if literal and not is_scale else GENERAL
+    pattern = "#,##" * bool(re.search(r"\d\W\d{3}\b", shown)) + "0" + ".00" * bool(re.search(r"[.,]\d\d\b", shown))
+    return _format(f'{pattern}"{literal}"') if literal and not is_scale else GENERAL
 
 
 _format = lru_cache(maxsize=256)(number_format)

@@ -48,6 +48,9 @@ def _sheet(workbook: xlrd.Book, sheet: xlrd.sheet.Sheet, name: str) -> Sheet:
             return cell_text(bool(cell.value))
         return cell.value if cell.ctype == xlrd.XL_CELL_TEXT else ""
 
+    def is_marked(cell: xlrd.sheet.Cell) -> bool:
+        return cell.ctype == xlrd.XL_CELL_NUMBER and bool(cell.value % 1 or style(cell.xf_index)[0].writes_marks)
+
     place, has_points = f"Sheet “{sheet.name}” of {name}", False
     grid: Grid = []
     with refusing(name, "a workbook"):
@@ -57,7 +60,7 @@ def _sheet(workbook: xlrd.Book, sheet: xlrd.sheet.Sheet, name: str) -> Sheet:
             if cells:
                 check_extent(place, len(grid) + 1, len(cells))
             grid.append([text(cell) for cell in cells])
-            has_points = has_points or any(cell.ctype == xlrd.XL_CELL_NUMBER and cell.value % 1 for cell in cells)
+            has_points = has_points or any(map(is_marked, cells))
     while grid and not grid[-1]:
         grid.pop()
     spans = (Span(top, left, bottom, right) for top, bottom, left, right in sheet.merged_cells)

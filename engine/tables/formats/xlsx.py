@@ -18,7 +18,7 @@ from engine.tables.formats.xlsx_survey import Survey, string_lengths
 from engine.tables.limits import check_cells
 from engine.tables.source import Sheet
 
-_BUILT_IN = {"9": "0%", "10": "0.00%", **dict.fromkeys("5678", "$0")}
+_BUILT_IN = {"9": "0%", "10": "0.00%", **dict.fromkeys("56", "$#,##0"), **dict.fromkeys("78", "$#,##0.00")}
 
 
 def open_xlsx(archive: ZipFile, data: bytes, name: str) -> Book:
@@ -60,6 +60,7 @@ def _sheet(workbook: CalamineWorkbook, sheet_name: str, survey: Survey, place: s
     )
     # Figures that are held as text may have either mark.
     has_points = any(isinstance(cell, float) and cell % 1 for line in cells for cell in line)
+    has_points = has_points or any(own.writes_marks for line in survey.formats.values() for own in line.values())
     unsaved = f"Read as missing: {counted(survey.unsaved_formulas, 'formula')} with no saved value. "
     return Sheet(
         grid=[*([] for _ in range(top)), *fill_spans(grid, spans, place, amounts_once=True)],

@@ -4,6 +4,7 @@ from engine import parse_table
 from engine.annotating.annotation import Annotation
 from engine.annotating.doubts import doubts
 from engine.annotating.soundness import review
+from engine.annotating.suggestion import Suggestion
 
 DEPOTS = parse_table(
     "Depot,Vans,Parcels,Opened\nAyr,9,700,2001\nRye,4,700,1995\nEly,2,150,2019\nLooe,5,90,2010", "Depots"
@@ -31,3 +32,19 @@ def test_the_size_of_a_negative_cell_is_sound_and_beyond_doubt(template):
     table = parse_table("Depot,Net\nAyr,-4300\nRye,900\nEly,-20")
     found = review(table, Annotation(template, {"ENT1": "DIFF(0, MIN(<Net>))"}, ("ENT1",)))
     assert (found.problems, doubts(found)) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("suggested", "template", "stated", "is_doubted"),
+    [
+        ("[ENT1] vans the of most.", "[ENT1] vans the of most.", {}, True),
+        ("[ENT1] vans the of most.", "[ENT1] is our hub for vans.", {}, False),
+        ("[ENT1] is our hub for vans.", "[ENT1] is our hub for vans.", {"ENT1": "Ayr"}, False),
+        ("[ENT1] has the most vans.", "[ENT1] has the most vans.", {}, False),
+    ],
+)
+def test_a_models_own_unreadable_words_are_doubted(suggested, template, stated, is_doubted):
+    programmes = {"ENT1": "SELECT(<Depot>, ARGMAX(<Vans>))"}
+    suggestion = Suggestion(Annotation(suggested, programmes, ("ENT1",), stated=stated), suggested, "sortie")
+    raised = doubts(review(DEPOTS, Annotation(template, programmes, ("ENT1",), stated=stated)), suggestion)
+    assert any("cannot read" in doubt for doubt in raised) == is_doubted

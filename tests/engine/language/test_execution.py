@@ -210,3 +210,11 @@ def test_any_programme_gives_an_outcome_or_our_error(programme):
     with suppress(SortieError):
         outcome = run(table, programme)
         assert parse(outcome.to_json()["programme"]) == outcome.tree
+
+
+@pytest.mark.parametrize("operator", ["TOTAL_BY", "AVG_BY"])
+def test_the_trace_of_a_group_has_all_of_its_rows(operator):
+    table = parse_table("Valley,Trees\nEast,9\nWest,1\nEast,8\nWest,2\nEast,\n")
+    grouping, highest = run(table, f"MAX({operator}(<Trees>, <Valley>))").trace
+    assert [cells["rows"] for cells in grouping["kept"]] == [[0, 1, 2, 3]] * 2
+    assert (highest["read"][0]["rows"], highest["kept"][0]["rows"], highest["notes"]) == ([0, 1, 2, 3], [0, 2], [])

@@ -73,7 +73,7 @@ def test_a_workbooks_formats_are_part_of_its_cells():
         book.active.cell(4, column, amount).number_format = code
     book.save(content := io.BytesIO())
     table = parse_table(content.getvalue())
-    assert table.row(0) == ["45.6%", "45%", "-€12.5", "007", "3 kg", "2500000"]
+    assert table.row(0) == ["45.6%", "45%", "-€12.50", "007", "3 kg", "2500000"]
     assert run(table, "MAX(<c2>)").value == 45.6
     assert table.source.header_rows == (3,)
 

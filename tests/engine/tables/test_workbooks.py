@@ -79,7 +79,7 @@ def test_xls_formats_dates_and_merges(from_1904):
         sheet.write(0, left, "abcdefgh"[left])
         for top in (1, 2):
             sheet.write(top, left, value, xlwt.easyxf(num_format_str=code))
-    expected = ["Ayr", "45.6%", "-$12.5", "007", "2021-03-04", "2021-03-04 09:30:00", "36:00:00", "TRUE"]
+    expected = ["Ayr", "45.6%", "-$12.50", "007", "2021-03-04", "2021-03-04 09:30:00", "36:00:00", "TRUE"]
     assert grid(parse_table(saved(book), header=1))[1:] == [expected, expected]
 
 
@@ -87,7 +87,7 @@ def test_xls_formats_dates_and_merges(from_1904):
     ("shown", "attributes", "text"),
     [
         ("46 %", {"value_type": "percentage", "value": 0.456}, "45.6%"),
-        ("-1.212,50 €", {"value_type": "currency", "value": -1212.5, "currency": "EUR"}, "-€1212.5"),
+        ("-1.212,50 €", {"value_type": "currency", "value": -1212.5, "currency": "EUR"}, "-€1,212.50"),
         ("007", {"value_type": "float", "value": 7}, "007"),
         ("0", {"value_type": "float", "value": 0.25}, "0.25"),
         ("3.0 kg", {"value_type": "float", "value": 3}, "3 kg"),
@@ -137,3 +137,21 @@ def test_ods_merges_and_repeats():
 def test_workbooks_that_cannot_be_opened(content, cause):
     with pytest.raises(SortieError, match=cause):
         parse_table(content)
+
+
+@pytest.mark.parametrize(
+    ("code", "amounts", "texts"),
+    [
+        ("£#,##0", [412_500, 1_250], ["£412,500", "£1,250"]),
+        ("£0.00", [2.4, 3, 1250.125], ["£2.40", "£3.00", "£1250.125"]),
+    ],
+)
+def test_money_is_written_as_the_sheet_shows_it_and_keeps_its_value(code, amounts, texts):
+    book = openpyxl.Workbook()
+    book.active.append(["Stall", "Takings"])
+    for top, amount in enumerate(amounts, 2):
+        book.active.append([f"Stall {'ABC'[top - 2]}", amount])
+        book.active.cell(top, 2).number_format = code
+    table = parse_table(saved(book))
+    assert (list(table.columns[1].texts), list(map(float, table.columns[1].amounts))) == (texts, sorted(amounts))
+    assert not table.doubts

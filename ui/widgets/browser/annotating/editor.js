@@ -65,7 +65,7 @@ function buildDesk(root) {
   const [notice, progress, title, origin, cells] = ["notice", "quiet", "title", "quiet", "cells"].map((name) => el("div", { class: name }));
   const undo = keyButton("Undo", "U", desk.undo);
   const again = el("button", { onclick: () => desk.send({ kind: "next" }) }, "Look again");
-  const empty = el("div", { class: "empty" }, el("p", {}, "Nothing is left for you here. Items come back when someone else's lease runs out, or if you lift a filter."), again);
+  const empty = el("div", { class: "empty" }, el("p", {}, "Nothing is left for you here. More come while the collection is being filled, when someone else's lease runs out, or if you lift a filter."), again);
   const hint = el("p", { class: "quiet" }, "Press a slot's number to correct it. Click words of the sentence to make them a slot.");
   const sides = el("div", { class: "sides" }, el("div", { class: "left" }, slots.node, panel.node, hint), el("div", { class: "right" }, cells, panel.candidates.altered));
   const sheet = el("div", { class: "sheet" }, el("div", { class: "about" }, title, origin), line.node, bar.node, sides);
