@@ -70,9 +70,11 @@ def table_end(grid: Sequence[list[str]]) -> int:
         start -= 1
     if not start:
         return len(grid)
+    above = grid[max(0, start - SAMPLE) : start]
+    has_body = start > SAMPLE or sum(map(any, above)) > 1  # a gap under a lone header sets nothing apart
     for at in range(start, len(grid)):
         text = line_text(grid[at])
-        if not text or _FOOTER.match(text) or _is_sentence(text, grid[max(0, start - SAMPLE) : start]):
+        if (_FOOTER.match(text) or _is_sentence(text, above)) if text else has_body:
             return at
     return len(grid)
 

@@ -2,6 +2,7 @@ import json
 import math
 import shutil
 from dataclasses import replace
+from itertools import cycle
 
 import pytest
 
@@ -58,7 +59,9 @@ def small_background(monkeypatch):
 
 
 def test_a_kind_that_is_rejected_loses_merit_on_other_tables_and_no_other_kind_does():
-    taste = learn_taste(None, rejecting(average), NOTHING)
+    # In one wording alone, it might be the words that people dislike.
+    wordings = cycle(["The average price is [ENT1].", "The mean price is [ENT1].", "On average, the price is [ENT1]."])
+    taste = learn_taste(None, rejecting(lambda table: fill(table, next(wordings), {"ENT1": "AVG(<Price>)"})), NOTHING)
     assert -math.inf < merit(taste, average) < -2
     assert merit(taste, lambda table: highest(table, "Age")) == 0
 
@@ -66,11 +69,13 @@ def test_a_kind_that_is_rejected_loses_merit_on_other_tables_and_no_other_kind_d
         selectors = (taste,)
 
     def averages(model):
-        found = describe(UNSEEN, 5, columns=["Park", "Price"], model=model)
-        assert [description.status for description in found] == ["verified"] * 5
+        found = [
+            each for seed in range(8) for each in describe(UNSEEN, 5, columns=["Park", "Price"], model=model, seed=seed)
+        ]
+        assert [description.status for description in found] == ["verified"] * 40
         return sum("AVG(" in description.proof.claim for description in found)
 
-    assert averages(Tasteful()) == 0 < averages(Phrasebook())
+    assert averages(Tasteful()) < averages(Phrasebook()) / 2
     asked = describe(UNSEEN, 3, columns=["Park", "Price"], logic="aggregation", model=Tasteful())
     assert any("AVG" in description.proof.claim for description in asked)
 

@@ -7,12 +7,13 @@ import pytest
 import torch
 import transformers
 
-from engine import SortieError
+from engine import SortieError, parse_table
 from engine.curating.comparison import compare_models
 from engine.judging import Parser, load_judge
 from engine.metrics.diversity import distinct_2, self_bleu
 from engine.models.judges.clues import CLUES, tokens_of
 from engine.models.judges.grid import Grid, amount_of
+from tests.conftest import ORCHARDS
 from tests.published import grid, logic2text, logicnlg, logicnlg_tables, scigen, sentences, write_files
 from train.datasets import Entry, data_set
 from train.judge.course import train_judge
@@ -192,7 +193,8 @@ def test_what_has_no_programmes_is_refused_where_they_are_wanted(sortie, orchard
         compare_models("sortie", "dcved", None)
 
 
-def test_both_judges_tell_plain_truths_from_plain_falsehoods(orchards):
+def test_both_judges_tell_plain_truths_from_plain_falsehoods():
+    orchards = parse_table(ORCHARDS.partition("Total")[0], "Orchard survey")
     true = ["cold comfort has the highest yield", "3 orchards are in the east valley", "elm rise has 80 trees"]
     false = ["elm rise has the highest yield", "9 orchards are in the east valley", "elm rise has 120 trees"]
     for judge in (Parser(), load_judge()):
@@ -258,4 +260,4 @@ def test_a_classifier_of_something_else_is_no_judge(tmp_path):
 def test_every_row_of_ours_has_its_budget_its_command_and_a_fidelity_beside_its_bleu():
     ours = [row for row in measured_rows() if row.source == "ours"]
     assert ours and all(row.budget and row.command for row in ours)
-    assert all(row.scores["parser_fidelity"] is not None and not row.scores["unknown"] for row in measured_rows())
+    assert all(row.scores["parser_fidelity"] is not None and "unknown" not in row.note for row in measured_rows())

@@ -112,8 +112,8 @@ def test_a_latent_that_was_learnt_decides_what_is_written(tmp_path, family):
     texts, latents = ["the most tree", "in the valley"], 3 * torch.randn(2, base.width)
     sources = [base.source(NATIONS)] * 2
     targets = torch.nn.utils.rnn.pad_sequence([torch.tensor(base.target(sources[0], t)) for t in texts], True, -1)
-    optimiser = torch.optim.Adam(base.parameters(), 1e-2)
-    for _ in range(80):
+    optimiser = torch.optim.Adam(base.parameters(), 5e-3)
+    for _ in range(200):
         optimiser.zero_grad()
         base.decode(base.read(sources, False), targets.clamp(min=0), targets >= 0, latents).losses.sum().backward()
         optimiser.step()

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from engine import parse_table, run
+from engine import SortieError, parse_table, run
 
 
 def read(text):
@@ -203,3 +203,11 @@ def test_a_first_row_that_is_like_the_rest_in_its_words_is_not_lost_silently(tex
 def test_headings_over_words_raise_no_doubt(text):
     table = read(text)
     assert (table.row_count, table.doubt) == (2, "")
+
+
+@pytest.mark.parametrize("gap", ["", ","])
+def test_short_rows_after_a_gap_under_the_header_are_data_and_a_source_is_not(gap):
+    table = parse_table(f"Town,Rain\n{gap}\nAyr,\nEly,\n\nSource: our gauge\n")
+    assert list(table.column("Town").texts) == ["Ayr", "Ely"]
+    with pytest.raises(SortieError, match="a header but no rows"):
+        parse_table(f"Town,Rain\n{gap}\nSource: our gauge\n")
