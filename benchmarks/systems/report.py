@@ -76,9 +76,8 @@ def with_tables(page: str, rows: Sequence[_Row]) -> str:
         "table-only": _scores(on("logicnlg", "test", TABLE_ONLY)),
         "validation": _scores(on("logicnlg", "validation", GIVEN)),
         "logic2text": _scores(on("logic2text", "validation", GIVEN)),
-        "printed": _table(
-            ("System", *PRINTED_FIGURES), ([name, *own] for name, own in printed_rows("logicnlg").items())
-        ),
+        "printed": _printed("logicnlg"),
+        "printed-logic2text": _printed("logic2text"),
         "budgets": _table(
             ("`--model`", "Budget", "KL", "Of ten samples, differ", "`sortie train …`"),
             (_run(name, row) for name, row in runs.items()),
@@ -95,6 +94,10 @@ def _scores(rows: Iterable[_Row]) -> str:
         return [name + " †" * ("judge" in row["note"]), *map(row["scores"].get, FIGURES), str(row["scores"]["tables"])]
 
     return _table(("System", *_HEADS, "Tables"), map(line, rows))
+
+
+def _printed(dataset: str) -> str:
+    return _table(("System", *PRINTED_FIGURES), ([name, *own] for name, own in printed_rows(dataset).items()))
 
 
 def _run(name: str, row: _Row) -> list[Any]:

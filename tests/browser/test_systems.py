@@ -22,7 +22,7 @@ def test_dcved_shows_its_candidates_and_joined_to_sortie_has_programmes(page, ad
     page.get_by_role("option", name="dcved", exact=True).click()
     expect(page.get_by_text("All 10 candidates")).to_be_visible()
     expect(page.locator(".sentences button").first).to_contain_text("unchecked")
-    expect(page.get_by_test_id("stDataFrame").first).to_contain_text("Fact-checker")
+    expect(page.locator(".st-key-drawn").get_by_test_id("stDataFrame")).to_contain_text("Fact-checker")
     expect(page.locator(".st-key-editor")).to_have_count(0)
 
     choose(page, "Model", "sortie+dcved")

@@ -96,6 +96,13 @@ def test_logic2text_is_matched_by_the_order_of_its_file_and_pools_a_tables_refer
     assert (found["bleu3"], found["sentences"]) == (100, 4)
 
 
+@pytest.mark.parametrize(("newline", "ending"), [("\n", ""), ("\r", "\r"), ("\n", "\n\n \n")])
+def test_blank_lines_after_the_last_output_are_no_outputs(score, newline, ending):
+    lines = [*sentences(1), *sentences(2), sentences(3)[0], " "]
+    found, _ = score((newline.join(lines) + ending).encode(), "--metrics", "bleu", name="out.txt")
+    assert (found["sentences"], found["empty"], found["bleu1"]) == (6, ["3.csv"], pytest.approx(500 / 6, abs=1e-3))
+
+
 def test_scigen_is_scored_by_the_paragraph_and_judged_by_the_sentence(score):
     paragraphs = {str(n - 1): f"Table 2 has the results. Wide has the highest score, 7{n}.2." for n in (1, 2)}
     found, _ = score(paragraphs, "--dataset", "scigen", "--metrics", "bleu,parser")
@@ -116,7 +123,7 @@ def test_a_table_with_two_paragraphs_takes_one_written_as_sentences():
         ({"1.csv": [["a"]]}, (), "where a sentence belongs"),
         (b'{"1.csv": ["a"], "1.csv": ["b"]}', (), "“1.csv” twice"),
         (b'{"1.csv": ["a"', (), "not valid JSON"),
-        (b"", (), "not valid JSON"),
+        (b"", (), "is empty"),
         (7, (), "holds no outputs"),
         (RIGHT, ("--metrics", "rouge"), "The metrics are"),
         (RIGHT, ("--split", "all"), "There is no split"),

@@ -62,9 +62,10 @@ def read_outputs(path: Path, benchmark: Benchmark) -> Outputs:
 def parse_outputs(content: bytes, name: str, benchmark: Benchmark) -> Outputs:
     if len(content) > MOST_BYTES:
         raise SortieError("limit", f"{name} is larger than {MOST_BYTES // 10**6} MB.")
-    text = _decoded(content, name)
+    if not (text := _decoded(content, name)).strip():
+        raise SortieError("data", f"{name} is empty. {_SHAPES}")
     if not name.lower().endswith(".json") and not text.lstrip().startswith(("{", '["', "[\n", "[\r")):
-        return aligned(_by_order(text.replace("\r\n", "\n").removesuffix("\n").split("\n"), name, benchmark), benchmark)
+        return aligned(_by_order(_lines(text, benchmark), name, benchmark), benchmark)
     try:
         stored = json.loads(text, object_pairs_hook=lambda pairs: _once_each(pairs, name))
     except (ValueError, RecursionError) as error:
@@ -103,6 +104,13 @@ def aligned(sentences: Mapping[str, Sequence[str]], benchmark: Benchmark) -> Out
 def _as_paragraphs(texts: Sequence[str], wanted: int) -> Sequence[str]:
     """More texts than references are the sentences of one paragraph, which stands for each reference."""
     return [" ".join(texts)] * wanted if len(texts) > wanted else texts
+
+
+def _lines(text: str, benchmark: Benchmark) -> list[str]:
+    """A blank line is a blank output, unless it comes after the last one that is wanted."""
+    lines = text.replace("\r\n" if "\n" in text else "\r", "\n").removesuffix("\n").split("\n")
+    wanted = 1 + max(place for entry in benchmark.entries.values() for place in entry.places)
+    return lines if any(map(str.strip, lines[wanted:])) else lines[:wanted]
 
 
 def _by_order(texts: Sequence[str], name: str, benchmark: Benchmark) -> dict[str, list[str]]:

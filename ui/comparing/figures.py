@@ -16,16 +16,18 @@ _FIDELITIES = ("parser_fidelity", "entailment_fidelity")
 _ONE_DECIMAL = st.column_config.NumberColumn(format="%.1f")
 
 
+def _label(row: Row) -> str:
+    """We train some of the systems whose outputs were released, so a name alone may stand twice."""
+    return f"{row.system} (released)" if row.source == RELEASED else row.system
+
+
 def show_scores(rows: Sequence[Row]) -> None:
     frame = pd.DataFrame(
         {
-            "System": row.system,
+            "System": _label(row),
             **{label: row.scores.get(key) for key, label in FIGURES.items()},
             "Tables": row.scores.get("tables"),
-            "From": row.source,
             "Note": row.note,
-            "Budget": row.budget,
-            "Command": row.command,
         }
         for row in rows
     )
@@ -55,7 +57,7 @@ def chart(rows: Sequence[Row], fidelity: str) -> go.Figure:
     figure.add_scatter(x=[row.scores["bleu3"] for row in rows], y=places, mode="markers", name="BLEU-3", marker=marker)
     figure.update_traces(hovertemplate="%{x:.1f}")
     # Plotly reads tags and $…$ in labels.
-    names = [escape(row.system[:44]).replace("$", "&#36;") for row in rows]
+    names = [escape(_label(row)[:44]).replace("$", "&#36;") for row in rows]
     return figure.update_layout(
         height=90 + 26 * len(rows),
         margin={"l": 0, "r": 0, "t": 30, "b": 0},
@@ -64,6 +66,14 @@ def chart(rows: Sequence[Row], fidelity: str) -> go.Figure:
         yaxis={"tickvals": places, "ticktext": names, "range": [-0.6, len(rows) - 0.4], "zeroline": False},
         dragmode=False,
     )
+
+
+def show_commands(rows: Sequence[Row]) -> None:
+    if ours := [row for row in rows if row.source == OURS]:
+        with st.expander("Our rows' budgets and commands"):
+            for row in ours:
+                st.text(f"{row.system}: {row.budget}")
+                st.code(row.command, language=None, wrap_lines=True)
 
 
 def show_printed(dataset: str) -> None:

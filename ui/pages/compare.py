@@ -5,7 +5,7 @@ import streamlit as st
 from train.scoring.rows import SETTINGS, measured_rows, saved_rows
 from ui.access import require
 from ui.comparing.adding import benchmark_label, show_adding
-from ui.comparing.figures import show_charts, show_printed, show_scores
+from ui.comparing.figures import show_charts, show_commands, show_printed, show_scores
 from ui.comparing.sentences import show_sentences
 from ui.widgets.notices import show_error
 
@@ -39,4 +39,5 @@ elif view == SENTENCES:
 else:
     show_scores(shown)
     show_charts(shown)
+    show_commands(shown)
     show_printed(key[0])

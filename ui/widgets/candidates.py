@@ -6,6 +6,9 @@ import streamlit as st
 from ui.drawn import Drawn
 from ui.verdicts import verdict_label
 
+# In pixels. An estimate with its confidence would be cut off.
+_VERDICT_WIDTH = 210
+
 
 def show_candidates(drawn: Drawn) -> None:
     candidates = drawn["candidates"]
@@ -22,10 +25,12 @@ def show_candidates(drawn: Drawn) -> None:
         "Selector's score": st.column_config.ProgressColumn(
             format="%.2f", min_value=0, max_value=1, help="How like a person's true sentence it looks. It is no proof."
         ),
+        "Fact-checker": st.column_config.TextColumn(width=_VERDICT_WIDTH),
         "Confounders": st.column_config.TextColumn(help="The table's entities that this sentence's z_c predicts."),
     }
     distinct = len(set(columns["Candidate"]))
-    with st.expander(f"All {len(candidates)} candidates, of which {distinct} differ", expanded=True):
+    title = f"All {len(candidates)} candidates, of which {distinct} differ"
+    with st.container(key="drawn"), st.expander(title, expanded=True):
         if drawn["mediators"]:
             st.text(f"The mediator z_m predicts these entities: {', '.join(drawn['mediators'])}")
         frame = pd.DataFrame(columns).dropna(axis="columns", how="all")
