@@ -113,7 +113,11 @@ def options(scope, label):
 def choose(scope, label, option, is_kept=True):
     """In a selectbox or a multiselect. Without `is_kept`, the page may refuse the choice or take the box away."""
     page, box = _page(scope), scope.get_by_role("combobox", name=label)
-    found = options(scope, label).and_(page.get_by_role("option", name=option))
+    listed = options(scope, label)
+    found = listed.and_(page.get_by_role("option", name=option))
+    found.first.wait_for()
+    if found.count() > 1:  # "sortie" is also part of "sortie+dcved"
+        found = listed.and_(page.get_by_role("option", name=option, exact=True))
     text = found.text_content()
     found.click()
     settle(scope)

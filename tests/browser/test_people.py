@@ -157,7 +157,7 @@ def test_the_demo_stores_nothing_and_guests_share_nothing(serve, command, new_pa
         page, other = new_page(), new_page()
         page.goto(f"{address}/?study=any")
         expect(menu(page)).to_have_text(["Describe", "Check"])
-        expect(options(page, "Model")).to_have_text(["sortie", "phrasebook"])
+        expect(options(page, "Model")).to_have_text(["sortie", "phrasebook", "dcved", "sortie+dcved"])
         choose(page, "Model", "phrasebook")
         press(page, "Upload", "radio")
         upload(page, {orchards_file.name: orchards_file.read_bytes()})

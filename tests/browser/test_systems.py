@@ -18,8 +18,7 @@ def test_dcved_shows_its_candidates_and_joined_to_sortie_has_programmes(page, ad
     expect(page.locator(".sentences button")).to_have_count(0)
 
     page.goto(address)
-    press(page, "Model", "combobox")
-    page.get_by_role("option", name="dcved", exact=True).click()
+    choose(page, "Model", "dcved")
     expect(page.get_by_text("All 10 candidates")).to_be_visible()
     expect(page.locator(".sentences button").first).to_contain_text("unchecked")
     expect(page.locator(".st-key-drawn").get_by_test_id("stDataFrame")).to_contain_text("Fact-checker")
