@@ -15,6 +15,7 @@ from engine.tables.dates import MONTHS, DateParts, read_date, read_duration
 from engine.tables.numbers import without_footnotes
 from engine.tables.table import Table, per_table
 from engine.tables.values import fold
+from engine.text.cell_index import CellIndex
 from engine.text.headers import SCALES, speak
 from engine.text.lexicon import unit_spellings, word_list
 from engine.text.words import Token, amount_of, is_ordinal
@@ -76,9 +77,9 @@ def canonical_unit(text: str) -> str:
 
 
 @per_table
-def _cells(table: Table) -> dict[str, dict[int, int]]:
+def _cells(table: Table) -> CellIndex[str]:
     """A cell is also found in the plural, or without its footnote or quotation marks, unless another then is too."""
-    index: dict[str, dict[int, int]] = defaultdict(dict)
+    index = CellIndex[str]()
     for position, column in enumerate(table.columns):
         rows = column.first_rows.tolist()
         if column.type == "number" and not column.style.decimal_comma:
@@ -86,15 +87,15 @@ def _cells(table: Table) -> dict[str, dict[int, int]]:
         bare: dict[str, list[int]] = defaultdict(list)
         for row in rows:
             text = column.texts[row]
-            index[squashed(text)].setdefault(position, row)
+            index.add(squashed(text), position, row)
             if not text[-1].isalnum() and column.type == "text":
                 bare[squashed(without_footnotes(text)).strip('"')].append(row)
             elif len(rows) <= _MOST_KINDS and column.type == "text" and len(rows) < len(column.rows):
                 bare[squashed(speak(text.lower(), False).plural)].append(row)  # "the pastries"
         for key, holders in bare.items():
             if len(holders) == 1:
-                index[key].setdefault(position, holders[0])
-    return dict(index)
+                index.add(key, position, holders[0])
+    return index
 
 
 @per_table
@@ -139,7 +140,7 @@ def _cores(text: str, tokens: Sequence[Token], start: int, table: Table) -> Iter
             return
         words, cells = text[first.start : tokens[end - 1].end], {}
         if may_be_cell:
-            cells = _cells(table).get(key := squashed(words), {})
+            cells = _cells(table).holders(key := squashed(words))
             # An accent that is still to come may change the letter before it.
             may_be_cell = _begins_a_cell(key, table) or not unicodedata.is_normalized("NFKC", text)
         amount = _amount(words) if end - start <= _LONGEST_AMOUNT else None

@@ -12,6 +12,7 @@ from engine.language.syntax import Constant
 from engine.tables.dates import MONTHS, read_date, read_duration
 from engine.tables.table import Table, per_table
 from engine.tables.values import Value, text_value
+from engine.text.cell_index import CellIndex
 from engine.text.headers import Header, headers
 from engine.text.lexicon import concept_of
 from engine.text.words import STOP_WORDS, Token, amount_of, is_ordinal, match_key, singular, stem, tokenise, words_of
@@ -65,7 +66,7 @@ class _Index:
     headers: dict[Words, list[int]] = field(default_factory=lambda: defaultdict(list))
     header_stems: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
     hints: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
-    cells: dict[Words, dict[int, int]] = field(default_factory=lambda: defaultdict(dict))
+    cells: CellIndex[Words] = field(default_factory=CellIndex)
     parts: dict[Words, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
 
 
@@ -91,7 +92,7 @@ def _index(table: Table) -> _Index:
                 continue
             words = words_of(column.texts[row][:300])
             key = tuple(map(singular, words))
-            index.cells[key].setdefault(position, row)
+            index.cells.add(key, position, row)
             for start in range(len(key) if few and len(key) <= _LONGEST_CELL else 0):
                 for end in range(start + 1, min(start + _LONGEST_PART, len(key)) + 1):
                     index.parts[key[start:end]].setdefault(position, " ".join(words[start:end]))
@@ -153,7 +154,7 @@ def _names(tokens: Sequence[Token], table: Table, index: _Index) -> Iterator[Men
                 yield Mention("header", start, closed, tuple(index.headers[key]))
             if all(word in STOP_WORDS for word in key) or (len(key) == 1 and amount_of(last.text) is not None):
                 continue
-            if holders := index.cells.get(key):
+            if holders := index.cells.holders(key):
                 position, row = next(iter(holders.items()))
                 literal = Constant(table.columns[position].texts[row])
                 yield Mention("cell", start, closed, tuple(holders), literal, tuple(holders.values()))
