@@ -72,6 +72,10 @@ class Sampler(ABC):
         """Its selector's scores for any sentences."""
         return [[None] * len(own) for own in sentences]
 
+    def with_spread(self, spread: float) -> FreeText | None:
+        """The same system, drawing z_c with this standard deviation, if it has a z_c."""
+        return None
+
     def prepare_for_many(self) -> None:  # noqa: B027
         """Moves to a GPU, if there is one."""
 

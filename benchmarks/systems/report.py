@@ -44,12 +44,13 @@ def _row(facts: _Row) -> dict[str, Any]:
         own = {"source": RELEASED, "run": {"place": place}}
     else:
         trial, pick, run = TRIALS[name], facts["pick"], facts["run"] or {}
-        selects = ORACLE_BLEU in trial.given or "+" in name
+        selects = "dcved" in name and OFFERED in trial.given
         system = trial.title + _PICKS.get(pick, {FIRST: ", one sample", OFFERED: ", selector"}.get(pick, "") * selects)
         notes += ["selected with the entailment judge"] * (selects and pick not in (FIRST, ORACLE_BLEU))
         place = [list(TRIALS).index(name), (FIRST, *PICKS).index(pick)]
         options = f"--model {name} --dataset {trial.dataset} --split {facts['split']} --pick {pick}"
         options += f" --tables {facts['first_tables']}" if facts["first_tables"] else ""
+        options += f" --spread {trial.spread}" * (trial.spread != 1)
         writing = f"sortie outputs out.json {options}{' --table-only' * (facts['setting'] == TABLE_ONLY)}"
         command = " && ".join(filter(None, [trial.command(name), writing]))
         own = {"source": OURS, "budget": _budget(run) if run else trial.budget, "command": command}

@@ -24,6 +24,7 @@ class Trial(NamedTuple):
     dataset: str = "logicnlg"
     # Of one that has no recipe.
     budget: str = "As shipped"
+    spread: float = 1.0
 
     def command(self, name: str) -> str:
         changes = "".join(f" --set {change}" for change in self.changes)
@@ -40,6 +41,8 @@ TRIALS = {
     "coarse-to-fine": Trial("Coarse-to-Fine", (FIRST,), (FIRST,), "coarse-to-fine"),
     "cvae": Trial("CVAE", (FIRST,), (FIRST,), "cvae"),
     "dcved-logicnlg": Trial("DCVED", (FIRST, OFFERED, ORACLE_BLEU, ORACLE_ENTAILMENT), (FIRST, OFFERED), "dcved"),
+    # The shipped weights are those of the run above.
+    "dcved": Trial("DCVED at spread 0.25", (FIRST, OFFERED), spread=0.25),
     "compact-logicnlg": Trial("Compact SORTIE", (FIRST,), (FIRST,), "benchmarks/systems/compact-logicnlg.toml"),
     "sortie": Trial("The default: shipped SORTIE", (OFFERED,), (OFFERED,)),
     "sortie+dcved": Trial("Shipped SORTIE on DCVED's templates", (OFFERED, SCORED), (OFFERED,)),

@@ -180,6 +180,25 @@ def test_each_oracle_is_at_least_as_good_as_any_pick_by_its_own_measure(sortie, 
         assert found[pick][figure] == max(own[figure] for own in found.values())
 
 
+def test_without_spread_the_seed_changes_nothing_and_the_shared_model_keeps_its_own(sortie, tmp_path):
+    def written(*options):
+        (file := tmp_path / "out.json").unlink(missing_ok=True)
+        assert sortie("outputs", file, "--model", "dcved", "--split", "test", *options)[0] == 0
+        return file.read_bytes()
+
+    assert written("--spread", "0") == written("--spread", "0", "--seed", "1")
+    assert written() != written("--seed", "1")
+
+
+@pytest.mark.parametrize(
+    ("model", "spread", "message"),
+    [("sortie", "0.5", "takes no spread"), ("pattern", "0", "takes no spread"), ("dcved", "nan", "between 0 and 2")],
+)
+def test_a_spread_that_cannot_be_used_is_refused(sortie, tmp_path, model, spread, message):
+    code, _, error = sortie("outputs", tmp_path / "out.json", "--model", model, "--split", "test", "--spread", spread)
+    assert code and message in error
+
+
 def test_describe_lists_every_candidate_with_its_score_and_verdict(sortie, orchards_file):
     found = json.loads(sortie("describe", orchards_file, "--model", "dcved", "--candidates", "--json")[1])
     scores = [candidate["score"] for candidate in found["candidates"]]

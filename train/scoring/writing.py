@@ -12,7 +12,7 @@ from engine.candidates import Candidates, FreeText, Sampler
 from engine.description import Description
 from engine.errors import SortieError
 from engine.judging import load_judge
-from engine.loading import load_model
+from engine.loading import System, load_model
 from engine.metrics.bleu import sentence_bleu
 from engine.systems import MOST_DESCRIPTIONS, describe
 from engine.tables.table import Table
@@ -24,6 +24,7 @@ OFFERED, FIRST, SCORED, ORACLE_BLEU, ORACLE_ENTAILMENT = PICKS = (
     *("offered", "first", "scored"),
     *("oracle-bleu", "oracle-entailment"),
 )
+_WIDEST_SPREAD = 2
 # By pick, and then by table.
 Written = dict[str, dict[str, list[str]]]
 
@@ -46,10 +47,11 @@ class Writing:
     judge: str = ""
     # In the app, others may be describing with it, so it stays on its device.
     shares_model: bool = False
+    spread: float = 1.0
 
     def outputs(self, benchmark: Benchmark, workers: int, report: Report) -> Written:
         """Where a system has fewer sentences than are asked for they are repeated, and where it has none, blank."""
-        system = load_model(self.model)
+        system = self._system()
         allowed = PICKS if isinstance(system, Sampler) else PICKS[: 1 + hasattr(system, "likeliest")]
         if refused := [pick for pick in self.picks if pick not in allowed]:
             raise SortieError("usage", f"{system.name} has no pick “{refused[0]}”. Choose from {', '.join(allowed)}.")
@@ -63,8 +65,18 @@ class Writing:
         )
         return {pick: dict(zip(benchmark.entries, (own[pick] for own in found), strict=True)) for pick in self.picks}
 
-    def _write(self, entries: Sequence[Entry]) -> list[dict[str, list[str]]]:
+    def _system(self) -> System:
         system = load_model(self.model)
+        if self.spread == 1:
+            return system
+        if not 0 <= self.spread <= _WIDEST_SPREAD:
+            raise SortieError("usage", f"The spread must be between 0 and {_WIDEST_SPREAD}.")
+        if not isinstance(system, FreeText) or (changed := system.with_spread(self.spread)) is None:
+            raise SortieError("usage", f"{system.name} takes no spread. DCVED and CVAE do.")
+        return changed
+
+    def _write(self, entries: Sequence[Entry]) -> list[dict[str, list[str]]]:
+        system = self._system()
         requests = [request for entry in entries for request in self._requests(entry, isinstance(system, Sampler))]
         found = {entry.table_id: {pick: [""] * _wanted(entry) for pick in self.picks} for entry in entries}
         for request, picked in (

@@ -42,6 +42,7 @@ def outputs(
     pick: Annotated[str, typer.Option(help=f"Which candidate: {', '.join(PICKS)}.")] = OFFERED,
     tables: Annotated[int | None, typer.Option(min=1, help="Only the split's first tables.")] = None,
     seed: Annotated[int, typer.Option(help="Another seed gives other sentences.")] = 0,
+    spread: Annotated[float, typer.Option(help="Of DCVED's z_c. Less gives likelier, less varied sentences.")] = 1.0,
     judge: Judge = "",
     workers: Workers = None,
 ) -> None:
@@ -49,7 +50,7 @@ def outputs(
     if file.exists() or not file.parent.is_dir():
         raise SortieError("usage", f"Cannot write {file}. Name a new file, in a folder that exists.")
     benchmark = Benchmark.open(dataset, split, data).first(tables)
-    writing = Writing(model, benchmark.style, table_only, [pick], seed, judge)
+    writing = Writing(model, benchmark.style, table_only, [pick], seed, judge, spread=spread)
     with bars() as listener:
         written = writing.outputs(benchmark, workers or usable_cores(), lambda *done: listener("Writing", *done))[pick]
     try:

@@ -101,14 +101,16 @@ class GeneratorNetwork(nn.Module):
             )
 
     @torch.inference_mode()
-    def write(self, tables: Sequence[Table], count: int, seeds: Sequence[int], explains: bool) -> list[Writing]:
-        """Each sentence has its own z_c from the prior (4.4). Entities are predicted only if it `explains`."""
+    def write(
+        self, tables: Sequence[Table], count: int, seeds: Sequence[int], explains: bool, spread: float = 1.0
+    ) -> list[Writing]:
+        """Each sentence's z_c is from the prior (4.4), times `spread`. Entities are predicted if it `explains`."""
         generators = [torch.Generator().manual_seed(seed % 2**63) for seed in seeds]
         read = self.backbone.read([self.backbone.source(table) for table in tables], self.design.has_mediator)
         z_m, z_c = self._z_m(read), None
         if self.design.has_latent:
             z_c = torch.stack([torch.randn(count, self.design.latent, generator=own) for own in generators])
-            z_c = z_c.to(self.device)
+            z_c = spread * z_c.to(self.device)
         latents = self._joined(None if z_m is None else z_m[:, None].expand(-1, count, -1), z_c)
         found = []
         for at, texts in enumerate(self.backbone.write(read, latents, count, generators)):

@@ -18,8 +18,8 @@ from engine.text.template import without_slot_marks
 
 
 class Generator(FreeText):
-    def __init__(self, network: GeneratorNetwork, selector: Selector | None, name: str) -> None:
-        self.network, self.selector, self.name = network.eval(), selector, name
+    def __init__(self, network: GeneratorNetwork, selector: Selector | None, name: str, spread: float = 1.0) -> None:
+        self.network, self.selector, self.name, self.spread = network.eval(), selector, name, spread
 
     @classmethod
     def load(cls, folder: Path, name: str) -> Generator:
@@ -33,6 +33,9 @@ class Generator(FreeText):
     def is_on_gpu(self) -> bool:
         return self.network.device.type == "cuda"
 
+    def with_spread(self, spread: float) -> Generator | None:
+        return Generator(self.network, self.selector, self.name, spread) if self.network.design.has_latent else None
+
     def prepare_for_many(self) -> None:
         for module in filter(None, (self.network, self.selector)):
             on_gpu_if_free(module)
@@ -40,7 +43,7 @@ class Generator(FreeText):
     def draw(
         self, tables: Sequence[Table], count: int, seeds: Sequence[int], explains: bool = False
     ) -> list[Candidates]:
-        writings = self.network.write(tables, count, seeds, explains)
+        writings = self.network.write(tables, count, seeds, explains, self.spread)
         texts = [[as_a_sentence(without_slot_marks(text)) for text in writing.sentences] for writing in writings]
         return [
             Candidates(
