@@ -21,6 +21,11 @@ def _label(row: Row) -> str:
     return f"{row.system} (released)" if row.source == RELEASED else row.system
 
 
+def _width(texts: Sequence[str]) -> int:
+    """In pixels, for the longest."""
+    return min(340, 26 + round(6.2 * max(map(len, texts))))
+
+
 def show_scores(rows: Sequence[Row]) -> None:
     frame = pd.DataFrame(
         {
@@ -31,8 +36,14 @@ def show_scores(rows: Sequence[Row]) -> None:
         }
         for row in rows
     )
-    numbers = dict.fromkeys(FIGURES.values(), _ONE_DECIMAL)
-    config = {**numbers, "System": st.column_config.TextColumn(pinned=True)}
+    # Left to itself, the grid gives the figures room and cuts the names and notes.
+    config = {
+        label: st.column_config.NumberColumn(format="%.1f", width=_width([label])) for label in FIGURES.values()
+    } | {
+        "System": st.column_config.TextColumn(pinned=True, width=_width(["System", *map(_label, rows)])),
+        "Tables": st.column_config.NumberColumn(width=_width(["Tables"])),
+        "Note": st.column_config.TextColumn(width=_width(["Note", *(row.note for row in rows)])),
+    }
     st.dataframe(frame, hide_index=True, height="content", column_config=config, placeholder="–")
     judges = (judge_line(card) for row in rows for card in row.scores.get("judges", {}).values())
     faults = [f"{row.system}: {line}" for row in rows if row.source == SAVED for line in fault_lines(row.scores)]
