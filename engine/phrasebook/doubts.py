@@ -27,9 +27,10 @@ _PLACEHOLDERS = frozenset(("tba", "tbd", "tbc", "unknown", "none", "various", "?
 _OVER_ROWS = (*EXTREMES, "COUNT", "TOTAL", "AVG", "MOST", "ALL", "TOTAL_BY", "AVG_BY", "MODE", "UNIQUE")
 _SUMMARY = re.compile(
     r"turnout|majority|electorate|swing|(?:registered|eligible) (?:voters|electors)|career|overall|world(?:wide)?"
-    r"|average|(?:total|valid|invalid|informal|rejected|spoilt|blank)\b.* (?:votes|ballots)(?: cast)?"
+    r"|average|mean|median|(?:total|valid|invalid|informal|rejected|spoilt|blank)\b.* (?:votes|ballots)(?: cast)?"
     r"|.* (?:totals?|average)|(?:\w+ )?win[-–]loss|titles\W+finals|year.end rank\w*|.*\(all .*\)|.*\bcountries\b.*"
 )
+_YEARS = re.compile(r"\b(\d{4}) ?[-–—/] ?(\d{4}|\d{2})$")
 _MOST_BLANK = 0.25
 _tangles: WeakKeyDictionary[Column, dict[str, str]] = WeakKeyDictionary()
 
@@ -61,6 +62,10 @@ def doubts(steps: Sequence[Step], table: Table) -> Iterator[str]:
             yield f"A blank in “{first.column.name}” may stand for the cell above it."
         if operator.startswith("AVG") and (first.column.codes[first.rows] >= len(first.column.amounts)).any():
             yield f"“{first.column.name}” holds words, such as “{first.column.words[0]}”, which may stand for a number."
+        if operator in EXTREMES or operator.startswith("AVG") or (operator == "FILTER" and comparison in ORDERINGS):
+            yield from _few_figures(first.column, table)
+        if operator in ("COUNT", "ONLY", "MOST", "MODE") and (span := _several_seasons(table)):
+            yield f"The row “{span}” stands for several seasons, so the seasons cannot be counted by their rows."
         if operator == "AVG" and len(first.rows) < 2:
             yield f"Only one cell of “{first.column.name}” would be averaged."
         if operator.startswith("NTH_"):
@@ -91,6 +96,18 @@ def _likely_summary(table: Table) -> tuple[int, str] | None:
     return None
 
 
+@per_table
+def _several_seasons(table: Table) -> str:
+    """A cell such as 1950–97 among single seasons."""
+    for column in (column for column in table.columns if column.name.lower() == "season"):
+        texts = [column.texts[row] for row in column.first_rows[:500]]
+        spans = ((text, _YEARS.search(text)) for text in texts)
+        long = [text for text, years in spans if years and (int(years[2]) - int(years[1])) % 100 > 1]
+        if long and 2 * len(long) < len(texts):
+            return long[0]
+    return ""
+
+
 def _runs_on(column: Column, found: Cells | Rows, table: Table) -> bool:
     """Whether the first column is blank below one of these rows, as it is under a cell that was merged."""
     if column is not table.columns[0] or len(column.rows) == table.data_row_count:
@@ -117,6 +134,11 @@ def _blank_may_be_zero(column: Column, table: Table) -> Iterator[str]:
     whole = table.column(column.name)
     if len(whole.rows) < table.data_row_count and "count" in _traits(column, table) and whole.amounts[0] > 0:
         yield f"“{column.name}” has blank cells and no zeros, so a blank may mean none."
+
+
+def _few_figures(column: Column, table: Table) -> Iterator[str]:
+    if column.type == "number" and 2 * len(table.column(column.name).rows) < table.data_row_count:
+        yield f"Most of “{column.name}” is blank, so its figures may not speak for all the rows."
 
 
 def _tie_above(cells: Cells, step: Step) -> Iterator[str]:

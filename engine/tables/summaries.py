@@ -19,6 +19,12 @@ _SUMMARY = re.compile(
 # One search finds every label that could name a total, here or by its figures.
 TOTAL_WORDS = r"tota|gesamt|summe|\b(?:all|overall|career|combined|sum)\b"
 _STATISTIC = re.compile(r"(?:sum|average|avg\.?|mean|median):?", re.IGNORECASE)
+# Alone these may be names, as Max is.
+_FURTHER_STATISTIC = re.compile(
+    r"(?:n|count|min(?:imum)?|max(?:imum)?|range|mode|variance|s\.?[de]\.?|st(?:d|andard)?\.? ?(?:dev|err)\w*\.?|std"
+    r"|sample size|(?:total )?(?:number|no\.) of .*):?",
+    re.IGNORECASE,
+)
 # These may fill a row of data.
 _ANSWERS = set("yes true false pass fail agree disagree neutral low medium high good".split())
 
@@ -37,10 +43,22 @@ def worded_summaries(names: Row, body: Rows) -> list[int]:
     if len(body) > 3:
         if _holds_units(body[0], body[1:20]):
             found.add(0)
-        # Only at the foot of a table are these words sure to be no names.
-        foot = range(len(body) - 1, 1, -1)
-        found.update(takewhile(lambda at: at in found or _STATISTIC.fullmatch(" ".join(filled(body[at])[:1])), foot))
+        found.update(_statistics(body, found))
     return sorted(found) if len(found) < len(body) else []
+
+
+def _statistics(body: Rows, known: set[int]) -> list[int]:
+    """Only at the foot of a table are these words sure to be no names: a mean, say, and what follows it."""
+
+    def named(at: int, *patterns: re.Pattern[str]) -> bool:
+        return any(pattern.fullmatch(" ".join(filled(body[at])[:1])) for pattern in patterns)
+
+    if all(named(at, _STATISTIC, _FURTHER_STATISTIC) for at in (0, 1)):
+        return []  # the statistics are the data
+    upwards = range(len(body) - 1, 1, -1)
+    foot = list(takewhile(lambda at: at in known or named(at, _STATISTIC, _FURTHER_STATISTIC), upwards))
+    top = min((at for at in foot if named(at, _STATISTIC)), default=len(body))
+    return [at for at in foot if at >= top]
 
 
 def _holds_units(row: Row, below: Sequence[Row]) -> bool:

@@ -165,6 +165,28 @@ def test_misleading_cells_prove_nothing(text, sentence):
     assert verdict(text, sentence) == "unknown"
 
 
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "The average attendance is 500.",
+        "Rye has the highest attendance.",
+        "1 club has an attendance above 500.",
+    ],
+)
+def test_a_few_figures_do_not_speak_for_all_the_rows(sentence):
+    clubs = "Club,Attendance\nEly,400\nRye,600\nKew,\nBow,"
+    assert verdict(clubs, sentence) == "supported"
+    assert verdict(f"{clubs}\nWye,", sentence) == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("first", "expected"), [("1998/99", "supported"), ("1950–99", "unknown"), ("1950-1999", "unknown")]
+)
+def test_a_row_of_several_seasons_is_not_counted_as_one(first, expected):
+    seasons = f"Season,Division\n{first},North\n1999/00,North\n2000/01,South\n2001/02,South\n2002/03,South"
+    assert verdict(seasons, "2 of the 5 seasons were in the North division.") == expected
+
+
 def test_nothing_that_depends_on_an_ambiguous_date_is_verified():
     visits = "Name,Joined,Visits\nAl,03/04/2021,5\nBo,04/03/2021,9\nCy,02/02/2021,1"
     assert verdict(visits, "Bo joined last.") == verdict(visits, "Al joined last.") == "unknown"

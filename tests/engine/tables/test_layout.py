@@ -110,6 +110,11 @@ def test_notes_right_below_the_table(note):
         ("Ghost,505 / All Dogs,27 / Home Alone,476 / All That Jazz,38", []),
         ("Ayr,10 / Rye,20 / Ely,30 / Wye,60", []),
         ("Ayr,10 / Rye,20 / ,7 / Ely,5", []),
+        ("Ayr,10 / Rye,20 / Ely,6 / Mean,12 / Number of towns,3", [3, 4]),
+        ("Ayr,10 / Rye,20 / Ely,6 / Mean,12 / Std. dev.,7.2 / Max,20 / Median,10", [3, 4, 5, 6]),
+        ("Al,10 / Bo,20 / Max,6 / Mean,12", [3]),
+        ("Al,10 / Bo,20 / Cy,7 / Max,6", []),
+        ("Min,1 / Max,9 / Mean,4 / Median,3", []),
         ("Staff,12 / Total assets,900 / Shops,3 / Total debt,200", []),
     ],
 )
