@@ -5,12 +5,13 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from engine.description import Description
 from engine.errors import SortieError
 from engine.phrasebook.book import Logic
 from engine.proposals import Proposal
+from engine.screening import is_well_formed
 from engine.tables.table import Table
 from engine.tables.values import fold
 from engine.text.template import Template
@@ -26,6 +27,12 @@ class Candidate(NamedTuple):
     # The entities that this sentence's z_c predicts.
     confounders: Sequence[str] = ()
 
+    @property
+    def is_garbled(self) -> bool:
+        """Its slots hold a list where one name belongs, say, or one value twice: "from Fife and Fife"."""
+        values = [slot.outcome.text for slot in self.description.slots if slot.outcome]
+        return bool(values) and (len(set(values)) < len(values) or not is_well_formed(self.description))
+
     def to_json(self) -> dict[str, Any]:
         found = {"text": self.description.text, "status": self.description.status, "score": self.score}
         return {**found, "confounders": list(self.confounders)}
@@ -38,8 +45,11 @@ class Candidates(NamedTuple):
 
     @property
     def ranked(self) -> list[Candidate]:
-        """Verified ones first, then by score, then as drawn."""
-        return sorted(self.drawn, key=lambda found: (found.description.status != "verified", -(found.score or 0)))
+        """Verified ones first and garbled ones last, then by score, then as drawn."""
+        return sorted(
+            self.drawn,
+            key=lambda found: (found.description.status != "verified", found.is_garbled, -(found.score or 0)),
+        )
 
     @property
     def offered(self) -> list[Description]:
@@ -72,7 +82,7 @@ class Sampler(ABC):
         """Its selector's scores for any sentences."""
         return [[None] * len(own) for own in sentences]
 
-    def with_spread(self, spread: float) -> FreeText | None:
+    def with_spread(self, spread: float) -> Self | None:
         """The same system, drawing z_c with this standard deviation, if it has a z_c."""
         return None
 

@@ -39,7 +39,7 @@ def write_rows(name: str, data: Path, split: str, tables: int | None, folder: Pa
         stems = {pick: f"{name}.{benchmark.split}.{setting.split()[0]}.{pick}" for pick in picks}
         if all(_is_written(folder / f"{stem}{FACTS}", tables) for stem in stems.values()):
             continue
-        writing = Writing(name, benchmark.style, setting == TABLE_ONLY, picks, spread=trial.spread)
+        writing = Writing(trial.model or name, benchmark.style, setting == TABLE_ONLY, picks, spread=trial.spread)
         for pick, outputs in writing.outputs(benchmark, workers, lambda done, total: None).items():
             facts = {"name": name, "setting": setting, "pick": pick, "first_tables": tables}
             facts |= {"dataset": trial.dataset, "split": benchmark.split}

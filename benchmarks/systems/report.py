@@ -48,7 +48,7 @@ def _row(facts: _Row) -> dict[str, Any]:
         system = trial.title + _PICKS.get(pick, {FIRST: ", one sample", OFFERED: ", selector"}.get(pick, "") * selects)
         notes += ["selected with the entailment judge"] * (selects and pick not in (FIRST, ORACLE_BLEU))
         place = [list(TRIALS).index(name), (FIRST, *PICKS).index(pick)]
-        options = f"--model {name} --dataset {trial.dataset} --split {facts['split']} --pick {pick}"
+        options = f"--model {trial.model or name} --dataset {trial.dataset} --split {facts['split']} --pick {pick}"
         options += f" --tables {facts['first_tables']}" if facts["first_tables"] else ""
         options += f" --spread {trial.spread}" * (trial.spread != 1)
         writing = f"sortie outputs out.json {options}{' --table-only' * (facts['setting'] == TABLE_ONLY)}"
@@ -80,7 +80,7 @@ def with_tables(page: str, rows: Sequence[_Row]) -> str:
         "printed": _printed("logicnlg"),
         "printed-logic2text": _printed("logic2text"),
         "budgets": _table(
-            ("`--model`", "Budget", "KL", "Of ten samples, differ", "`sortie train …`"),
+            ("`NAME`", "Budget", "KL", "Of ten samples, differ", "`sortie train …`"),
             (_run(name, row) for name, row in runs.items()),
         ),
     }

@@ -25,6 +25,8 @@ class Trial(NamedTuple):
     # Of one that has no recipe.
     budget: str = "As shipped"
     spread: float = 1.0
+    # Where the system at hand is not called as the trial is.
+    model: str = ""
 
     def command(self, name: str) -> str:
         changes = "".join(f" --set {change}" for change in self.changes)
@@ -46,6 +48,9 @@ TRIALS = {
     "compact-logicnlg": Trial("Compact SORTIE", (FIRST,), (FIRST,), "benchmarks/systems/compact-logicnlg.toml"),
     "sortie": Trial("The default: shipped SORTIE", (OFFERED,), (OFFERED,)),
     "sortie+dcved": Trial("Shipped SORTIE on DCVED's templates", (OFFERED, SCORED), (OFFERED,)),
+    "sortie+dcved-narrow": Trial(
+        "Shipped SORTIE on DCVED's templates at spread 0.25", (OFFERED,), spread=0.25, model="sortie+dcved"
+    ),
     "l2t-plain": _table_4("Field-Infusing", "system=plain"),
     "l2t-cvae": _table_4("CVAE", "system=cvae"),
     "l2t-zc": _table_4("DCVED (z_c)", "system=dcved", "ablation=mediator-and-confounders"),

@@ -32,6 +32,10 @@ class Joined(Sampler):
     def count_for(self, wanted: int) -> int:
         return _DRAWN_FOR_EACH * self.writer.count_for(wanted)
 
+    def with_spread(self, spread: float) -> "Joined | None":
+        writer = self.writer.with_spread(spread)
+        return writer and Joined(self.filler, writer, self.name)
+
     def draw(
         self, tables: Sequence[Table], count: int, seeds: Sequence[int], explains: bool = False
     ) -> list[Candidates]:

@@ -7,7 +7,7 @@ import pytest
 import torch
 import transformers
 
-from engine import SortieError, parse_table
+from engine import SortieError, load_model, parse_table
 from engine.curating.comparison import compare_models
 from engine.judging import Parser, load_judge
 from engine.metrics.diversity import distinct_2, self_bleu
@@ -178,6 +178,13 @@ def test_each_oracle_is_at_least_as_good_as_any_pick_by_its_own_measure(sortie, 
         found[pick] = score((tmp_path / pick).read_bytes(), "--metrics", "bleu,entailment")[0]
     for pick, figure in (("oracle-bleu", "bleu3"), ("oracle-entailment", "entailment_fidelity")):
         assert found[pick][figure] == max(own[figure] for own in found.values())
+
+
+def test_a_joined_system_passes_the_spread_to_its_writer():
+    table = parse_table("Team,Goals\nReds,3\nBlues,9\nGreens,5")
+    joined = load_model("sortie+dcved")
+    assert len(joined.with_spread(0).draw([table], 20, [0])[0].drawn) == 1
+    assert len(joined.draw([table], 20, [0])[0].drawn) > 1
 
 
 def test_without_spread_the_seed_changes_nothing_and_the_shared_model_keeps_its_own(sortie, tmp_path):

@@ -71,8 +71,8 @@ class Writing:
             return system
         if not 0 <= self.spread <= _WIDEST_SPREAD:
             raise SortieError("usage", f"The spread must be between 0 and {_WIDEST_SPREAD}.")
-        if not isinstance(system, FreeText) or (changed := system.with_spread(self.spread)) is None:
-            raise SortieError("usage", f"{system.name} takes no spread. DCVED and CVAE do.")
+        if not isinstance(system, Sampler) or (changed := system.with_spread(self.spread)) is None:
+            raise SortieError("usage", f"{system.name} takes no spread. DCVED and CVAE do, alone or joined.")
         return changed
 
     def _write(self, entries: Sequence[Entry]) -> list[dict[str, list[str]]]:

@@ -259,6 +259,15 @@ def test_what_is_refuted_or_failed_is_never_offered(orchards):
     assert Candidates([wrong, candidate("MAX(", 1), right, right]).offered == [right.description]
 
 
+def test_a_filling_that_repeats_a_value_or_spills_a_list_ranks_last(orchards):
+    best, worst = (f"SELECT(<Orchard>, {operator}(<Yield>))" for operator in ("ARGMAX", "ARGMIN"))
+    twice, spilt, sound = (
+        Candidate(fill(orchards, "[ENT1] lies beside [ENT2].", {"ENT1": best, "ENT2": second}), score)
+        for second, score in ((best, 0.9), ("UNIQUE(<Orchard>)", 0.8), (worst, 0.1))
+    )
+    assert Candidates([twice, spilt, sound]).offered == [each.description for each in (sound, twice, spilt)]
+
+
 @pytest.mark.parametrize("family", ["gpt2", "t5"])
 def test_an_instruction_model_is_asked_with_the_table_and_a_seed(tmp_path, orchards, family):
     system = engine.load_model(f"sortie+instruct:{write_random_backbone(tmp_path / family, family, positions=2048)}")
