@@ -34,7 +34,7 @@ class Joined(Sampler):
 
     def with_spread(self, spread: float) -> "Joined | None":
         writer = self.writer.with_spread(spread)
-        return writer and Joined(self.filler, writer, self.name)
+        return Joined(self.filler, writer, self.name) if writer else None
 
     def draw(
         self, tables: Sequence[Table], count: int, seeds: Sequence[int], explains: bool = False

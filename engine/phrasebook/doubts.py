@@ -100,7 +100,7 @@ def _likely_summary(table: Table) -> tuple[int, str] | None:
 def _several_seasons(table: Table) -> str:
     """A cell such as 1950–97 among single seasons."""
     for column in (column for column in table.columns if column.name.lower() == "season"):
-        texts = [column.texts[row] for row in column.first_rows[:500]]
+        texts: list[str] = [column.texts[row] for row in column.first_rows[:500]]
         spans = ((text, _YEARS.search(text)) for text in texts)
         long = [text for text, years in spans if years and (int(years[2]) - int(years[1])) % 100 > 1]
         if long and 2 * len(long) < len(texts):
