@@ -1,6 +1,6 @@
 """SORTIE's Table 7: the time for one description, by four systems on one backbone, in one run.
 
-python -m benchmarks.latency DATA [--backbone NAME] [--steps 400] [--tables 60]
+python -m benchmarks.latency DATA [--backbone NAME] [--steps 1500] [--tables 60]
 
 It first trains, or resumes, the four. Without --backbone they share a small BART that starts from random weights.
 """
@@ -51,7 +51,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--backbone", help="GPT-2, BART or T5, on the hub or in a folder")
-    parser.add_argument("--steps", type=int, default=400)
+    parser.add_argument("--steps", type=int, default=1500)
     parser.add_argument("--tables", type=int, default=60, help="0 only trains")
     parser.add_argument("--only", type=int, help="train only the nth system, from 0")
     given = parser.parse_args()
@@ -85,12 +85,13 @@ def _report(writers: dict[str, Callable[[Table], str]], data: Path, tables: int)
             started = time.perf_counter()
             text = write(view)
             laps[title].append((1000 * (time.perf_counter() - started), len(text.split())))
-    print("| System | Mean | Median | Against SORTIE | Words |\n|---|---|---|---|---|")
+    # A search that never ends runs to the limit of tokens, so its time says nothing of the system.
+    print("| System | Mean | Median | Against SORTIE | Words | Unfinished |\n|---|---|---|---|---|---|")
     whole = fmean(took for took, _ in laps["SORTIE"][_WARMING:])
     for title, own in laps.items():
         took, words = zip(*own[_WARMING:], strict=True)
         times = f"{fmean(took):.0f} ms | {median(took):.0f} ms"
-        print(f"| {title} | {times} | {fmean(took) / whole:.2f} | {fmean(words):.1f} |")
+        print(f"| {title} | {times} | {fmean(took) / whole:.2f} | {fmean(words):.1f} | {words.count(0)} |")
 
 
 if __name__ == "__main__":
