@@ -11,7 +11,7 @@ from engine.description import Description
 from engine.errors import SortieError
 from engine.phrasebook.book import Logic
 from engine.proposals import Proposal
-from engine.screening import is_well_formed
+from engine.screening import is_well_formed, repeats_a_value
 from engine.tables.table import Table
 from engine.tables.values import fold
 from engine.text.template import Template
@@ -30,8 +30,8 @@ class Candidate(NamedTuple):
     @property
     def is_garbled(self) -> bool:
         """Its slots hold a list where one name belongs, say, or one value twice: "from Fife and Fife"."""
-        values = [slot.outcome.text for slot in self.description.slots if slot.outcome]
-        return bool(values) and (len(set(values)) < len(values) or not is_well_formed(self.description))
+        is_filled = any(slot.outcome for slot in self.description.slots)
+        return is_filled and (repeats_a_value(self.description) or not is_well_formed(self.description))
 
     def to_json(self) -> dict[str, Any]:
         found = {"text": self.description.text, "status": self.description.status, "score": self.score}

@@ -80,6 +80,11 @@ def is_well_formed(description: Description) -> bool:
     )
 
 
+def repeats_a_value(description: Description) -> bool:
+    values = [slot.outcome.text for slot in description.slots if slot.outcome]
+    return len(set(values)) < len(values)
+
+
 def awkwardness(description: Description, table: Table) -> float:
     """0 for a sentence whose headers and cells all read as ordinary words."""
     outcomes = [slot.outcome for slot in description.slots if slot.outcome]
@@ -89,7 +94,7 @@ def awkwardness(description: Description, table: Table) -> float:
     total += 0.7 * len(_CLUMSY.findall(text)) + 0.7 * text.lstrip("“")[0].islower() + max(0, len(text) - 110) / 30
     total += 1.5 * bool(_ILL_MATCHED.search(text))
     total += sum(_awkward_column(table, position, template) for position in columns_of(description, table))
-    total += 1.0 * (len({outcome.text for outcome in outcomes}) < len(outcomes))
+    total += 1.0 * repeats_a_value(description)
     return total + sum(map(_awkward_value, outcomes))
 
 
