@@ -18,7 +18,8 @@ _NO_UNFOLDING = """{
 }"""
 # Widgets send their values, and scrolling tells its listeners, a moment after the event.
 _NEXT_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done))))"
-_DRAWN = "[data-test-script-state=notRunning]:not(:has([data-testid=stSkeleton]))"
+# Dialogs and popovers lie outside the app's element, and their widgets take their places in any order.
+_DRAWN = "body:has([data-test-script-state=notRunning]):not(:has([data-testid=stSkeleton]))"
 _SOONEST_DECISION = 400
 _runs = WeakKeyDictionary()
 

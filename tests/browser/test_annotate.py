@@ -10,7 +10,7 @@ from store import Store
 from store.workbench.answers import current_answers
 from store.workbench.collections import create_collection
 from store.workbench.items import add_items
-from tests.browser.steps import click, look_at_item, press, settle
+from tests.browser.steps import click, fill, look_at_item, press
 
 BEST, WORST = (f"SELECT(<Orchard>, ARG{end}(<Yield>))" for end in ("MAX", "MIN"))
 NAMES = count(1)
@@ -171,8 +171,7 @@ def test_markup_stays_text_and_the_guide_takes_no_keys(page, annotate):
     dialog = page.get_by_role("dialog")
     expect(dialog.get_by_text("The highest number of seats is 410.")).to_be_visible()
     page.keyboard.press("n")
-    settle(page)
-    dialog.get_by_label("ENT1").first.fill("MIN(<Seats>)")
+    fill(dialog.get_by_role("tabpanel", name="Highest"), "ENT1", "MIN(<Seats>)")
     expect(dialog.get_by_text("It gives 410, not 180.")).to_be_visible()
     page.keyboard.press("Escape")
     expect(dialog).to_be_hidden()
