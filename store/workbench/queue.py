@@ -1,7 +1,8 @@
 """Handing out items. Each claim is one transaction under the store's write lock, so no seat is given twice."""
 
 from collections.abc import Mapping
-from datetime import timedelta
+from dataclasses import replace
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
@@ -87,7 +88,7 @@ def _of(author: str, item_id: int | ColumnElement[int]) -> ColumnElement[bool]:
 
 def set_hold(connection: Connection, item: Item, author: str, hold: Hold, **changes: Any) -> None:
     settings = load_collection(connection, item.collection_id).settings
-    values = {"state": hold, "touched_at": now(), "expires_at": now() + timedelta(minutes=settings.lease_minutes)}
+    values = {"state": hold, **_lease(settings)}
     before = connection.scalar(select(assignments.c.state).where(_of(author, item.id)))
     if before is None:
         fresh = {"item_id": item.id, "author": author, "shows_suggestion": _shows(item, author, settings)}
@@ -97,6 +98,10 @@ def set_hold(connection: Connection, item: Item, author: str, hold: Hold, **chan
     if change := (hold == "done") - (before == "done"):
         add_to_tally(connection, item.collection_id, "done", author, change)
     settle(connection, item.id, is_given_back=hold == "expired")
+
+
+def _lease(settings: Settings) -> dict[str, datetime]:
+    return {"touched_at": now(), "expires_at": now() + timedelta(minutes=settings.lease_minutes)}
 
 
 def _shows(item: Item, author: str, settings: Settings) -> bool:
@@ -129,8 +134,13 @@ def keep_edits(database: Database, assignment: Assignment, edits: Mapping[str, A
         stored = load_assignment(connection, item, assignment.author)
         if (stored.edits_version, stored.revision) != (assignment.edits_version, assignment.revision):
             raise SortieError("stale", EDITED_ELSEWHERE)
+        changes: dict[str, Any] = {"edits": edits, "edits_version": stored.edits_version + 1}
+        if stored.hold == "held":  # as for nearly every key: no seat changes hands, so there is nothing to settle
+            lease = _lease(load_collection(connection, item.collection_id).settings)
+            connection.execute(update(assignments).where(_of(stored.author, item.id)).values(**lease, **changes))
+            return replace(stored, **changes)
         hold = "held" if stored.hold == "expired" and _has_seat(connection, item, stored.author) else stored.hold
-        set_hold(connection, item, stored.author, hold, edits=edits, edits_version=stored.edits_version + 1)
+        set_hold(connection, item, stored.author, hold, **changes)
         return load_assignment(connection, item, stored.author)
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from sqlalchemy import Connection, Select, bindparam, delete, func, select, update
@@ -14,6 +15,7 @@ from store.workbench.tallies import add_to_tally, recount
 _SEATED = (assignments.c.state.in_(("held", "done")), assignments.c.author != ADJUDICATOR)
 
 
+@cache
 def latest_revisions() -> Select[Any]:
     """Each author's newest revision of each item, withdrawn or not."""
     others = answers.alias()

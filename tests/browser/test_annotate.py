@@ -123,6 +123,20 @@ def test_text_with_completions_and_marked_errors_survives_a_reload_and_menus_go_
     expect(line(page)).to_have_text("Trees number 4,740.75.")
 
 
+def test_an_edit_neither_sends_the_editor_again_nor_fades_it(page, annotate):
+    frames = []
+    page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(frame)))
+    annotate(("Trees number [ENT1].", ["MAX(<Trees>)"], {}))
+    page.locator(".st-key-annotator").evaluate(
+        "(box) => new MutationObserver(() => (window.wasStale = true)).observe(box, {attributeFilter: ['data-stale']})"
+    )
+    page.keyboard.press("p")
+    page.get_by_label("Programme", exact=True).fill("TOTAL(<Trees>)")
+    expect(line(page)).to_have_text("Trees number 845.")
+    assert sum(b"function buildDesk" in frame for frame in frames) == 1
+    assert not page.evaluate("window.wasStale")
+
+
 def test_spans_words_order_and_claim_are_corrected_and_the_work_reopened(page, annotate):
     answers = annotate(("Cold Comfort yields [ENT1] at most.", ["MAX(<Yield>)"], {"ENT1": "2100"}))
     for word in ("Cold", "Comfort"):

@@ -1,4 +1,8 @@
-"""The editor on the page. It is a fragment, so an edit reruns nothing else."""
+"""The editor on the page.
+
+An edit reruns one fragment, which holds only an unseen carrier of data. Were the editor itself in there, Streamlit
+would send its script again and restyle all of it twice for every key.
+"""
 
 from collections.abc import Callable
 
@@ -9,20 +13,25 @@ from ui.annotating.commands import Inbox
 from ui.annotating.screen import screen
 from ui.widgets.components import mount
 
-_SCRIPTS = ("outbox", "line", "slots", "candidates", "code", "menus", "decisions", "keys", "editor")
+_SCRIPTS = ("events", "outbox", "line", "slots", "candidates", "code", "menus", "decisions", "keys", "editor")
 _FILES = ("annotating/editor.css", "grid.js", *(f"annotating/{name}.js" for name in _SCRIPTS))
 
 
-@st.fragment
 def show_editor(inbox: Inbox, leave: Callable[[], None]) -> None:
     """`leave` is called when a visit to one item is over."""
+    mount("annotator", *_FILES)
+    _answer(inbox, leave)
+
+
+@st.fragment
+def _answer(inbox: Inbox, leave: Callable[[], None]) -> None:
     require("owner", "annotator")
     if message := st.session_state.pop("annotator_message", None):
         inbox.receive(message)
     if inbox.desk.is_visit and inbox.desk.sheet is None:
         leave()
-    mount("annotator", *_FILES, data=screen(inbox), on_sent_change=_stash)
+    mount("carrier", "annotating/events.js", "annotating/carrier.js", data=screen(inbox), on_sent_change=_stash)
 
 
 def _stash() -> None:
-    st.session_state.annotator_message = st.session_state.annotator.get("sent")
+    st.session_state.annotator_message = st.session_state.carrier.get("sent")

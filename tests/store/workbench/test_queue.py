@@ -84,6 +84,16 @@ def test_editing_renews_a_lease_and_begun_work_comes_back_first(database, collec
     assert number(claim(database, collection, "cy")) == 0
 
 
+def test_an_edit_of_a_held_item_extends_its_lease_and_returns_what_is_stored(database, collect, an_hour_passes):
+    collection = collect(1)
+    held = claim(database, collection, "ann")
+    an_hour_passes()
+    assert keep_edits(database, held, {"typed": "x"}) == open_assignment(database, held.item.id, "ann")
+    assert claim(database, collection, "bo") is None
+    an_hour_passes()
+    assert number(claim(database, collection, "bo")) == 0
+
+
 def test_edits_from_a_page_that_has_not_seen_the_latest_are_refused(database, collect):
     laptop = claim(database, collect(), "ann")
     keep_edits(database, laptop, {"typed": "on the phone"})

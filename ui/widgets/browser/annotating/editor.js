@@ -7,15 +7,19 @@ const DECISIONS = ["accept", "skip", "reject", "inexpressible"];
 // After these, slots may have other names, so nothing else is sent until the server has answered.
 const RESHAPING = [...DECISIONS, "add", "remove", "reword", "undo", "choose"];
 
-export default function ({ data, parentElement, setTriggerValue }) {
+export default function ({ parentElement }) {
   const root = rootOf(parentElement, "annotator");
-  const desk = (root.desk ??= buildDesk(root));
-  desk.box.transmit = (message) => setTriggerValue("sent", message);
-  desk.show(data);
-  root.listening?.abort();
-  const listening = (root.listening = new AbortController());
-  document.addEventListener("keydown", desk.onKey, { signal: listening.signal });
-  window.addEventListener("beforeunload", (event) => desk.isUnsaved() && event.preventDefault(), { signal: listening.signal });
+  const listening = listenAnew(root);
+  const { signal } = listening;
+  const show = ({ detail }) => {
+    root.desk ??= buildDesk(root);
+    root.desk.box.transmit = detail.transmit;
+    root.desk.show(detail.data);
+  };
+  document.addEventListener(DESK_ANSWERED, show, { signal });
+  document.addEventListener("keydown", (event) => root.desk?.onKey(event), { signal });
+  window.addEventListener("beforeunload", (event) => root.desk?.isUnsaved() && event.preventDefault(), { signal });
+  document.dispatchEvent(new Event(EDITOR_LOADED));
   return () => listening.abort();
 }
 
