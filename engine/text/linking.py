@@ -12,7 +12,7 @@ from engine.language.syntax import Constant
 from engine.tables.dates import MONTHS, read_date, read_duration
 from engine.tables.table import Table, per_table
 from engine.tables.values import Value, text_value
-from engine.text.cell_index import CellIndex
+from engine.text.cell_index import HashedCellIndex
 from engine.text.headers import Header, headers
 from engine.text.lexicon import concept_of
 from engine.text.words import STOP_WORDS, Token, amount_of, is_ordinal, match_key, singular, stem, tokenise, words_of
@@ -66,7 +66,7 @@ class _Index:
     headers: dict[Words, list[int]] = field(default_factory=lambda: defaultdict(list))
     header_stems: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
     hints: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
-    cells: CellIndex[Words] = field(default_factory=CellIndex)
+    cells: HashedCellIndex[Words] = field(default_factory=HashedCellIndex)
     parts: dict[Words, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
 
 

@@ -53,7 +53,7 @@ def words_of(text: str) -> list[str]:
     return [token.text for token in tokenise(text) if token.is_word]
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=20_000)
 def singular(word: str) -> str:
     """Enough to match LogicNLG's lemmas: "united state" finds "United States"."""
     if word[0].isdigit():

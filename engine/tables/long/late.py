@@ -40,5 +40,8 @@ class Late(Sequence[Item], Generic[Item]):
         return self._made(slice(None))
 
     def _made(self, part: slice) -> list[Item]:
-        texts = (self.array[part] if self._picks is None else self.array.take(self._picks[part])).to_pylist()
-        return list(map(self._make, texts) if self._make else texts)
+        """Equal strings share one item, so a column of few values costs a pointer a row."""
+        coded = (self.array[part] if self._picks is None else self.array.take(self._picks[part])).dictionary_encode()
+        texts = coded.dictionary.to_pylist()
+        items = list(map(self._make, texts) if self._make else texts)
+        return items if len(items) == len(coded) else np.array(items, object)[coded.indices.to_numpy()].tolist()

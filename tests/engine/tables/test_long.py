@@ -117,6 +117,14 @@ def test_a_long_table_is_read_in_bulk_and_stays_exact():
         assert run(read, "TOTAL(<Price>)").value == count * (count - 1) // 2 + count // 10
 
 
+def test_a_long_columns_equal_cells_are_one_string():
+    regions = ["North", "South", "North", "East"] * rows.LONG_CELLS
+    table = parse_table("Region,N\n" + "".join(f"{region},{at}\n" for at, region in enumerate(regions)))
+    texts = table.columns[0].texts
+    assert isinstance(texts, Late) and texts[1:4] == regions[1:4] and texts[:0] == []
+    assert list(texts) == regions and len(set(map(id, texts))) == 3
+
+
 def test_dates_whose_order_only_the_middle_leaves_open(monkeypatch):
     days = ["01/01"] * 300 + ["02/01", "01/02"] * 50 + ["02/02"] * 200
     lines = (f"x,{day}/2021 {at // 60}:{at % 60:02}" for at, day in enumerate(days))

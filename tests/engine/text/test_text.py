@@ -3,6 +3,7 @@ import pytest
 from engine import SortieError, parse_table
 from engine.text.entities import mask, recognise
 from engine.text.headers import headers, speak, with_article
+from engine.text.linking import link
 from engine.text.rows import row_noun
 from engine.text.template import Template
 
@@ -168,3 +169,12 @@ def test_a_spacy_pipeline_that_will_not_do_is_named(name, cause):
 def test_a_trained_pipeline_decides_on_words_and_loses_no_figure(sentence, entities, trained_pipeline):
     links, found = recognise(sentence, MEDALS, trained_pipeline)
     assert list(map(links.words, found)) == entities
+
+
+def test_the_last_cells_of_a_long_table_are_linked_with_their_first_row_in_each_column():
+    lines = [f"Shop {row}x,Depot {row}y" for row in range(6000)]
+    lines += ["Far Ends,Depot 5999y", "Shop 5999x,Far End", "far end,Shop 7x"]
+    table = parse_table("\n".join(["Shop,Supplier", *lines]))
+    mentions = link("Far End buys from Shop 7x and from Depot 6000y", table).mentions
+    cells = [(mention.columns, mention.rows) for mention in mentions if mention.kind == "cell"]
+    assert cells == [((0, 1), (6000, 6001)), ((0, 1), (7, 6002))]
