@@ -99,6 +99,17 @@ def test_a_typed_value_lists_its_programmes_and_an_altered_table_parts_them(page
     assert answers()[0].annotation.programmes == {"ENT1": BEST}
 
 
+def test_a_reading_names_the_value_that_its_programme_was_given(page, annotate):
+    annotate(("[ENT1] yields [ENT2].", [WORST, "SELECT(<Yield>, ARGWHERE(<Orchard>, EQ([ENT1])))"], {}))
+    page.keyboard.press("v")
+    page.keyboard.type("Cold Comfort")
+    expect(line(page)).to_have_text("Cold Comfort yields 410.25.")
+    dependent = page.locator(".opener", has_text="[ENT2]")
+    expect(dependent.locator(".says .slot")).to_have_text("Elm Rise")
+    page.locator(".candidate", has_text=BEST).click()
+    expect(dependent.locator(".says .slot")).to_have_text("Cold Comfort")
+
+
 def test_text_with_completions_and_marked_errors_survives_a_reload_and_menus_go_on(page, annotate):
     annotate(("Trees number [ENT1].", [""], {}))
     field = page.get_by_label("Programme", exact=True)

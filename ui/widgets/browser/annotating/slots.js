@@ -19,6 +19,12 @@ function spoken(reading, { pieces }) {
   });
 }
 
+// A slot's own programme ran on what the other slots compute, even where the sentence says something else.
+function asComputed({ pieces, parts }) {
+  const computed = (piece) => parts.find(({ name, differs }) => name === piece.slot && differs)?.text;
+  return { pieces: pieces.map((piece) => ({ ...piece, text: computed(piece) ?? piece.text })) };
+}
+
 // The slots in their order of resolving, and then the claim.
 function slotList(desk) {
   const node = el("ol", { class: "parts", "aria-label": "Slots, in the order of resolving" });
@@ -45,7 +51,7 @@ function slotList(desk) {
       el(
         "span",
         { class: "says" },
-        part.reading ? el("span", {}, spoken(part.reading, desk.item), " → ", el("b", { class: part.differs ? "fault" : "" }, part.text)) : el("span", { class: part.error ? "fault" : "quiet" }, part.error?.message ?? blank),
+        part.reading ? el("span", {}, spoken(part.reading, asComputed(desk.item)), " → ", el("b", { class: part.differs ? "fault" : "" }, part.text)) : el("span", { class: part.error ? "fault" : "quiet" }, part.error?.message ?? blank),
         isCoincidence(part) && el("span", { class: "badge edited", title: "A likelier programme gives the same value. Open the slot to see where they differ." }, "coincidence?"),
       ),
     );
