@@ -37,14 +37,8 @@ class Difference(NamedTuple):
     chosen: tuple[str, str] | None = None
 
 
-def behave_alike(table: Table, first: Annotation, second: Annotation) -> bool:
-    """The order of the slots is no part of behaviour. A claim is, so one without differs from one with."""
-    return (
-        first.template == second.template and slots_alike(table, first, second) and claims_alike(table, first, second)
-    )
-
-
 def slots_alike(table: Table, first: Annotation, second: Annotation) -> bool:
+    """Their order is no part of behaviour."""
     return first.slots == second.slots and slot_difference(table, first, second) is None
 
 

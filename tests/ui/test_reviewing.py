@@ -229,3 +229,12 @@ def test_the_page_does_without_torch_and_spacy(local_team):
     )
     done = subprocess.run([sys.executable, "-c", script, REVIEW], capture_output=True, text=True)
     assert done.stdout.split() == ["0"] * 4 + ["False"] * 2, done.stderr
+
+
+def test_answers_with_the_same_programmes_differ_if_their_words_do(team):
+    people = team((TOP, SAME))
+    case = people.case()
+    ours, theirs = case.standing
+    reworded = replace(theirs, annotation=replace(theirs.annotation, template="Wasps love [ENT1]"))
+    assert comparisons.answers_alike(people.database, case.item.table_id, ours, theirs)
+    assert not comparisons.answers_alike(people.database, case.item.table_id, ours, reworded)

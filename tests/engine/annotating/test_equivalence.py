@@ -4,7 +4,7 @@ import pytest
 
 from engine import parse_table
 from engine.annotating.annotation import Annotation
-from engine.annotating.equivalence import behave_alike, claim_difference, classes, slot_difference
+from engine.annotating.equivalence import claim_difference, claims_alike, classes, slot_difference, slots_alike
 from engine.annotating.soundness import review
 
 RIDERS = parse_table("""Rider,Nation,Points,Wins,Podiums
@@ -18,6 +18,10 @@ Fay,Norway,12,0,0
 BEST, TOP = "SELECT(<Rider>, ARGMAX(<Points>))", "MAX(<Points>)"
 HERS = "SELECT(<Points>, ARGWHERE(<Rider>, EQ([ENT1])))"
 ITALIAN = 'ARGWHERE(<Nation>, EQ("Italy"))'
+
+
+def behave_alike(table, first, second):
+    return slots_alike(table, first, second) and claims_alike(table, first, second)
 
 
 def gold(*programmes, claim=""):
@@ -100,10 +104,9 @@ def test_claims_are_compared_by_when_they_are_true(ours, theirs, are_alike):
     assert (claim_difference(RIDERS, *pair) is None) == behave_alike(RIDERS, *pair) == are_alike
 
 
-def test_the_sentence_and_a_claim_count_but_the_order_does_not():
+def test_a_claim_counts_but_the_order_does_not():
     first = gold(BEST, TOP)
     assert behave_alike(RIDERS, first, replace(first, order=("ENT2", "ENT1")))
-    assert not behave_alike(RIDERS, first, replace(first, template="Wasps and [ENT1] and [ENT2]"))
     assert not behave_alike(RIDERS, first, replace(first, claim=f"IS({TOP}, EQ(90))"))
     assert not behave_alike(RIDERS, first, first.with_programme("ENT2", "MAX("))
     assert not behave_alike(RIDERS, first.with_programme("ENT2", ""), first.with_programme("ENT2", "MAX("))
