@@ -148,6 +148,21 @@ def test_an_edit_neither_sends_the_editor_again_nor_fades_it(page, annotate):
     assert not page.evaluate("window.wasStale")
 
 
+def test_a_long_tables_window_follows_the_lit_row(page, annotate):
+    table = parse_table("Shop,Sales\n" + "".join(f"Shop {n}x,{n * 3}\n" for n in range(1, 201)), "Shops")
+    annotate(("One shop sold [ENT1].", ["NTH_MAX(<Sales>, 1)"], {}), table=table)
+    page.keyboard.press("p")
+    first = [str(n) for n in range(1, 21)]
+    for rank, rest in (
+        (101, ["79 more rows", "100", "100 more rows"]),
+        (1, ["179 more rows", "200"]),
+        (199, ["180 more rows"]),
+    ):
+        page.get_by_label("Programme", exact=True).fill(f"NTH_MAX(<Sales>, {rank})")
+        expect(page.locator(".cells td.kept")).to_have_text([str((201 - rank) * 3)])
+        expect(page.locator(".cells tbody td:first-child")).to_have_text(first + rest)
+
+
 def test_spans_words_order_and_claim_are_corrected_and_the_work_reopened(page, annotate):
     answers = annotate(("Cold Comfort yields [ENT1] at most.", ["MAX(<Yield>)"], {"ENT1": "2100"}))
     for word in ("Cold", "Comfort"):

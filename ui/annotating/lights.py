@@ -7,7 +7,7 @@ from ui.widgets.stepper import table_window
 
 # More than the table's window shows.
 _MOST_ROWS = 120
-# A long table's window is built again whenever an edit lights another row, so it is kept small.
+# A long table's window is sent with every edit, so it is kept small.
 _FIRST_ROWS = 20
 
 

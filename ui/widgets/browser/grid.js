@@ -3,23 +3,43 @@ function grid(table) {
   const cells = new Map();
   const header = table.columns.map((column) => el("th", { class: column.type, scope: "col" }, column.name, el("small", {}, column.type)));
   const gap = (count) => el("tr", { class: "gap" }, el("td", { colspan: header.length + 1 }, `${count.toLocaleString("en")} more ${count === 1 ? "row" : "rows"}`));
-  const body = [];
-  let next = 0;
-  for (const row of table.rows) {
-    if (row.index > next) body.push(gap(row.index - next));
-    next = row.index + 1;
-    const line = table.columns.map((column, at) => {
+  const body = el("tbody");
+  const lines = new Map();
+
+  function line(row) {
+    const own = table.columns.map((column, at) => {
       const missing = row.missing[at] && !row.summary;
       const cell = el("td", { class: `${column.type} ${missing ? "missing" : ""}`, title: missing ? "Missing" : row.cells[at] }, row.cells[at]);
       cells.set(`${column.position} ${row.index}`, cell);
       return cell;
     });
     const attributes = row.summary ? { class: "summary", title: "A summary row: programmes skip it" } : {};
-    body.push(el("tr", attributes, el("td", { class: "index" }, String(next)), line));
+    return el("tr", attributes, el("td", { class: "index" }, String(row.index + 1)), own);
   }
-  if (table.size[0] > next) body.push(gap(table.size[0] - next));
 
-  const scroller = el("div", { class: "scroller" }, el("table", {}, el("thead", {}, el("tr", {}, el("th"), header)), el("tbody", {}, body)));
+  // Other rows of the same table. Those that stay are not built or laid out again.
+  function showRows(rows) {
+    const wanted = new Set(rows.map((row) => row.index));
+    for (const [index, node] of [...lines].filter(([index]) => !wanted.has(index))) {
+      node.remove();
+      lines.delete(index);
+      for (const { position } of table.columns) cells.delete(`${position} ${index}`);
+    }
+    const nodes = [];
+    let next = 0;
+    for (const row of rows) {
+      if (row.index > next) nodes.push(gap(row.index - next));
+      next = row.index + 1;
+      if (!lines.has(row.index)) lines.set(row.index, line(row));
+      nodes.push(lines.get(row.index));
+    }
+    if (table.size[0] > next) nodes.push(gap(table.size[0] - next));
+    for (const node of body.querySelectorAll(".gap")) node.remove();
+    nodes.forEach((node, at) => node.parentNode || body.insertBefore(node, body.children[at] ?? null));
+  }
+  showRows(table.rows);
+
+  const scroller = el("div", { class: "scroller" }, el("table", {}, el("thead", {}, el("tr", {}, el("th"), header)), body));
   const hidden = table.size[1] - table.columns.length;
   const size = `${table.size[0].toLocaleString("en")} rows, ${table.size[1]} columns${hidden ? `, of which ${hidden} are not shown` : ""}.`;
   const node = el("div", { class: "grid" }, scroller, el("div", { class: "notes" }, [size, ...table.notes].map((note) => el("div", {}, note))));
@@ -49,5 +69,5 @@ function grid(table) {
     if (inner.top < outer.top + 48 || inner.bottom > outer.bottom) scroller.scrollTop += inner.top - outer.top - outer.height / 2;
     if (inner.left < outer.left || inner.right > outer.right) scroller.scrollLeft += inner.right - outer.right + 24;
   }
-  return { node, light, cell: (position, row) => cells.get(`${position} ${row}`) };
+  return { node, light, showRows, cell: (position, row) => cells.get(`${position} ${row}`) };
 }

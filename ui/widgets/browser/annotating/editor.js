@@ -89,7 +89,8 @@ function buildDesk(root) {
     if (!item) return;
     [title.textContent, origin.textContent] = [item.title, item.origin];
     if (!desk.part()) desk.open = null;
-    redraw(cells, item.table, () => [(table = grid(item.table)).node]);
+    redraw(cells, [item.id, item.table.columns], () => [(table = grid(item.table)).node]);
+    table.showRows(item.table.rows);
     for (const view of [line, bar, slots, panel]) view.draw();
     desk.light();
   }
