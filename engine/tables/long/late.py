@@ -40,8 +40,13 @@ class Late(Sequence[Item], Generic[Item]):
         return self._made(slice(None))
 
     def _made(self, part: slice) -> list[Item]:
-        """Equal strings share one item, so a column of few values costs a pointer a row."""
-        coded = (self.array[part] if self._picks is None else self.array.take(self._picks[part])).dictionary_encode()
-        texts = coded.dictionary.to_pylist()
-        items = list(map(self._make, texts) if self._make else texts)
+        if self._picks is not None:
+            return self._items(self.array.take(self._picks[part]))
+        # Equal strings share one item, so a column of few values costs a pointer a row.
+        coded = self.array[part].dictionary_encode()
+        items = self._items(coded.dictionary)
         return items if len(items) == len(coded) else np.array(items, object)[coded.indices.to_numpy()].tolist()
+
+    def _items(self, strings: Any) -> list[Item]:
+        texts = strings.to_pylist()
+        return list(map(self._make, texts) if self._make else texts)
