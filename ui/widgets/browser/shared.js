@@ -17,6 +17,12 @@ function rootOf(parent, className) {
   return parent.querySelector(`.${className}`) ?? parent.appendChild(el("div", { class: className }));
 }
 
+// Streamlit calls a component again for new data, but cleans up only after the last call.
+function listenAnew(root) {
+  root.listening?.abort();
+  return (root.listening = new AbortController());
+}
+
 // A slot shows its value if `isFilled` says so, and its name otherwise.
 function sentence(pieces, isFilled = () => true, active = null) {
   return pieces.map((piece) => {

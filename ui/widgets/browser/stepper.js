@@ -16,9 +16,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     event.preventDefault();
     root.move?.(move);
   };
-  const listening = new AbortController();
-  root.listening?.abort();
-  root.listening = listening;
+  const listening = listenAnew(root);
   document.addEventListener("keydown", onKey, { signal: listening.signal });
   document.addEventListener(SHOW_VIEW, (event) => root.show?.(event.detail), { signal: listening.signal });
   return () => listening.abort();
