@@ -1,7 +1,7 @@
 """Reading a long CSV file, against pandas.read_csv: python -m benchmarks.reading [ROWS]
 
-The two take turns, and each is given its median CPU time. The target is a ratio of at most 5. A long column's exact
-amounts are made when a programme first needs them all, so the last figure adds a TOTAL to both sides.
+The two take turns, and each is given its median time. The target is a ratio of at most 5. Both use threads, so it is
+also given in CPU time. Exact amounts are made when a programme first needs them all, so the last figure adds a TOTAL.
 """
 
 import csv
@@ -11,14 +11,14 @@ from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
 from pathlib import Path
 from random import Random
-from statistics import median
 from tempfile import TemporaryDirectory
 
+import numpy
 import pandas
 
 from engine import read_table, run
 
-TURNS = 5
+TURNS = 9
 _SYLLABLES = "ba ke li mo nu ra se ti vo wen dor fal gim har jun pel".split()
 _START = datetime(2015, 1, 1)
 
@@ -67,15 +67,16 @@ def write(path: Path, columns: Mapping[str, Cell], rows: int) -> None:
         csv.writer(file).writerows([columns, *([cell(draw, row) for cell in columns.values()] for row in range(rows))])
 
 
-def _seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
+def _seconds(work: Callable[[], object]) -> tuple[float, float]:
+    """By the clock, and of the CPU."""
+    start, cpu_start = time.perf_counter(), time.process_time()
     kept = work()  # freeing it is no part of reading
-    seconds = time.process_time() - start
+    seconds = time.perf_counter() - start, time.process_time() - cpu_start
     del kept
     return seconds
 
 
-def measure(path: Path) -> list[float]:
+def measure(path: Path) -> list[list[float]]:
     def ours_with_total() -> object:
         return (table := read_table(path)), run(table, "TOTAL(<Amount>)")
 
@@ -85,17 +86,18 @@ def measure(path: Path) -> list[float]:
         return frame, (amounts.str.replace("[$,]", "", regex=True).astype(float) if is_text else amounts).sum()
 
     works = (lambda: read_table(path), lambda: pandas.read_csv(path), ours_with_total, theirs_with_total)
-    return [median(times) for times in zip(*([_seconds(work) for work in works] for _ in range(TURNS)), strict=True)]
+    return list(numpy.median([[_seconds(work) for work in works] for _ in range(TURNS)], axis=0).T.tolist())
 
 
 def main(rows: int = 100_000) -> None:
-    print("| Table | Columns | Sortie | pandas | Ratio | With a total |\n|---|---|---|---|---|---|")
+    print("| Table | Columns | Sortie | pandas | Ratio | In CPU time | With a total |\n|---|---|---|---|---|---|---|")
     with TemporaryDirectory() as folder:
         for name, columns in TABLES.items():
             write(path := Path(folder, "table.csv"), columns, rows)
-            ours, theirs, ours_summed, theirs_summed = measure(path)
+            (ours, theirs, ours_summed, theirs_summed), (our_cpu, their_cpu, *_) = measure(path)
             times = f"{ours * 1000:.0f} ms | {theirs * 1000:.0f} ms"
-            print(f"| {name} | {len(columns)} | {times} | {ours / theirs:.1f} | {ours_summed / theirs_summed:.1f} |")
+            ratios = f"{ours / theirs:.1f} | {our_cpu / their_cpu:.1f} | {ours_summed / theirs_summed:.1f}"
+            print(f"| {name} | {len(columns)} | {times} | {ratios} |")
 
 
 if __name__ == "__main__":

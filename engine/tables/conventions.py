@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from engine.tables.choices import Choices
-from engine.tables.dates import read_date
+from engine.tables.dates import DAY_OR_MONTH_FIRST, read_date
 from engine.tables.numbers import read_number
 from engine.tables.source import Origin
 
@@ -37,7 +37,8 @@ def conventions_of(
         marks.add(False)
     if choices.decimal:
         marks = {choices.decimal == "comma"}
-    orders = {choices.dates == "day-first"} if choices.dates else _proven(samples, read_date)
+    ordered = [sample for sample in samples if any(map(DAY_OR_MONTH_FIRST.search, sample))]
+    orders = {choices.dates == "day-first"} if choices.dates else _proven(ordered, read_date)
     return Conventions(_only(marks), _only(orders), len(marks) > 1 or origin == "semicolons")
 
 

@@ -23,6 +23,8 @@ _OTHER_LANGUAGES = (
 # Only whole cells are read with these. In a sentence, "Mars" is no month.
 _CELL_MONTHS = MONTHS | {name: n for names in _OTHER_LANGUAGES for n, name in enumerate(names.split(), 1)}
 
+# Only such a text can be read in two orders.
+DAY_OR_MONTH_FIRST = re.compile(r"(?<!\d)\d\d?\s*[-/.]\s*\d\d?\s*[-/.]\s*\d")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?", re.ASCII)
 _WEEKDAY = re.compile(r"^(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b[ .,]*")
 _TIME = re.compile(
@@ -72,7 +74,7 @@ def read_date(text: str, day_first: bool = False) -> DateParts | None:
             seconds = Decimal(moment.hour * 3600 + moment.minute * 60 + moment.second)
             return DateParts(moment.year, moment.month, moment.day, seconds)
     text = _REMARK.sub("", _WEEKDAY.sub("", " ".join(without_footnotes(text).lower().split())))
-    text = _YEAR_AFTER_TIME.sub(r"\2\1", text)
+    text = _YEAR_AFTER_TIME.sub(r"\2\1", text) if ":" in text else text
     seconds = Decimal(0)
     if time := _TIME.search(text):
         hour = int(time[1]) % 12 + 12 * (time[4] == "p") if time[4] else int(time[1])

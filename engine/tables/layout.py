@@ -135,10 +135,9 @@ def _typed(
 
     def columns_without(skipped: Sequence[int]) -> list[tuple[Column, list[str]]]:
         conventions = conventions_of(cells, skipped, choices, source.origin)
-        return [
-            type_column(name, texts, skipped, conventions, types.get(at))
-            for at, (name, texts) in enumerate(zip(names, cells, strict=True))
-        ]
+        return body.for_each_column(
+            lambda at, texts: type_column(names[at], texts, skipped, conventions, types.get(at))
+        )
 
     summary_rows = worded_summaries(names, body) if choices.totals is None else _chosen_totals(source)
     typed = columns_without(summary_rows)

@@ -48,7 +48,10 @@ class Number(NamedTuple):
 
 
 def without_footnotes(text: str) -> str:
-    return _FOOTNOTE.sub("", text).strip() if len(text) < 200 else text
+    if len(text) >= 200:
+        return text
+    ends_plainly = text[-1:].isascii() and text[-1:].isalnum()  # as most do, which spares the search
+    return (text if ends_plainly else _FOOTNOTE.sub("", text)).strip()
 
 
 def read_number(text: str, decimal_comma: bool = False) -> Number | None:
@@ -56,11 +59,12 @@ def read_number(text: str, decimal_comma: bool = False) -> Number | None:
         return Number(Decimal(text), NO_UNIT)
     if len(text) > 60:
         return None
-    text = without_footnotes(text.translate(_FULL_WIDTH))
+    text = without_footnotes(text if text.isascii() else text.translate(_FULL_WIDTH))
     if inner := _SIGN_OUTSIDE.fullmatch(text):
         text = f"({inner[1]}{inner[2]}{inner[3]})"
     bracketed = text.startswith("(") and text.endswith(")")
-    text = text[1:-1].strip() if bracketed else _REMARK.sub("", text)
+    if text.endswith(")"):
+        text = text[1:-1].strip() if bracketed else _REMARK.sub("", text)
     found = _GRAMMARS[decimal_comma].fullmatch(text)
     if not found:
         return None

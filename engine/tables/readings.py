@@ -12,7 +12,7 @@ from engine.tables.cells import is_gap, is_missing, word_key
 from engine.tables.column import Column, Style
 from engine.tables.column_doubts import century_doubt, code_doubt, mark_doubt, serial_doubt, spelling_doubt
 from engine.tables.conventions import Conventions
-from engine.tables.dates import MONTHS, DateParts, full_year, read_date, read_duration
+from engine.tables.dates import DAY_OR_MONTH_FIRST, MONTHS, DateParts, full_year, read_date, read_duration
 from engine.tables.numbers import Number, read_number
 from engine.tables.units import clashing_units, is_percentage, is_unit, shared_unit, stray_units
 from engine.tables.values import NO_UNIT, CellType, Key
@@ -21,7 +21,6 @@ _DIGIT = re.compile(r"\d")
 _SHARE_OF_AMOUNTS = 0.7
 _LEADING_ZEROS = re.compile(r"^([-+]?)0+(?=\d)")
 _MONTH_AND_YEAR = re.compile(rf"({'|'.join(MONTHS)})(?:-| ?['’])(\d\d)", re.IGNORECASE)
-_DAY_OR_MONTH_FIRST = re.compile(r"(?<!\d)\d\d?\s*[-/.]\s*\d\d?\s*[-/.]\s*\d")
 
 Parsed = TypeVar("Parsed")
 
@@ -157,7 +156,7 @@ def _as_durations(figures: Sequence[str]) -> Reading | None:
 def _as_dates(figures: Sequence[str], conventions: Conventions) -> Reading | None:
     months = _months_of_years(figures)
     month_first = months or _read_all(figures, read_date)
-    is_worded = month_first and not any(map(_DAY_OR_MONTH_FIRST.search, figures))
+    is_worded = month_first and not any(map(DAY_OR_MONTH_FIRST.search, figures))
     day_first = month_first if months or is_worded else _read_all(figures, lambda text: read_date(text, True))
     if not month_first and not day_first:
         return None

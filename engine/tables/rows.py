@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import zip_longest
-from typing import Any, overload
+from typing import Any, TypeVar, overload
 
 from engine.tables.texts import ListedTexts, Texts
 
 LONG_ROWS, LONG_CELLS = 1000, 60_000
+# More would only wait for the interpreter's lock, and each reserves address space.
+_THREADS = 2
+Found = TypeVar("Found")
 
 
 def is_long(rows: int, columns: int) -> bool:
@@ -24,7 +28,7 @@ class Rows(Sequence[list[str]]):
     def of(cls, grid: Sequence[Sequence[str]]) -> Rows:
         """With clean cells, and short rows padded."""
         if isinstance(grid, Rows):
-            return cls([texts.cleaned() for texts in grid.columns])
+            return cls(grid.for_each_column(lambda _, texts: texts.cleaned()))
         if not is_long(len(grid), max(map(len, grid), default=0)):
             return cls([ListedTexts(texts).cleaned() for texts in zip_longest(*grid, fillvalue="")])
         from engine.tables.long.packed import PackedTexts
@@ -44,6 +48,14 @@ class Rows(Sequence[list[str]]):
     def __getitem__(self, at: Any) -> Any:
         found = [texts[at] for texts in self.columns]
         return list(map(list, zip(*found, strict=True))) if isinstance(at, slice) else found
+
+    def for_each_column(self, work: Callable[[int, Texts], Found]) -> list[Found]:
+        """Long columns are worked on side by side, since Arrow and NumPy leave the interpreter free."""
+        places = range(len(self.columns))
+        if not is_long(len(self), len(self.columns)):
+            return list(map(work, places, self.columns))
+        with ThreadPoolExecutor(_THREADS) as pool:
+            return list(pool.map(work, places, self.columns))
 
     def taken(self, rows: Sequence[int]) -> Rows:
         return Rows([texts.taken(rows) for texts in self.columns])

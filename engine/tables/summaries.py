@@ -31,7 +31,8 @@ _ANSWERS = set("yes true false pass fail agree disagree neutral low medium high 
 
 def worded_summaries(names: Row, body: Rows) -> list[int]:
     labels = body.columns[0]
-    named = {at for texts in body.columns[:3] for at in texts.rows_with_words(TOTAL_WORDS)}
+    searches = Rows(body.columns[:3]).for_each_column(lambda _, texts: texts.rows_with_words(TOTAL_WORDS))
+    named = {at for rows in searches for at in rows}
     totals = [at for at in named if _is_total(body[at], last=at == len(body) - 1)]
     found = set(totals if len(totals) * 2 <= len(body) else ())  # "Total" in most rows is a category
     if len(names) > 1:

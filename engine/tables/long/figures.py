@@ -94,7 +94,7 @@ def ranked(figures: Figures, odd: Mapping[int, Decimal]) -> tuple[Late[Decimal],
     if odd:
         rows, order = np.append(rows, list(odd)), np.append(order, list(map(float, odd.values())))
         sources = pa.concat_arrays([sources, pa.array(map(str, odd.values()), pa.string())])
-    by_size = np.argsort(order)
+    by_size = np.arange(len(order)) if (order[1:] >= order[:-1]).all() else np.argsort(order)
     rising = order[by_size]
     is_new = np.append(True, rising[1:] != rising[:-1])
     levels = np.empty(len(order), np.int32)

@@ -107,8 +107,15 @@ class PackedTexts(Late[str], Texts):
             return []
         if pattern not in self._searches:
             distinct, indices = self.encoded if self.recurs else (self, slice(None))
-            self._searches[pattern] = _rows(distinct.matching(pattern, ignore_case=True)[indices])
+            may_match = distinct._holds_anywhere(pattern.replace(r"\b", ""))
+            self._searches[pattern] = _rows(distinct.matching(pattern, ignore_case=True)[indices]) if may_match else []
         return self._searches[pattern]
+
+    def _holds_anywhere(self, pattern: str) -> bool:
+        """One search of all the cells, end to end, is far quicker than one of each."""
+        ends = pa.py_buffer(np.array([self.offsets[0], self.offsets[-1]], np.int32))
+        whole = pa.StringArray.from_buffers(1, ends, self.array.buffers()[2])
+        return bool(PackedTexts(whole).matching(pattern, ignore_case=True)[0])
 
     def missing_rows(self) -> list[int]:
         first, last = self.ends()
