@@ -18,6 +18,8 @@ from engine.text.template import Template
 
 # DCVED's N_c.
 CANDIDATES = 10
+# Against the selector's score. Chosen on validation.
+_WEIGHT_OF_CONSENSUS = 3
 
 
 class Candidate(NamedTuple):
@@ -26,6 +28,13 @@ class Candidate(NamedTuple):
     score: float | None = None
     # The entities that this sentence's z_c predicts.
     confounders: Sequence[str] = ()
+    # Of a filled template: with the writer's samples, from 0 to 1, and how ill its values suit their slots.
+    consensus: float | None = None
+    awkwardness: int = 0
+
+    @property
+    def merit(self) -> float:
+        return (self.score or 0) + _WEIGHT_OF_CONSENSUS * (self.consensus or 0)
 
     @property
     def is_garbled(self) -> bool:
@@ -35,7 +44,7 @@ class Candidate(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         found = {"text": self.description.text, "status": self.description.status, "score": self.score}
-        return {**found, "confounders": list(self.confounders)}
+        return {**found, "consensus": self.consensus, "confounders": list(self.confounders)}
 
 
 class Candidates(NamedTuple):
@@ -45,10 +54,10 @@ class Candidates(NamedTuple):
 
     @property
     def ranked(self) -> list[Candidate]:
-        """Verified ones first and garbled ones last, then by score, then as drawn."""
+        """Verified ones first and garbled ones last, then the less awkward, then by merit, then as drawn."""
         return sorted(
             self.drawn,
-            key=lambda found: (found.description.status != "verified", found.is_garbled, -(found.score or 0)),
+            key=lambda own: (own.description.status != "verified", own.is_garbled, own.awkwardness, -own.merit),
         )
 
     @property

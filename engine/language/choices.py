@@ -32,10 +32,12 @@ def draw_choices(
     mentioned: Collection[str] = (),
     tries: int = 24,
     earlier: Draw | None = None,
+    favoured: Mapping[str, Mapping[str, int]] | None = None,
 ) -> Draw:
     """The least awkward of several draws. `programmes` are in running order; `mentioned` is the template's own text.
 
     `earlier` is a draw of the first few of them. What chance has no part in is taken from it, and is not run again.
+    `favoured` gives, by slot and then by column, a row whose value the first draw chooses where it can.
     """
     by_chance: set[str] = set()
     for name, tree in programmes.items():
@@ -43,16 +45,16 @@ def draw_choices(
             by_chance.add(name)
     settled = {name: result for name, result in (earlier.results if earlier else {}).items() if name not in by_chance}
 
-    def draw() -> Draw:
-        found = _draw(table, programmes, random, mentioned, settled)
+    def draw(rows: Mapping[str, Mapping[str, int]]) -> Draw:
+        found = _draw(table, programmes, random, mentioned, settled, rows)
         settled.update((name, result) for name, result in found.results.items() if name not in by_chance)
         return found
 
-    best = draw()
+    best = draw(favoured or {})
     for _ in range(tries - 1 if by_chance else 0):
         if not best.awkwardness:
             break
-        best = min(best, draw(), key=lambda found: found.awkwardness)
+        best = min(best, draw({}), key=lambda found: found.awkwardness)
     return best
 
 
@@ -74,6 +76,7 @@ def _draw(
     random: Random,
     mentioned: Collection[str],
     settled: Mapping[str, Result],
+    favoured: Mapping[str, Mapping[str, int]],
 ) -> Draw:
     drawn: dict[str, Node] = {}
     results: dict[str, Result] = {}
@@ -87,6 +90,9 @@ def _draw(
         firsts = cells.column.first_rows if whole else cells.column.distinct(cells.require_some().rows)
         if not len(firsts):
             cells.require_some()
+        if (wanted := favoured.get(name, {}).get(cells.column.name)) is not None:
+            same = firsts[cells.column.codes[firsts] == cells.column.codes[wanted]]
+            firsts = same if len(same) else firsts
         row = firsts[random.randrange(len(firsts))]
         return call("SELECT", node.arguments[0], number(int(np.searchsorted(cells.rows, row)) + 1))
 

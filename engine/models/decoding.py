@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
 from typing import NamedTuple
@@ -12,9 +12,11 @@ import torch
 
 from engine.description import Description, fill
 from engine.language.choices import FAILS, Draw, draw_choices
+from engine.language.kinds import Result
 from engine.language.syntax import Node, is_choice, number, slots_used
 from engine.language.trace import result_text
 from engine.models.beams import Candidate, candidates
+from engine.models.guesses import Guess, Guessed
 from engine.models.network import Encoded, SortieNetwork, Turns
 from engine.models.scene import Scene
 from engine.models.scripts import Order, Orders, Resolved
@@ -22,6 +24,8 @@ from engine.tables.table import Table
 from engine.tables.values import Value
 
 _MOST_DETOURED_SLOTS = 4
+# The awkwardness of a value of another kind than was guessed: "in the year 6".
+_UNLIKE = 20
 
 
 class Filled(NamedTuple):
@@ -34,6 +38,7 @@ class _Job:
     scene: Scene
     # At this step, so many of the best programmes are passed over.
     detour: tuple[int, int] = (0, 0)
+    guesses: Mapping[str, Guess] = field(default_factory=dict)
     # With their choices still open, in the order of resolving.
     programmes: dict[str, Node] = field(default_factory=dict)
     schedules: dict[str, dict[str, float]] = field(default_factory=dict)
@@ -49,20 +54,31 @@ class _Job:
         ]
 
     def resolve(self, name: str, found: Sequence[Candidate], random: Random) -> None:
-        """Takes the likeliest programme that gives one new value, or else one that runs, or else the likeliest."""
+        """Takes the likeliest programme of those with the least fault."""
+        table, favoured = self.scene.table, {slot: guess.rows for slot, guess in self.guesses.items()}
         mentioned = [self.scene.links.words(mention) for mention in self.scene.links.operands]
         passed_over = self.detour[1] if self.detour[0] == len(self.programmes) else 0
         attempts: list[tuple[int, Node, float, Draw]] = []
         for tree, log_probability in found:
-            draw = draw_choices(self.scene.table, {**self.programmes, name: tree}, random, mentioned, earlier=self.draw)
-            repeats = tree in self.programmes.values() and not is_choice(tree)
-            fault = 2 if draw.awkwardness >= FAILS else int(repeats or not isinstance(draw.results[name], Value))
-            attempts.append((fault, tree, log_probability, draw))
+            programmes = {**self.programmes, name: tree}
+            draw = draw_choices(table, programmes, random, mentioned, earlier=self.draw, favoured=favoured)
+            attempts.append((self._fault(name, tree, draw), tree, log_probability, draw))
             if sum(not fault for fault, *_ in attempts) > passed_over:
                 break
         attempts.sort(key=lambda attempt: attempt[0])
         _, self.programmes[name], log_probability, self.draw = attempts[min(passed_over, len(attempts) - 1)]
         self.probabilities[name] = math.exp(log_probability)
+
+    def _fault(self, name: str, tree: Node, draw: Draw) -> int:
+        """From the worst: it fails, it gives no one new value, or its value is of another kind than was guessed."""
+        if draw.awkwardness >= FAILS:
+            return 3
+        if not isinstance(draw.results[name], Value) or (tree in self.programmes.values() and not is_choice(tree)):
+            return 2
+        return int(self.is_unlike(name, draw.results[name]))
+
+    def is_unlike(self, name: str, result: Result) -> bool:
+        return name in self.guesses and not self.guesses[name].is_like(result)
 
 
 def fill_templates(
@@ -71,11 +87,22 @@ def fill_templates(
     return fill_scenes(network, [Scene.of(table, template) for template in templates], random, beams, system)
 
 
-@torch.inference_mode()
 def fill_scenes(
     network: SortieNetwork, scenes: Sequence[Scene], random: Random, beams: int, system: str
 ) -> list[Filled]:
-    jobs = [_Job(scene) for scene in scenes]
+    return _filled(network, [_Job(scene) for scene in scenes], random, beams, system)
+
+
+def fill_guessed(
+    network: SortieNetwork, table: Table, guessed: Sequence[Guessed], random: Random, beams: int, system: str
+) -> list[Filled]:
+    """A guess only picks among the model's own programmes, and among the rows of a free choice."""
+    jobs = [_Job(Scene.of(table, template), guesses=guesses) for template, guesses in guessed]
+    return _filled(network, jobs, random, beams, system)
+
+
+@torch.inference_mode()
+def _filled(network: SortieNetwork, jobs: Sequence[_Job], random: Random, beams: int, system: str) -> list[Filled]:
     _decode(network, jobs, random, beams)
     return [_finished(job, system) for job in jobs]
 
@@ -146,4 +173,5 @@ def _finished(job: _Job, system: str) -> Filled:
         replace(slot, schedule=job.schedules.get(slot.name, {}), probability=job.probabilities.get(slot.name))
         for slot in description.slots
     ]
-    return Filled(replace(description, slots=slots), job.draw.awkwardness)
+    unlike = sum(job.is_unlike(name, result) for name, result in job.draw.results.items())
+    return Filled(replace(description, slots=slots), job.draw.awkwardness + _UNLIKE * unlike)

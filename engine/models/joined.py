@@ -1,6 +1,5 @@
 """The two papers joined: a writer samples templates, SORTIE fills them, the verifier filters, the selector ranks."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from random import Random
@@ -8,17 +7,18 @@ from random import Random
 from engine.candidates import Candidate, Candidates, FreeText, Sampler
 from engine.description import Description
 from engine.errors import SortieError
-from engine.models.decoding import fill_templates
+from engine.metrics.consensus import consensus
+from engine.models.decoding import fill_guessed
+from engine.models.guesses import Guessed, masked_guesses
 from engine.models.sortie import Sortie
 from engine.phrasebook.book import Logic
 from engine.proposals import Proposal
 from engine.tables.table import Table
-from engine.text.entities import mask, recognise_by_rules
 from engine.text.template import Template
 
 # Many templates repeat, have no slot, or are refuted once they are filled.
 _DRAWN_FOR_EACH = 2
-_OPEN_SLOT = re.compile(r"\[ENT\d*\]", re.IGNORECASE)
+_BEAMS = 3
 
 
 class Joined(Sampler):
@@ -43,18 +43,23 @@ class Joined(Sampler):
         return [self._filled(*own) for own in zip(tables, drawn, seeds, strict=True)]
 
     def _filled(self, table: Table, written: Candidates, seed: int) -> Candidates:
-        sources: dict[str, Candidate] = {}
-        for candidate in {each.description.template: each for each in written.drawn}.values():
+        samples = [each.description.template for each in written.drawn]
+        sources: dict[str, tuple[Guessed, Candidate]] = {}
+        for sample, candidate in dict(zip(samples, written.drawn, strict=True)).items():
             with suppress(SortieError):  # it has nothing to compute, or is too long
-                sources.setdefault(template_of(candidate.description.template, table), candidate)
+                guessed = masked_guesses(sample, table)
+                sources.setdefault(guessed.template, (guessed, candidate))
         if not sources:
             return written._replace(drawn=[])
-        filled = fill_templates(self.filler.network, table, list(sources), Random(seed), 1, self.name)
-        (scores,) = self.writer.rate([table], [[description.text for description, _ in filled]])
+        templates, candidates = zip(*sources.values(), strict=True)
+        filled = fill_guessed(self.filler.network, table, templates, Random(seed), _BEAMS, self.name)
+        texts = [description.text for description, _ in filled]
+        (scores,) = self.writer.rate([table], [texts])
+        each = zip(filled, scores, candidates, consensus(texts, samples), strict=True)
         return written._replace(
             drawn=[
-                Candidate(description, score, source.confounders)
-                for (description, _), score, source in zip(filled, scores, sources.values(), strict=True)
+                Candidate(description, score, source.confounders, shared, awkwardness)
+                for (description, awkwardness), score, source, shared in each
             ]
         )
 
@@ -63,12 +68,3 @@ class Joined(Sampler):
 
     def fillings(self, table: Table, template: Template, seed: int) -> Iterator[Description]:
         return self.filler.fillings(table, template, seed)
-
-
-def template_of(written: str, table: Table) -> str:
-    """Whatever names and numbers the writer guessed become slots, beside those that it left open."""
-    pieces = []
-    for text in _OPEN_SLOT.split(" ".join(written.split())):
-        masked = _OPEN_SLOT.sub("[ENT]", mask(*recognise_by_rules(text, table)).text)
-        pieces.append(text.replace(text.strip(), masked) if masked else text)
-    return Template.parse("[ENT]".join(pieces)).text

@@ -116,7 +116,8 @@ def _show_candidates(answer: Answer) -> None:
         say(("" if score is None else f"{score:.2f}  ") + candidate["text"])
         verdict = verdict_label(found["verdict"], found["estimate"], found["confidence"]) if found else "failed"
         confounders = f"; confounders: {', '.join(candidate['confounders'])}" * bool(candidate["confounders"])
-        say(f"      {verdict}{confounders}", "dim")
+        shared = "" if candidate["consensus"] is None else f"; consensus: {candidate['consensus']:.2f}"
+        say(f"      {verdict}{shared}{confounders}", "dim")
 
 
 def show_checks(answer: Answer) -> None:

@@ -15,6 +15,7 @@ def show_candidates(drawn: Drawn) -> None:
     columns = {
         "Candidate": [each["text"] for each in candidates],
         "Selector's score": [each["score"] for each in candidates],
+        "Consensus": [each["consensus"] for each in candidates],
         "Fact-checker": [
             verdict_label(found["verdict"], found["estimate"], found["confidence"]) if found else "failed"
             for found in (each["check"] for each in candidates)
@@ -24,6 +25,9 @@ def show_candidates(drawn: Drawn) -> None:
     config = {
         "Selector's score": st.column_config.ProgressColumn(
             format="%.2f", min_value=0, max_value=1, help="How like a person's true sentence it looks. It is no proof."
+        ),
+        "Consensus": st.column_config.NumberColumn(
+            format="%.2f", help="How much of its wording the writer's samples share, from 0 to 1."
         ),
         "Fact-checker": st.column_config.TextColumn(width=_VERDICT_WIDTH),
         "Confounders": st.column_config.TextColumn(help="The table's entities that this sentence's z_c predicts."),

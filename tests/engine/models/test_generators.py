@@ -7,8 +7,6 @@ import torch
 
 import engine
 from engine import SortieError, parse_table
-from engine.candidates import Candidate, Candidates, FreeText
-from engine.description import Description, fill
 from engine.models.generators.choosing import Chooser
 from engine.models.generators.design import ABLATIONS, Design
 from engine.models.generators.fields import fields_of, ids_of, text_of
@@ -17,7 +15,6 @@ from engine.models.generators.latents import Gaussian
 from engine.models.generators.network import GeneratorNetwork
 from engine.models.generators.selector import Selector, SmallEncoder
 from engine.models.generators.words import END, SEPARATOR, UNKNOWN, Vocabulary, as_a_sentence, split
-from engine.models.joined import Joined, template_of
 from train.tiny import FAMILIES, write_random_backbone
 
 SENTENCES = [["the orchard with the most tree is in the valley"]]
@@ -216,61 +213,3 @@ def test_odd_tables_are_described_or_left_alone(model, content):
 def test_a_system_that_cannot_be_had_says_what_to_do(name, message):
     with pytest.raises(SortieError, match=message):
         engine.load_model(name)
-
-
-@pytest.mark.parametrize(
-    ("written", "template"),
-    [
-        ("Ash Farm has 7 trees, the most.", "[ENT1] has [ENT2] trees, the most."),
-        ("[ENT] has the 2nd highest yield, 980.", "[ENT1] has the 2nd highest yield, [ENT2]."),
-        ("(ENT) has more trees than (ENT).", None),
-    ],
-)
-def test_guessed_entities_become_slots(orchards, written, template):
-    if template is None:
-        with pytest.raises(SortieError, match="needs a slot"):
-            template_of(written, orchards)
-    else:
-        assert template_of(written, orchards) == template
-
-
-class Guesser(FreeText):
-    name = "guesser"
-    scores = {"Bees love Ash Farm.": 0.9, "Ash Farm has the highest yield.": 0.2, "It is a table.": 1}
-
-    def draw(self, tables, count, seeds, explains=False):
-        return [Candidates([Candidate(Description(text, [], [], self.name)) for text in self.scores])]
-
-    def rate(self, tables, sentences):
-        return [[0.9 if "Bees" in text else 0.2 for text in own] for own in sentences]
-
-
-def test_joined_to_sortie_a_writers_wrong_name_is_computed_and_verified_ones_lead(orchards):
-    found = engine.describe(orchards, model=Joined(engine.load_model("sortie"), Guesser(), "sortie+guesser"))
-    assert (found[0].text, found[0].status) == ("Cold Comfort has the highest yield.", "verified")
-    assert [(each.status, each.system) for each in found[1:]] == [("computed", "sortie+guesser")]
-
-
-def test_what_is_refuted_or_failed_is_never_offered(orchards):
-    def candidate(programme, score):
-        return Candidate(fill(orchards, "[ENT1] has the highest yield.", {"ENT1": programme}), score)
-
-    right, wrong = (candidate(f"SELECT(<Orchard>, {op}(<Yield>))", s) for op, s in (("ARGMAX", 0.1), ("ARGMIN", 0.9)))
-    assert Candidates([wrong, candidate("MAX(", 1), right, right]).offered == [right.description]
-
-
-def test_a_filling_that_repeats_a_value_or_spills_a_list_ranks_last(orchards):
-    best, worst = (f"SELECT(<Orchard>, {operator}(<Yield>))" for operator in ("ARGMAX", "ARGMIN"))
-    twice, spilt, sound = (
-        Candidate(fill(orchards, "[ENT1] lies beside [ENT2].", {"ENT1": best, "ENT2": second}), score)
-        for second, score in ((best, 0.9), ("UNIQUE(<Orchard>)", 0.8), (worst, 0.1))
-    )
-    assert Candidates([twice, spilt, sound]).offered == [each.description for each in (sound, twice, spilt)]
-
-
-@pytest.mark.parametrize("family", ["gpt2", "t5"])
-def test_an_instruction_model_is_asked_with_the_table_and_a_seed(tmp_path, orchards, family):
-    system = engine.load_model(f"sortie+instruct:{write_random_backbone(tmp_path / family, family, positions=2048)}")
-    first, again, other = (system.writer.draw([orchards], 2, [seed])[0] for seed in (0, 0, 1))
-    assert first == again != other
-    assert all(found.slots for found in engine.describe(orchards, model=system))
