@@ -10,6 +10,7 @@ from engine.language.conditions import ORDERINGS
 from engine.language.kinds import Cells, Condition, Rows
 from engine.language.trace import EXTREMES, Step
 from engine.phrasebook.traits import traits
+from engine.phrasebook.worded_amounts import word_beyond
 from engine.tables.column import Column
 from engine.tables.numbers import without_footnotes
 from engine.tables.table import Table, per_table
@@ -64,6 +65,8 @@ def doubts(steps: Sequence[Step], table: Table) -> Iterator[str]:
             yield f"“{first.column.name}” holds words, such as “{first.column.words[0]}”, which may stand for a number."
         if operator in EXTREMES or operator.startswith("AVG") or (operator == "FILTER" and comparison in ORDERINGS):
             yield from _few_figures(first.column, table)
+        if first.column.words and first.column.type != "text" and (word := word_beyond(first, operator, comparison)):
+            yield f"“{word}” in “{first.column.name}” stands for an amount that would count. Write it in figures."
         if operator in ("COUNT", "ONLY", "MOST", "MODE") and (span := _several_seasons(table)):
             yield f"The row “{span}” stands for several seasons, so the seasons cannot be counted by their rows."
         if operator == "AVG" and len(first.rows) < 2:

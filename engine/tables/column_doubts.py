@@ -11,7 +11,7 @@ from engine.tables.numbers import read_number
 from engine.tables.values import fold
 
 _CODES_FOR_MISSING = (-999, -9999, -99999)
-_DATE_NAME = re.compile(r"(?<!to )(?<![a-z])(?:date|datum|fecha|dob)(?![a-z])")
+_DATE_NAME = re.compile(r"(?<!to )(?<![a-z])(?:date|datum|fecha|dob|timestamp|datetime)(?![a-z])|^(?:day|time)$")
 # 1954 to 2064, in the days that spreadsheets count.
 _SERIAL_DAYS = (20_000, 60_000)
 _MOST_CATEGORIES = 100

@@ -81,6 +81,10 @@ def _spread(upper: Row, lower: Row, above: Row | None = None) -> list[str]:
     return spread
 
 
+def is_no_result(cell: str) -> bool:
+    return _NO_RESULT.fullmatch(cell) is not None
+
+
 def _figure_shapes(below: Sequence[Row], at: int) -> set[str]:
     """The shapes in a column of figures, and none for a column of words."""
     shapes = Counter(found for row in below if (found := shape(row[at])))
@@ -110,9 +114,7 @@ def continues_header(upper: Row, lower: Row, below: Sequence[Row]) -> bool:
     named, like_data = 0, 0
     for at, cell in enumerate(lower):
         if at not in repeated and (found := shape(cell)) and (shapes := _figure_shapes(below, at)):
-            is_alike = (
-                found in shapes or bool(_NO_RESULT.fullmatch(cell)) or (found not in (WORD, YEAR) and at not in split)
-            )
+            is_alike = found in shapes or is_no_result(cell) or (found not in (WORD, YEAR) and at not in split)
             named, like_data = named + (not is_alike), like_data + is_alike
     if repeated and len(tall) == len(whole) and split:
         return True  # even where the parts are called 1, 2 and 3

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from engine.tables.cells import WORD, YEAR, filled, shape
-from engine.tables.headers import SAMPLE, continues_header
+from engine.tables.headers import SAMPLE, continues_header, is_no_result
 from engine.tables.source import Grid
 
 _FOOTER = re.compile(
@@ -23,8 +23,12 @@ def caption_count(rows: Grid, numbers: Sequence[int]) -> int:
     """How many lines stand above the header. They are much narrower than the table. `rows` has no blank ones."""
     widths = sorted(len(filled(row)) for row in rows[:50])
     usual = widths[len(widths) * 3 // 4]
+    if usual == 1:
+        return _above_one_column(rows)
+    if len(rows) == 2 and len(filled(rows[0])) == 1 and usual > 2 and all(shape(cell) == WORD for cell in rows[1]):
+        return 1  # a title, and a header with no rows
     at = 0
-    while len(rows) - at > 2 and usual > 1:
+    while len(rows) - at > 2:
         row, below = rows[at], rows[at + 1]
         cells = filled(row)
         distinct = len(set(cells))
@@ -41,6 +45,14 @@ def caption_count(rows: Grid, numbers: Sequence[int]) -> int:
             break  # equal figures, in a table with no header
         at += 1
     return at
+
+
+def _above_one_column(rows: Grid) -> int:
+    """Of a few lines of words above figures alone, the last is the header, unless they could be results."""
+    shapes = [shape(row[0]) for row in rows]
+    words = shapes.count(WORD)
+    is_led = all(len(row) == 1 for row in rows) and 1 < words <= len(rows) / 2 and WORD not in shapes[words:]
+    return words - 1 if is_led and " " in rows[0][0] and not is_no_result(rows[words - 1][0]) else 0
 
 
 def _has_figures(row: Sequence[str]) -> bool:

@@ -6,13 +6,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import Any
 
 import numpy as np
 
 from engine.errors import SortieError
-from engine.tables.cells import WORD, YEAR, shape
+from engine.tables.cells import WORD, YEAR, is_gap, shape
 from engine.tables.limits import MAX_CELLS, MAX_COLUMNS, check_extent
 from engine.tables.numbers import read_number
 from engine.tables.rows import Rows, is_long
@@ -130,10 +130,15 @@ def _fit(sample: str, separator: str) -> tuple[float, int]:
     if not count:
         # A single column: any separator that does not occur leaves it whole.
         return 0.3, 0
-    if separator == "," and len(rows[0]) == 1 and all(_is_one_number(",".join(row)) for row in rows[1:]):
+    figures = dropwhile(lambda row: len(row) == 1, rows)
+    if separator == "," and len(rows[0]) == 1 and all(_is_one_number(",".join(row)) or _is_gap(row) for row in figures):
         return 0, 0
     # Commas are common inside cells, and the other separators are not.
     return count / len(rows), width if separator in ",#|" else 1000
+
+
+def _is_gap(row: list[str]) -> bool:
+    return len(row) == 1 and is_gap(row[0].strip())
 
 
 def _is_one_number(line: str) -> bool:

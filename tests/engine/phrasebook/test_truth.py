@@ -187,6 +187,25 @@ def test_a_row_of_several_seasons_is_not_counted_as_one(first, expected):
     assert verdict(seasons, "2 of the 5 seasons were in the North division.") == expected
 
 
+@pytest.mark.parametrize(
+    ("word", "sentence", "expected"),
+    [
+        ("Free", "Plus has the lowest price.", "unknown"),
+        ("Free", "Pro has the second-lowest price.", "unknown"),
+        ("Free", "2 plans have a price below 10.", "unknown"),
+        ("Free", "Max has the highest price.", "supported"),
+        ("Free", "2 plans have a price above 10.", "supported"),
+        ("Unlimited", "Max has the highest price.", "unknown"),
+        ("inf", "The highest price is 30.", "unknown"),
+        ("∞", "2 plans have a price above 10.", "unknown"),
+        ("Unlimited", "Plus has the lowest price.", "supported"),
+        ("Withdrawn", "Plus has the lowest price.", "supported"),
+    ],
+)
+def test_a_word_for_an_amount_is_not_skipped_where_it_would_count(word, sentence, expected):
+    assert verdict(f"Plan,Price\nBasic,{word}\nPlus,5\nPro,9\nTeam,14\nMax,30", sentence) == expected
+
+
 def test_nothing_that_depends_on_an_ambiguous_date_is_verified():
     visits = "Name,Joined,Visits\nAl,03/04/2021,5\nBo,04/03/2021,9\nCy,02/02/2021,1"
     assert verdict(visits, "Bo joined last.") == verdict(visits, "Al joined last.") == "unknown"

@@ -240,5 +240,7 @@ def test_a_fraction_among_percentages_is_a_doubt():
 
 
 def test_a_spreadsheets_day_numbers_are_a_doubt_only_under_the_name_of_a_date():
-    assert "count of days" in column_of("45852", "45871", name="Harvest date").columns[1].doubt
-    assert not column_of("45852", "45871", name="Sales to date").doubts
+    for name in ("Harvest date", "Day", "Time", "Order timestamp"):
+        assert "count of days" in column_of("45852", "45871", name=name).columns[1].doubt
+    for name in ("Sales to date", "Visits a day", "Time (ms)"):
+        assert not column_of("45852", "45871", name=name).doubts

@@ -216,3 +216,20 @@ def test_short_rows_after_a_gap_under_the_header_are_data_and_a_source_is_not(ga
     assert list(table.column("Town").texts) == ["Ayr", "Ely"]
     with pytest.raises(SortieError, match="a header but no rows"):
         parse_table(f"Town,Rain\n{gap}\nSource: our gauge\n")
+
+
+@pytest.mark.parametrize("above", ["", "Ferry fleet / ", "Ferry fleet /  / From the harbour office / "])
+@pytest.mark.parametrize("first", ["", "950 / ", "n/a / "])
+def test_one_column_keeps_its_thousands_and_its_name(above, first):
+    table = read(f"{above}Passengers / {first}41,300 / n/a / 128,450 / 9,000")
+    assert (names(table), table.title) == ("Passengers", "Ferry fleet" * bool(above))
+    assert run(table, "MAX(<Passengers>)").value == 128_450
+
+
+def test_a_word_that_opens_a_column_of_results_is_no_header():
+    assert names(read("Lap time / DNF / 61 / 64 / 59")) == "Lap time"
+
+
+def test_a_title_is_not_the_header_of_a_header_with_no_rows():
+    with pytest.raises(SortieError, match="a header but no rows"):
+        read("Ferry fleet / Ferry,Route,Built")
