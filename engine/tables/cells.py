@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from engine.tables.dates import read_date, read_duration
-from engine.tables.numbers import read_number, without_footnotes
+from engine.tables.numbers import is_nil, read_number, without_footnotes
 from engine.tables.values import fold
 
 _INVISIBLE_MARKS = "\ufeff\u200b\u200e\u200f\u2060"
@@ -57,7 +57,7 @@ def shape(text: str) -> str:
     if is_gap(text):
         return ""
     if not re.search(r"\d", text):
-        return WORD
+        return "" if is_nil(text) else WORD  # zero fits a column in any currency
     if _YEAR.fullmatch(without_footnotes(text)):
         return YEAR
     if number := read_number(text) or read_number(text, True):

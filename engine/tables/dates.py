@@ -19,9 +19,17 @@ _OTHER_LANGUAGES = (
     "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
     "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro",
     "januari februari maart april mei juni juli augustus september oktober november december",
+    "jan feb mär apr mai jun jul aug sep okt nov dez",
+    "jan fév mar avr mai juin juil aoû sep oct nov déc",
+    "ene feb mar abr may jun jul ago sep oct nov dic",
+    "gen feb mar apr mag giu lug ago set ott nov dic",
+    "jan fev mar abr mai jun jul ago set out nov dez",
+    "jan feb mrt apr mei jun jul aug sep okt nov dec",
 )
 # Only whole cells are read with these. In a sentence, "Mars" is no month.
-_CELL_MONTHS = MONTHS | {name: n for names in _OTHER_LANGUAGES for n, name in enumerate(names.split(), 1)}
+CELL_MONTHS = MONTHS | {name: n for names in _OTHER_LANGUAGES for n, name in enumerate(names.split(), 1)}
+# These are English words too.
+WORDLIKE_MONTHS = ("ago", "gen", "lug", "mag", "out", "set")
 
 # Only such a text can be read in two orders.
 DAY_OR_MONTH_FIRST = re.compile(r"(?<!\d)\d\d?\s*[-/.]\s*\d\d?\s*[-/.]\s*\d")
@@ -29,16 +37,16 @@ _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?", re.ASCII)
 _WEEKDAY = re.compile(r"^(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b[ .,]*")
 _TIME = re.compile(
     r"(?:,? at |[t ,]+)(\d{1,2})(?::(\d\d)(?::(\d\d(?:\.\d+)?))?|(?= ?[ap]\.?m)) ?(?:([ap])\.?m\.?)?"
-    r" ?(?:z|utc|gmt|([-+]\d\d):?(\d\d)?)?$"
+    r" ?(?:z|utc|gmt|(?:(?:utc|gmt) ?|(?=[-+]\d\d(?::?\d\d)?$))([-+]\d\d?):?(\d\d)?)?$"
 )
 _YEAR_AFTER_TIME = re.compile(r"( \d\d:\d\d:\d\d)( \d{4})$")  # as Unix writes dates
 _REMARK = re.compile(r" ?\((?:aged? \d+|\d{4}-\d\d-\d\d)\)")
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er|\.)?"
-_MONTH = rf"(?P<month>{'|'.join(_CELL_MONTHS)})\.?"
+_MONTH = rf"(?P<month>{'|'.join(CELL_MONTHS)})\.?"
 _WORDED = [
     re.compile(rf"{_DAY}(?: of| de)?[ /-]*{_MONTH}(?:(?: de)?[ ,/'’-]*(?P<year>\d{{4}}|\d\d))?"),
-    re.compile(rf"{_MONTH}[ -]+{_DAY}(?:[ ,-]+(?P<year>\d{{4}}))?"),
-    re.compile(rf"{_MONTH}[ ,-]+(?P<year>\d{{4}})"),
+    re.compile(rf"{_MONTH}[ /-]+{_DAY}(?:[ ,/-]+(?P<year>\d{{4}}))?"),
+    re.compile(rf"{_MONTH}[ ,/-]+(?P<year>\d{{4}})"),
     re.compile(rf"(?P<year>\d{{4}})[ ,-]+{_MONTH}(?:[ -]+{_DAY})?"),
     re.compile(r"(?P<year>\d{4}) ?[年년] ?(?P<month>\d{1,2}) ?[月월](?: ?(?P<day>\d{1,2}) ?[日일])?"),
     re.compile(r"(?P<month>0[1-9]|1[0-2])/(?P<year>(?:19|20)\d\d)"),
@@ -99,12 +107,22 @@ def _split_date(text: str, day_first: bool) -> DateParts | None:
     for pattern in _WORDED:
         if found := pattern.fullmatch(text):
             named = found.groupdict()
+            if named["month"] not in MONTHS and _is_likelier_a_name(found):
+                return None
             return DateParts(
                 full_year(named["year"]) if named["year"] else None,
-                _CELL_MONTHS.get(named["month"]) or int(named["month"]),
+                CELL_MONTHS.get(named["month"]) or int(named["month"]),
                 int(named["day"]) if named.get("day") else None,
             )
     return None
+
+
+def _is_likelier_a_name(found: re.Match[str]) -> bool:
+    """Of a month that is not English, and so has no day after it: "Mars 3" is a probe, and "2 out" a score."""
+    month, year, day = found["month"], found["year"], found.groupdict().get("day")
+    if "/" in found[0] or (year and day):
+        return False
+    return month in WORDLIKE_MONTHS or (not year and found.start("month") == 0)
 
 
 def full_year(digits: str) -> int:

@@ -40,6 +40,14 @@ _GRAMMARS = {False: _grammar(",", r"\."), True: _grammar(r"\.", ",")}
 _REMARK = re.compile(r"\s*\([^()]*(?:[^\W\d]|[%±])[^()]*\)$")
 # Accounts keep the unit outside the brackets: "$ (310)" and "(4.5)%".
 _SIGN_OUTSIDE = re.compile(rf"({_CURRENCY}?)\s*\(([\d., ]+)\)(\s?[%€£$]?)")
+# "2.5 × 10⁻⁴" and "2.5 x 10^-4", or the power alone.
+_POWER = re.compile(
+    rf"(?:(?<=\d)\s?[×xX*·⋅]\s?|(?P<alone>^{_SIGN}?))10"
+    rf"(?P<exponent>[⁻⁺]?[⁰¹²³⁴-⁹]+|\^(?:{_SIGN}?[0-9]+|[({{]{_SIGN}?[0-9]+[)}}]))"
+)
+_EXPONENT = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻−–‒", "0123456789+----", "^(){}")
+# How the accounting format shows zero. A dash with no currency is a missing value.
+_NIL = re.compile(rf"{_CURRENCY}\s*[-–—]|[-–—]\s*{_CURRENCY}")
 
 
 class Number(NamedTuple):
@@ -54,11 +62,22 @@ def without_footnotes(text: str) -> str:
     return (text if ends_plainly else _FOOTNOTE.sub("", text)).strip()
 
 
+def is_nil(text: str) -> bool:
+    return text.strip("-–—") != text and _NIL.fullmatch(text) is not None  # the first test spares the second
+
+
+def _with_exponent(power: re.Match[str]) -> str:
+    factor = "" if power["alone"] is None else power["alone"] + "1"
+    return f"{factor}e{power['exponent'].translate(_EXPONENT)}"
+
+
 def read_number(text: str, decimal_comma: bool = False) -> Number | None:
     if not decimal_comma and _PLAIN.fullmatch(text):
         return Number(Decimal(text), NO_UNIT)
     if len(text) > 60:
         return None
+    if "10" in text and ("^" in text or not text.isascii()):
+        text = _POWER.sub(_with_exponent, text)
     text = without_footnotes(text if text.isascii() else text.translate(_FULL_WIDTH))
     if inner := _SIGN_OUTSIDE.fullmatch(text):
         text = f"({inner[1]}{inner[2]}{inner[3]})"
@@ -67,7 +86,7 @@ def read_number(text: str, decimal_comma: bool = False) -> Number | None:
         text = text[1:-1].strip() if bracketed else _REMARK.sub("", text)
     found = _GRAMMARS[decimal_comma].fullmatch(text)
     if not found:
-        return None
+        return Number(Decimal(0), NO_UNIT) if is_nil(text) else None
     whole = re.sub(r"\D", "", found["whole"] or "0")
     fraction = found["fraction"] or found["bare_fraction"]
     sign = found["sign"] or found["late_sign"] or found["minus"] or "+"

@@ -12,15 +12,25 @@ from engine.tables.cells import is_gap, is_missing, word_key
 from engine.tables.column import Column, Style
 from engine.tables.column_doubts import century_doubt, code_doubt, mark_doubt, serial_doubt, spelling_doubt
 from engine.tables.conventions import Conventions
-from engine.tables.dates import DAY_OR_MONTH_FIRST, MONTHS, DateParts, full_year, read_date, read_duration
-from engine.tables.numbers import Number, read_number
+from engine.tables.dates import (
+    CELL_MONTHS,
+    DAY_OR_MONTH_FIRST,
+    MONTHS,
+    WORDLIKE_MONTHS,
+    DateParts,
+    full_year,
+    read_date,
+    read_duration,
+)
+from engine.tables.notations import bracket_doubt, power_doubt, triangle_doubt
+from engine.tables.numbers import Number, is_nil, read_number
 from engine.tables.units import clashing_units, is_percentage, is_unit, shared_unit, stray_units
 from engine.tables.values import NO_UNIT, CellType, Key
 
 _DIGIT = re.compile(r"\d")
 _SHARE_OF_AMOUNTS = 0.7
 _LEADING_ZEROS = re.compile(r"^([-+]?)0+(?=\d)")
-_MONTH_AND_YEAR = re.compile(rf"({'|'.join(MONTHS)})(?:-| ?['’])(\d\d)", re.IGNORECASE)
+_MONTH_AND_YEAR = re.compile(rf"({'|'.join(CELL_MONTHS)})\.?(?:[-/]| ?['’])(\d\d)", re.IGNORECASE)
 
 Parsed = TypeVar("Parsed")
 
@@ -51,6 +61,8 @@ def reading_of(name: str, counts: Mapping[str, int], conventions: Conventions, c
     present = [text for text in counts if not is_missing(text)]
     figures = [text for text in present if _DIGIT.search(text) and not (text[-1] == "]" and is_gap(text))]
     words = [text for text in present if not _DIGIT.search(text) and not is_gap(text)] if figures else []
+    if zeros := [text for text in words if is_nil(text)]:
+        figures, words = figures + zeros, [text for text in words if text not in zeros]
     figure_count, word_count = (sum(counts[text] for text in group) for group in (figures, words))
 
     reading = None
@@ -59,7 +71,7 @@ def reading_of(name: str, counts: Mapping[str, int], conventions: Conventions, c
     elif figures and not chosen and figure_count >= _SHARE_OF_AMOUNTS * (figure_count + word_count):
         # Dates come first, or "9 May" would be nine of a unit.
         reading = _as_dates(figures, conventions) or _as_numbers(figures, conventions) or _as_durations(figures)
-        reading = reading or Reading("text", {}, note=_obstacle(figures))
+        reading = reading or Reading("text", {}, note=_obstacle(figures), doubt=triangle_doubt(figures))
     if reading and reading.type == "number" and not chosen and not reading.doubt:
         reading = replace(reading, doubt=serial_doubt(name, reading.amounts))
     if reading and reading.type != "text":
@@ -142,6 +154,8 @@ def _as_numbers(figures: Sequence[str], conventions: Conventions, is_chosen: boo
     amounts = {text: number.amount for text, number in numbers.items()}
     note = "is read with decimal commas." if comma and any(re.search(r"\d[.,]\d", text) for text in figures) else ""
     doubt = mark_doubt(amounts, comma, conventions) or ("" if is_chosen else code_doubt(amounts))
+    if not is_chosen:
+        doubt = doubt or power_doubt(figures) or (bracket_doubt(amounts) if unit == NO_UNIT else "")
     if strays:
         doubt = f"has “{strays[0]}” among bare numbers, which may not be in its unit. "
         doubt += "Mark its row as a total, or write one unit, to settle it."
@@ -172,6 +186,8 @@ def _as_dates(figures: Sequence[str], conventions: Conventions) -> Reading | Non
     elif ambiguous or (month_first != day_first and conventions.day_first not in (None, use_day_first)):
         note = f"is read {order}."
     yearless = all(parts.year is None for parts in dates.values())
+    if yearless and "/" in figures[0] and _MONTH_AND_YEAR.fullmatch(figures[0]):
+        doubt = f"is ambiguous: “{figures[0]}” is read as a day. Write the years in full to settle it."
     style = Style(day_first=use_day_first, season=_season(list(dates.values())) if yearless else None)
     if style.season and style.season[1] > 1:
         note = "has no years, and is read as one season that runs past New Year."
@@ -182,9 +198,13 @@ def _as_dates(figures: Sequence[str], conventions: Conventions) -> Reading | Non
 def _months_of_years(figures: Sequence[str]) -> dict[str, DateParts]:
     """Spreadsheets write January 2021 as Jan-21. It is a day only where the numbers vary more than the months."""
     found = _read_all(figures, _MONTH_AND_YEAR.fullmatch)
-    dates = {text: DateParts(full_year(parts[2]), MONTHS[parts[1].lower()], None) for text, parts in found.items()}
+    names = {parts[1].lower() for parts in found.values()}
+    if not names <= CELL_MONTHS.keys() or (names <= set(WORDLIKE_MONTHS) and "/" not in "".join(found)):
+        return {}
+    dates = {text: DateParts(full_year(parts[2]), CELL_MONTHS[parts[1].lower()], None) for text, parts in found.items()}
     are_days = len({date.year for date in dates.values()}) >= len({date.month for date in dates.values()})
-    return {} if are_days and all(map(read_date, figures)) else dates
+    # Only English puts the day after the month.
+    return {} if are_days and names <= MONTHS.keys() and all(map(read_date, figures)) else dates
 
 
 def _season(dates: Sequence[DateParts]) -> tuple[int, int]:

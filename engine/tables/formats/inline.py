@@ -2,7 +2,7 @@
 
 import re
 
-_RAISED = str.maketrans("0123456789()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾")
+_RAISED = str.maketrans("0123456789()-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁻⁻⁻")
 _STAYS = re.compile(r"st|nd|rd|th|er|e|\[.*\]|[*†‡§¶°™®′+-]*|±.*", re.DOTALL)
 _BREAK_IN_FIGURES = re.compile(r"(?<=\d) ?\n[ \n]*(?=\d{3})")
 _SPACES = re.compile(r"[ \t\r\n\f]+")
@@ -11,7 +11,7 @@ _SPACES = re.compile(r"[ \t\r\n\f]+")
 def raised(text: str) -> str:
     """A power or a footnote mark, written as the reader of cells knows them."""
     text = text.strip().replace("∗", "*").replace("⋆", "*").replace("∘", "°")
-    if re.fullmatch(r"\(?[0-9]+\)?", text):
+    if re.fullmatch(r"\(?[0-9]+\)?|[-−–][0-9]+", text):
         return text.translate(_RAISED)
     return text if _STAYS.fullmatch(text) else f"[{text.replace(',', ' ').strip('()')}]"
 

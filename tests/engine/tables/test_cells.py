@@ -244,3 +244,63 @@ def test_a_spreadsheets_day_numbers_are_a_doubt_only_under_the_name_of_a_date():
         assert "count of days" in column_of("45852", "45871", name=name).columns[1].doubt
     for name in ("Sales to date", "Visits a day", "Time (ms)"):
         assert not column_of("45852", "45871", name=name).doubts
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1×10⁻³", "1 x 10^-3", "2.5 · 10^{2}", "-4*10^(−1)", "10⁻⁴", "10³"], [0.001, 0.001, 250, -0.4, 0.0001, 1000]),
+        (["1,5 × 10² kg", "3 kg"], [150, 3]),
+        (["10²", "10³"], [100, 1000]),
+        (["110²", "12³"], [110, 12]),
+        (["R$ 1,50", "R$ -", "-R$ 2,25"], [1.5, 0, -2.25]),
+        (["$ -", "$-", "$ 4", "-"], [0, 0, 4]),
+        (["- €", "4 €"], [0, 4]),
+        (["12.50", "(3.10)", "(2.25)", "4.00"], [12.5, -3.1, -2.25, 4]),
+    ],
+)
+def test_powers_of_ten_and_an_accounts_zeros_and_losses(cells, values):
+    table = column_of(*cells)
+    assert (run(table, "<x>").value, table.columns[1].doubt) == (values, "")
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (["0.52**", "(0.10)"], "standard error"),
+        (["0.521", "(0.104)"], "standard error"),
+        (["0.5", "(2.1)", "-0.3", "(-1.4)"], "standard error"),
+        (["0.52", "(0.10)", "1.20", "(0.31)", "0.75", "(0.22)"], "standard error"),
+        (["12", "10²", "9"], "footnote"),
+        (["jan/23", "jan/24"], "years in full"),
+        (["2⁸", "2¹⁰"], "power"),
+        (["△0.48", "0.34"], "a minus or a rise"),
+        (["▲ 3", "▼ 2"], "a minus or a rise"),
+    ],
+)
+def test_a_sign_with_two_meanings_is_a_doubt(cells, cause):
+    assert cause in column_of(*cells).columns[1].doubt
+
+
+@pytest.mark.parametrize(
+    ("cells", "days"),
+    [
+        (["out/23", "dez/23", "fev/24"], 123),
+        (["out/22", "out/23"], 365),
+        (["Dec/20", "Jan/21", "Feb/21"], 62),
+        (["dic-23", "ene-24"], 31),
+        (["déc.-23", "janv.-24"], 31),
+        (["ago-23", "set-23", "ott-23"], 61),
+        (["5 set 2023", "05/out/2023", "6 mrt 2024"], 183),
+        (["2024/04/02 9:00:00 AM GMT+1", "2024/04/02 7:30:00 PM GMT+5:30", "2024/04/02 3:00 PM UTC-5"], 0.5),
+    ],
+)
+def test_short_months_in_other_languages_and_named_offsets(cells, days):
+    assert run(column_of(*cells), "DIFF(MAX(<x>), MIN(<x>))").value == days
+
+
+@pytest.mark.parametrize(
+    "cells", [["Set 1", "Set 2"], ["Gen-10", "Gen-11"], ["2 out", "1 out"], ["MRT 3", "MRT 7"], ["3 May 9:00-5"]]
+)
+def test_words_that_spell_a_short_month_are_no_dates(cells):
+    assert column_of(*cells).columns[1].type != "date"
