@@ -1,7 +1,7 @@
 """Text whose columns are lined up with spaces, as from a terminal, a PDF or a mail."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from engine.tables.cells import WORD, shape
 from engine.tables.formats.delimited import SEPARATORS
@@ -10,6 +10,7 @@ from engine.tables.source import Grid
 
 _GAP = re.compile(r" {2,}")
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
+_LABELLED = re.compile(r"[^\W\d][\w. ]{0,30}: ")
 _SAMPLE = 200
 _LONGEST_LINE = 2000
 
@@ -23,7 +24,7 @@ def aligned_grid(text: str, name: str) -> Grid | None:
     if len(gapped) * 2 > len(opening):
         if _is_padded(opening, gapped[0]):
             return None
-        starts = _column_starts(gapped)
+        starts = _column_starts(_without_notes(gapped))
         return [_cut(line.rstrip(), starts) for line in _lines(text, name, len(starts))]
     if any(all(mark in line for line in opening) for mark in SEPARATORS):
         return None
@@ -46,6 +47,12 @@ def _is_padded(lines: list[str], first_gapped: str) -> bool:
     return False
 
 
+def _without_notes(lines: list[str]) -> list[str]:
+    """A line such as "Source:  …" at the foot runs across the gutters, and would hide them."""
+    rows = list(takewhile(lambda line: not _LABELLED.match(line), lines))
+    return rows if len(rows) * 2 > len(lines) and all(map(_LABELLED.match, lines[len(rows) :])) else lines
+
+
 def _lines(text: str, name: str, width: int) -> list[str]:
     check_extent(name, max(text.count("\n"), text.count("\r")), width)
     return re.split(r"\r\n?|\n", text)
@@ -64,8 +71,15 @@ def _column_starts(lines: list[str]) -> list[int]:
     return [0] + [
         after.start()
         for before, after in pairwise(blocks)
-        if after.start() > before.end() + 1 or any(_is_wide(line, before.span(), after.span()) for line in padded)
+        if after.start() > before.end() + 1
+        or any(_is_wide(line, before.span(), after.span()) for line in padded)
+        or _are_row_numbers([line[: before.end()].strip() for line in padded])
     ]
+
+
+def _are_row_numbers(cells: list[str]) -> bool:
+    """R prints them under no name, and one space from the first column."""
+    return len(cells) > 2 and not cells[0] and all(map(str.isdigit, cells[1:]))
 
 
 def _is_wide(line: str, before: tuple[int, int], after: tuple[int, int]) -> bool:

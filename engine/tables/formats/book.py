@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from engine.errors import SortieError
+from engine.tables.formats.printed import numbered_header
 from engine.tables.source import Sheet
 from engine.tables.values import fold
 
@@ -50,6 +51,7 @@ class Book:
         else:
             name = names[self.usual or 0] if wanted is None else self._named(wanted)
             found = self.sheets[name]()
+        found = replace(found, marked_header=found.marked_header or numbered_header(found.grid))
         notes = [*self.notes, *found.notes]
         if len(names) == 1:
             return replace(found, notes=notes)

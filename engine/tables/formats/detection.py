@@ -7,8 +7,10 @@ from pathlib import PurePath
 
 from engine.tables.formats.aligned import aligned_grid
 from engine.tables.formats.book import Book, refusing, whole_characters
+from engine.tables.formats.consoles import console_sheet
 from engine.tables.formats.delimited import read_delimited
 from engine.tables.formats.encodings import decode_noting
+from engine.tables.formats.eurostat import with_flags_as_marks
 from engine.tables.formats.json_tables import open_json
 from engine.tables.formats.latex_tables import ENVIRONMENTS, open_latex
 from engine.tables.formats.markdown import has_pipe_table, open_markdown
@@ -72,6 +74,8 @@ def _marked_up(text: str, name: str) -> Book | None:
     is_markup = opening.startswith("<") and text[-_OPENING:].rstrip().endswith(">")
     if (is_document and _TABULAR.search(text) and not is_markup and suffix != ".md") or _is_latex(opening):
         return open_latex(text, name)
+    if suffix not in _DOCUMENTS and not is_markup and _may_be_print(opening) and (sheet := console_sheet(text, name)):
+        return Book.single(name, sheet)
     first_lines = "\n".join(opening.splitlines()[: 3 if opening.startswith(("+", "┌")) else 2])
     if not is_markup and has_pipe_table(text if is_document else first_lines):
         return open_markdown(text, name)
@@ -106,10 +110,15 @@ def _has_columns(opening: str) -> bool:
     return all("\t" in line for line in lines) or re.search(r"[,;](?! )", lines[0]) is not None
 
 
+def _may_be_print(opening: str) -> bool:
+    return "# A tibble" in opening[:20] or not _has_columns(opening)  # a tibble's size may have a comma
+
+
 def _plain(text: str, name: str, header_row: int | None) -> Book:
     if PurePath(name).suffix.lower() in _DOCUMENTS:
         return Book.of(name, [])
     if "\t" not in text[:_OPENING] and not _has_columns(text[:_OPENING]) and (lined := aligned_grid(text, name)):
         return Book.single(name, Sheet(grid=lined))
     grid, separator = read_delimited(text, name, header_row)
-    return Book.single(name, Sheet(grid=grid, origin="semicolons" if separator == ";" else "text"))
+    sheet = Sheet(grid=grid, origin="semicolons" if separator == ";" else "text")
+    return Book.single(name, with_flags_as_marks(sheet))

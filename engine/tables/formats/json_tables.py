@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from engine.errors import SortieError
 from engine.tables.cells import WORD, shape
 from engine.tables.formats.book import Book, whole_characters
+from engine.tables.formats.printed import left_out
 from engine.tables.formats.records import is_nested, record_grid, row_texts, value_text
 from engine.tables.limits import check_cells, check_extent
 from engine.tables.source import Grid, Sheet
@@ -74,7 +75,9 @@ def _values(text: str, name: str) -> tuple[list[Any], bool]:
 
 def _tables(value: Any, path: tuple[str, ...], name: str) -> Iterator[_Found]:
     label = ".".join(key[:40] for key in path)
-    if isinstance(value, list) and (not path or (value and is_nested(value[0]))):
+    if isinstance(value, list) and _is_page(value):
+        yield _Found(label, len(value[1]), partial(_page, value[0], value[1], name))
+    elif isinstance(value, list) and (not path or (value and is_nested(value[0]))):
         yield _Found(label, len(value), partial(_listed, value, name))
     if not isinstance(value, dict) or not value or len(path) > _DEEPEST_TABLE:
         return
@@ -90,6 +93,18 @@ def _tables(value: Any, path: tuple[str, ...], name: str) -> Iterator[_Found]:
         for key, member in value.items():
             if key != "schema":
                 yield from _tables(member, (*path, key), name)
+
+
+def _is_page(items: list[Any]) -> bool:
+    """[metadata, [records]], as the World Bank answers."""
+    kinds = list(map(type, items[:3]))
+    return kinds == [dict, list] and bool(items[1]) and isinstance(items[1][0], dict)
+
+
+def _page(metadata: Mapping[str, Any], records: Sequence[Any], name: str) -> Sheet:
+    """The note shows where there are more pages than this one."""
+    stated = ", ".join(f"{key} {value_text(value)}" for key, value in metadata.items() if not is_nested(value))
+    return replace(_listed(records, name), notes=left_out("before the records", [whole_characters(stated)]))
 
 
 def _is_column(value: object) -> bool:

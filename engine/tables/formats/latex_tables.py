@@ -87,6 +87,8 @@ def _sheet(body: str, caption: str, name: str) -> Sheet:
             check_extent(name, len(rows), len(cells))
     with refusing(name, "LaTeX"):
         grid = _laid_out(rows, name)
+    if grid and grid[-1][0].endswith(":") and len(set(grid[-1][1:])) == 1 and " " in grid[-1][1]:
+        grid[-1][2:] = [""] * len(grid[-1][2:])  # "Note:" beside one spanning text, which is no column's value
     # A rule may also follow the first group of results.
     has_results = any(_FRACTION.match(cell) for row in grid[1:header_rows] for cell in row)
     header = () if has_results or header_rows == len(grid) else marked_header(grid, header_rows)

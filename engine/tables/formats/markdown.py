@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from engine.errors import SortieError
 from engine.tables.formats.book import Book
 from engine.tables.formats.html_text import Shown
+from engine.tables.formats.printed import left_out
 from engine.tables.limits import check_cells, check_extent
 from engine.tables.source import Grid, Sheet
 
@@ -19,6 +20,11 @@ _BARS = str.maketrans("│┃║┆", "||||")
 _RULE = re.compile(r"(?=.*[-=─━═╌])(?=.*[|+┼╪╇╬┬┳╦┴╧┡╞├┌└╭╰])[-=:|+ \t\u2500-\u257f]+")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _HEADING = re.compile(r"#{1,6} (.*)|Table: (.*)|\*\*(.*)\*\*$")
+# "Table 1. Rain", but not "Table 1 shows".
+_CAPTION = re.compile(
+    r"[*_]*(?:Table|TABLE|Tab\.|Tabelle|Tableau|Tabell?a|Tabla|Tabel)"
+    r" [A-Z]?[\dIVX.]*[\dIVX][*_]*(?:[.:]| [-–—:A-Z]|$)"
+)
 _HAS_MARKUP = re.compile(r"[*_`\[<\\&~$]")
 _TAG = re.compile(r"<(/?)(br|su[bp]|[abiusp]|em|strong|span|code|small|mark|font|div|img|kbd|ins|del)\b", re.IGNORECASE)
 _FORMULA = re.compile(r"\$([^$]*\\[^$]*)\$")
@@ -34,6 +40,8 @@ class _Block(NamedTuple):
     header_lines: int
     # Drawn by a program, and so free of markup.
     is_box: bool
+    # The line of text just above, unless it is the heading.
+    lead: str
 
 
 def has_pipe_table(text: str) -> bool:
@@ -47,6 +55,7 @@ def open_markdown(text: str, name: str) -> Book:
 
 def _blocks(text: str) -> Iterator[_Block]:
     heading, lines, header_lines, is_box = "", list[str](), 0, False
+    lead, awaits_caption = "", False
     for raw in io.StringIO(text + "\n\n", newline=None):
         line = raw.strip().lstrip("> ")
         is_first_rule = not header_lines and len(lines) <= 1
@@ -57,10 +66,17 @@ def _blocks(text: str) -> Iterator[_Block]:
             lines.append(line)
         else:
             if header_lines:
-                yield _Block(heading, lines, header_lines, is_box)
+                yield _Block(heading, lines, header_lines, is_box, lead)
+                lead, awaits_caption = "", not _CAPTION.match(heading)
+                heading = heading if awaits_caption else ""
             lines, header_lines, is_box = [], 0, False
             if found := _HEADING.match(line):
-                heading = "".join(found.groups("")).strip("# ")
+                heading, lead = "".join(found.groups("")).strip("# "), ""
+            elif _CAPTION.match(line) and not awaits_caption:  # or else it may be that of the table above it
+                heading, lead = line, ""
+            elif line and not line.startswith(("```", "<")):
+                lead = line
+            awaits_caption = awaits_caption and not line
 
 
 def _sheet(block: _Block, name: str) -> Sheet:
@@ -81,7 +97,8 @@ def _sheet(block: _Block, name: str) -> Sheet:
             )
         grid.append(cells[:width] if block.is_box else [_plain(cell.replace("\\|", "|")) for cell in cells[:width]])
     is_marked = block.header_lines == 1 and any(grid[0])
-    return Sheet(grid=grid, caption=_plain(block.heading), marked_header=(1,) if is_marked else ())
+    notes = left_out("above the header", [_plain(block.lead)])
+    return Sheet(grid=grid, caption=_plain(block.heading), marked_header=(1,) if is_marked else (), notes=notes)
 
 
 def _plain(cell: str) -> str:

@@ -1,4 +1,4 @@
-"""The number formats of a spreadsheet that change what a cell means: 45%, €12 and 007."""
+"""The number formats of a spreadsheet that change what a cell means: 45%, €12, 007 and 0:45."""
 
 import re
 from decimal import Decimal
@@ -9,6 +9,7 @@ from engine.tables.values import plain
 
 _CURRENCY = re.compile(rf"[A-Z]{{0,2}}[{CURRENCY_SIGNS}]|{CURRENCY_CODES}")
 _LITERAL = re.compile(rf'"([^"]*)"|\\(.)|\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|[_*].|([{CURRENCY_SIGNS}])')
+_HOURS = re.compile(r"[^dyh]*h[^dy]*", re.IGNORECASE)
 
 
 class NumberFormat(NamedTuple):
@@ -19,6 +20,8 @@ class NumberFormat(NamedTuple):
     # Of money: $1,200 and $2.40.
     is_grouped: bool = False
     has_cents: bool = False
+    # Of a time: 0:45 is three quarters of an hour.
+    has_hours: bool = False
 
     @property
     def writes_marks(self) -> bool:
@@ -40,6 +43,8 @@ def number_format(code: str) -> NumberFormat:
     positive = code[:255].split(";")[0]
     pattern = _LITERAL.sub("", positive).strip()
     literal = "".join("".join(parts) for parts in _LITERAL.findall(positive)).strip(" ()+-")
+    if "[h" in positive.lower() or _HOURS.fullmatch(pattern):
+        return NumberFormat(has_hours=True)
     if "%" in pattern or literal == "%":
         return NumberFormat(suffix="%", is_percentage="%" in pattern)
     if _CURRENCY.fullmatch(literal):

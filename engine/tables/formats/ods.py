@@ -131,10 +131,19 @@ def _cell_text(cell: Attributes, shown: str) -> str:
         return cell_text(datetime.fromisoformat(cell["office:date-value"]))
     if kind == "time" and (found := _DURATION.fullmatch(cell["office:time-value"])):
         days, hours, minutes, seconds = (float(part or 0) for part in found.groups()[1:])
-        return cell_text(timedelta(days, seconds, minutes=minutes, hours=hours) * (-1 if found[1] else 1))
+        length = timedelta(days, seconds, minutes=minutes, hours=hours)
+        return cell_text(-length if found[1] else length, NumberFormat(has_hours=_shows_hours(shown, length)))
     if kind == "boolean":
         return cell["office:boolean-value"].upper()
     return shown or cell.get("office:string-value", "")
+
+
+def _shows_hours(shown: str, length: timedelta) -> bool:
+    """Whether the minutes come second, as in 00:45 for three quarters of an hour."""
+    parts = shown.split(":")
+    minutes = length.seconds // 60 % 60
+    is_minutes_first = parts[0].lstrip("-0") == str(minutes).lstrip("0") and length.seconds % 60 > 0
+    return len(parts) > 2 or (len(parts) == 2 and parts[1][:2] == f"{minutes:02}" and not is_minutes_first)
 
 
 def _shown_format(kind: str, shown: str, value: float) -> NumberFormat:

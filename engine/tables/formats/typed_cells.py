@@ -25,7 +25,14 @@ def cell_text(cell: object, number_format: NumberFormat = GENERAL) -> str:
     if isinstance(cell, time):
         cell = datetime.combine(datetime.min, cell, None) - datetime.min
     if isinstance(cell, timedelta):
-        return computed("duration", Decimal(str(cell.total_seconds()))).text
+        clock = computed("duration", Decimal(str(cell.total_seconds()))).text
+        return _with_hours(clock) if number_format.has_hours else clock
     if isinstance(cell, bytes):
         return cell.decode(errors="backslashreplace")
     return "" if cell is None else str(cell)
+
+
+def _with_hours(clock: str) -> str:
+    """Beside 9:15:00, a person takes 45:00 for hours."""
+    *larger, seconds = clock.removeprefix("-").split(":")
+    return clock if len(larger) > 1 else f"{'-' * clock.startswith('-')}0:{larger[0]:0>2}:{seconds}"

@@ -40,7 +40,7 @@ def _sheet(workbook: xlrd.Book, sheet: xlrd.sheet.Sheet, name: str) -> Sheet:
     def text(cell: xlrd.sheet.Cell) -> str:
         if cell.ctype == xlrd.XL_CELL_DATE:
             if cell.value < 1 or style(cell.xf_index)[1]:
-                return cell_text(timedelta(cell.value))
+                return cell_text(timedelta(cell.value), style(cell.xf_index)[0])
             return cell_text(xlrd.xldate_as_datetime(cell.value, workbook.datemode))
         if cell.ctype == xlrd.XL_CELL_NUMBER:
             return cell_text(cell.value, style(cell.xf_index)[0])

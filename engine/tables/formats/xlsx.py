@@ -18,7 +18,13 @@ from engine.tables.formats.xlsx_survey import Survey, string_lengths
 from engine.tables.limits import check_cells
 from engine.tables.source import Sheet
 
-_BUILT_IN = {"9": "0%", "10": "0.00%", **dict.fromkeys("56", "$#,##0"), **dict.fromkeys("78", "$#,##0.00")}
+_BUILT_IN = {
+    "9": "0%",
+    "10": "0.00%",
+    **dict.fromkeys("56", "$#,##0"),
+    **dict.fromkeys("78", "$#,##0.00"),
+    **dict.fromkeys(("18", "19", "20", "21", "46"), "h:mm"),
+}
 
 
 def open_xlsx(archive: ZipFile, data: bytes, name: str) -> Book:

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from engine import SortieError, parse_table, sheet_names
+from engine import SortieError, parse_table, run, sheet_names
 from tests.engine.tables.files import grid
 
 ROWS = [["Town", "Rain"], ["Évry", "12.5"], ["Ayr", "7"]]
@@ -144,3 +144,48 @@ def test_the_tables_of_a_paper_and_of_a_readme_are_named_by_their_captions():
 def test_bad_files_name_their_cause(name, text, cause):
     with pytest.raises(SortieError, match=cause):
         parse_table(text, name=name)
+
+
+@pytest.mark.parametrize(
+    "text", [in_latex(r"$1\times10^{-3}$"), in_latex(r"$1 \cdot 10^{-3}$"), in_html("10<sup>&minus;3</sup>")]
+)
+def test_a_raised_power_of_ten(text):
+    assert run(parse_table(text), "MAX(<x>)").value == 0.001
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        (
+            r"""\begin{tabular}{lcc} \hline \\[-1.8ex] & \multicolumn{2}{c}{yield} \\ & (1) & (2) \\ \hline
+            Rain & 0.412$^{***}$ & $-$0.150 \\ & (0.031) & (0.094) \\ Sun & 1.207 & 0.933 \\ & (0.800) & (0.712) \\
+            \hline \textit{Note:} & \multicolumn{2}{r}{$^{*}$p$<$0.1; $^{***}$p$<$0.01} \\ \end{tabular}""",
+            ["(1)", "(2)"],
+        ),
+        (",(1),(2)\n,OLS,IV\nRain,0.412,0.150\n,(0.031),(0.094)\nSun,1.207,0.933\n,(0.8),(0.7)", ["(1) OLS", "(2) IV"]),
+    ],
+)
+def test_a_regressions_numbered_models_are_its_header_and_its_errors_a_doubt(text, names):
+    table = parse_table(text)
+    assert (grid(table)[0][1:], table.row(0)[0], table.row_count) == (names, "Rain", 4)
+    assert all("standard error" in column.doubt for column in table.columns[1:])
+
+
+@pytest.mark.parametrize(
+    ("above", "title", "notes"),
+    [
+        ("Table 1. Rain", "Table 1. Rain", ()),
+        ("# Results\n\n*Table S2: Rain*", "Table S2: Rain", ()),
+        ("**Table 3.** Rain", "Table 3. Rain", ()),
+        ("# Rain\nTable 1 shows it.", "Rain", ("Left out, above the header: Table 1 shows it.",)),
+    ],
+)
+def test_the_line_above_a_markdown_table_is_its_title_or_is_noted(above, title, notes):
+    table = parse_table(f"{above}\n\n{in_markdown('1')}")
+    assert (table.title, table.notes) == (title, notes)
+
+
+def test_a_caption_titles_no_other_table():
+    table = in_markdown("1")
+    assert sheet_names(f"Table 1. Wet\n\n{table}\nTable 2. Dry\n\n{table}\n{table}")[1:] == ["Table 2. Dry", "Table 3"]
+    assert parse_table(f"{table}\nTable 1. Wet\n\n{table}", sheet=2).title == ""

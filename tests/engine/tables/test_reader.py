@@ -3,6 +3,7 @@ import zipfile
 from datetime import date, timedelta
 
 import openpyxl
+import pandas as pd
 import pytest
 
 from engine import SortieError, parse_table, read_table, run
@@ -113,7 +114,7 @@ def test_a_workbooks_dates_durations_and_floats():
         [date(2021, 3, 9), timedelta(seconds=75), 3],
     ]
     table = parse_table(workbook_bytes(rows))
-    assert table.row(0) == ["2021-03-01", "1:01", "0.3"]
+    assert table.row(0) == ["2021-03-01", "0:01:01", "0.3"]
     assert [column.type for column in table.columns] == ["date", "duration", "number"]
 
 
@@ -229,3 +230,113 @@ def test_a_table_inside_a_cell_is_that_cells_text(name, cell):
 @pytest.mark.parametrize("first", ["[BOLD] Town", "[1]", "{Town}", "<b>Town</b>", "<img src=x>", "[[Town]]"])
 def test_a_header_that_opens_like_another_format(first):
     assert parse_table(f"{first},Rain\nAyr,7\nRye,9\n").columns[1].texts == ["7", "9"]
+
+
+TIBBLE = """\
+# A tibble: 1,200 × 4
+# Groups:   town [2]
+  town     `wet days` kind     rain
+  <chr>         <int> <fct>   <dbl>
+1 New Ross         12 a b     1204.
+2 Old Leak          7 c d       NA
+# ℹ 1,198 more rows
+"""
+TIBBLE_ROWS = "town|wet days|kind|rain / New Ross|12|a b|1204. / Old Leak|7|c d|NA"
+MODEL = """\
+Call:
+lm(formula = yield ~ rain, data = farms)
+
+Coefficients:
+            Estimate Std. Error t value Pr(>|t|)
+(Intercept)  12.5000     0.2500  50.000   <2e-16 ***
+poly(x, 2)1  -0.7500     0.5000  -1.500    0.144
+"""
+MODEL_ROWS = (
+    "column 1|Estimate|Std. Error|t value|Pr(>|t|)|Signif. / (Intercept)|12.5000|0.2500|50.000|<2e-16|***"
+    " / poly(x, 2)1|-0.7500|0.5000|-1.500|0.144|"
+)
+CROSSTAB = """\
+           |         wet
+      town |        no        yes |     Total
+-----------+----------------------+----------
+  New Ross |         2      1,000 |     1,002
+       Ayr |         8          5 |        13
+"""
+SUMMARY = """\
+    Variable |        Obs        Mean    Std. dev.
+-------------+------------------------------------
+        rain |         74    .2972973         2.5
+         sun |         69   -3.405797          .9
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (TIBBLE, TIBBLE_ROWS),
+        ("".join(f"#> {line}\r\n" for line in TIBBLE.splitlines()), TIBBLE_ROWS),
+        (
+            "       town  rain\n     <char> <num>\n1: New Ross    12\n2:  Ayr Bay     7\n",
+            "town|rain / New Ross|12 / Ayr Bay|7",
+        ),
+        ("  town   rain\n1  Ayr     12\n2  Rye      7\n", "column 1|town|rain / 1|Ayr|12 / 2|Rye|7"),
+        ("  town   rain\n1 Bath     12\n2 Hull      7\n", "column 1|town|rain / 1|Bath|12 / 2|Hull|7"),
+        (MODEL, MODEL_ROWS),
+        (MODEL + "---\nSignif. codes:  0 ‘***’ 0.001 ‘**’ 0.01\n\nMultiple R-squared:  0.75\n", MODEL_ROWS),
+        (
+            "          Df Sum Sq F value Pr(>F)\nsoil       2  3.766   4.846  0.159\nResiduals 27 10.492\n",
+            "column 1|Df|Sum Sq|F value|Pr(>F) / soil|2|3.766|4.846|0.159 / Residuals|27|10.492||",
+        ),
+        (CROSSTAB, "town|no|yes|Total / New Ross|2|1,000|1,002 / Ayr|8|5|13"),
+        (SUMMARY, "Variable|Obs|Mean|Std. dev. / rain|74|.2972973|2.5 / sun|69|-3.405797|.9"),
+        (" id | a  b\n----+-----\n  1 | x  y\n  2 | z  w\n", "id|a b / 1|x  y / 2|z  w"),
+        (
+            "Town   Rain   Sun\nAyr      12     4\nRye       7     6\n\nSource:  the weather office\n",
+            "Town|Rain|Sun / Ayr|12|4 / Rye|7|6",
+        ),
+    ],
+)
+def test_what_r_and_stata_print(text, expected):
+    assert " / ".join(map("|".join, grid(parse_table(text)))) == expected
+
+
+def test_what_a_tibble_does_not_show_is_noted():
+    table = parse_table(TIBBLE)
+    assert (table.title, table.notes[-1]) == ("", "Left out, below the table: # ℹ 1,198 more rows")
+
+
+SALES = pd.DataFrame(
+    {"area": ["Far North"] * 2 + ["Mid South"] * 2, "half year": ["H1", "H2"] * 2, "net sales": [12, -3, 40, 7]}
+)
+BY_BOTH = "area|half year|net sales / Far North|H1|12 / Far North|H2|-3 / Mid South|H1|40 / Mid South|H2|7"
+
+
+@pytest.mark.parametrize(
+    ("frame", "expected"),
+    [
+        (SALES.groupby(["area", "half year"]).sum(), BY_BOTH),
+        (SALES.groupby(["area", "half year"])["net sales"].sum(), BY_BOTH),
+        (SALES.groupby("area")[["net sales"]].sum(), "area|net sales / Far North|9 / Mid South|47"),
+        (SALES.groupby("area")["net sales"].sum(), "area|net sales / Far North|9 / Mid South|47"),
+        (
+            SALES.groupby("area").agg({"net sales": ["min", "max"]}),
+            "area|net sales min|net sales max / Far North|-3|12 / Mid South|7|40",
+        ),
+        (
+            SALES.pivot(index="area", columns="half year", values="net sales"),
+            "area|H1|H2 / Far North|12|-3 / Mid South|40|7",
+        ),
+    ],
+)
+def test_what_pandas_prints_under_a_named_index(frame, expected):
+    assert " / ".join(map("|".join, grid(parse_table(str(frame))))) == expected
+
+
+def test_a_first_row_with_no_figures_names_no_index():
+    assert parse_table("Town   Rain   Sun\nAyr\nRye       7     6\nLeek     12     4\n").row(0) == ["Ayr", "", ""]
+
+
+def test_letters_after_figures_are_flags_only_under_eurostats_header():
+    rows = "\t2021 \nBE\t6.3 b\nCZ\t: c\nDE\t3.5 \nES\t12 s\n"
+    assert run(parse_table("unit,geo\\TIME_PERIOD" + rows), "<2021>").value == [6.3, 3.5, 12]
+    assert parse_table("Country" + rows).columns[1].type == "text"

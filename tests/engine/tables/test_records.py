@@ -106,3 +106,8 @@ def test_parquet_types():
 def test_bad_files_name_their_cause(content, cause):
     with pytest.raises(SortieError, match=cause):
         parse_table(content)
+
+
+def test_records_after_their_metadata():
+    table = parse_table(json.dumps([{"page": 1, "pages": 4}, RECORDS]))
+    assert (grid(table), table.notes) == (ROWS, ("Left out, before the records: page 1, pages 4",))

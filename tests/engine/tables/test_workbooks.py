@@ -155,3 +155,19 @@ def test_money_is_written_as_the_sheet_shows_it_and_keeps_its_value(code, amount
     table = parse_table(saved(book))
     assert (list(table.columns[1].texts), list(map(float, table.columns[1].amounts))) == (texts, sorted(amounts))
     assert not table.doubts
+
+
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [("h:mm", "0:45:00"), ("hh:mm", "0:45:00"), ("[h]:mm", "0:45:00"), ("h:mm AM/PM", "0:45:00"), ("mm:ss", "45:00")],
+)
+def test_a_time_has_an_hours_part_where_its_format_has(code, text):
+    new, old = openpyxl.Workbook(), xlwt.Workbook()
+    new.active.append(["Break"])
+    new.active.cell(2, 1, 0.75 / 24).number_format = code
+    sheet = old.add_sheet("Times")
+    sheet.write(0, 0, "Break")
+    sheet.write(1, 0, 0.75 / 24, xlwt.easyxf(num_format_str=code))
+    shown = ods_cell("45:00" if code == "mm:ss" else "00:45", office__value_type="time", office__time_value="PT45M")
+    for content in (saved(new), saved(old), ods_bytes(Times=[["Break"], [shown]])):
+        assert parse_table(content).row(0) == [text]
