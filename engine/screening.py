@@ -150,7 +150,7 @@ def _is_trivial(step: Step, table: Table, logic: str | None) -> bool:
     if not isinstance(first, Cells):
         return False
     codes = first.codes
-    if operator.startswith("TOTAL") and "additive" not in traits(table)[table.position(first.column.name)]:
+    if operator.startswith(("TOTAL", "SUM")) and "additive" not in traits(table)[table.position(first.column.name)]:
         return True  # a total of heights
     if operator in _OVER_LISTS or operator.startswith("NTH_"):
         # "All are in the North" is news, and the highest of equal values is not.

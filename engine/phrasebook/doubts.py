@@ -9,9 +9,10 @@ import numpy as np
 from engine.language.conditions import ORDERINGS
 from engine.language.kinds import Cells, Condition, Rows
 from engine.language.trace import EXTREMES, Step
+from engine.phrasebook.likely_summaries import likely_summaries
 from engine.phrasebook.traits import traits
 from engine.phrasebook.worded_amounts import word_beyond
-from engine.tables.column import Column
+from engine.tables.column import ABSENT, Column
 from engine.tables.numbers import without_footnotes
 from engine.tables.table import Table, per_table
 from engine.tables.values import Value
@@ -25,12 +26,8 @@ _FIXTURE_MARKS = re.compile(r"^(?:(?:at|vs?\.?) |@ ?)?(?:(?:#|no\. )\d+ )?")
 _QUALIFIER = re.compile(r" ?\(\d{1,2}\)$|, [^,]+$|(?<=\d(?:st|nd|rd|th)) .*")
 _SEVERAL = re.compile(r"\w ?[/;&] ?\w|\w and \w|,.*,")
 _PLACEHOLDERS = frozenset(("tba", "tbd", "tbc", "unknown", "none", "various", "?", "na", "nan", "null", "other"))
+_SHORT_ANSWERS = {"yes": "y", "no": "n", "male": "m", "female": "f"}
 _OVER_ROWS = (*EXTREMES, "COUNT", "TOTAL", "AVG", "MOST", "ALL", "TOTAL_BY", "AVG_BY", "MODE", "UNIQUE")
-_SUMMARY = re.compile(
-    r"turnout|majority|electorate|swing|(?:registered|eligible) (?:voters|electors)|career|overall|world(?:wide)?"
-    r"|average|mean|median|(?:total|valid|invalid|informal|rejected|spoilt|blank)\b.* (?:votes|ballots)(?: cast)?"
-    r"|.* (?:totals?|average)|(?:\w+ )?win[-–]loss|titles\W+finals|year.end rank\w*|.*\(all .*\)|.*\bcountries\b.*"
-)
 _YEARS = re.compile(r"\b(\d{4}) ?[-–—/] ?(\d{4}|\d{2})$")
 _MOST_BLANK = 0.25
 _tangles: WeakKeyDictionary[Column, dict[str, str]] = WeakKeyDictionary()
@@ -50,8 +47,8 @@ def doubts(steps: Sequence[Step], table: Table) -> Iterator[str]:
         if not isinstance(first, Cells):
             continue
         if operator in _OVER_ROWS or (operator == "FILTER" and comparison in ORDERINGS):
-            if (row := _likely_summary(table)) is not None and row[0] in first.rows:
-                yield f"The row “{row[1]}” may sum up other rows. Mark it as a total, or choose that there are none."
+            for name in (name for row, name in likely_summaries(table).items() if row in first.rows):
+                yield f"The row “{name}” may sum up other rows. Mark it as a total, or choose that there are none."
         if first.column.style.season and (operator in EXTREMES or comparison in ORDERINGS):
             if "unsorted" in _traits(first.column, table):
                 yield f"The dates of “{first.column.name}” have no years and are not in order."
@@ -83,20 +80,6 @@ def doubts(steps: Sequence[Step], table: Table) -> Iterator[str]:
 
 def _traits(column: Column, table: Table) -> frozenset[str]:
     return traits(table)[table.position(column.name)]
-
-
-@per_table
-def _likely_summary(table: Table) -> tuple[int, str] | None:
-    """A row that the reader kept as data, but whose name is that of a result's footer or of a whole."""
-    if table.choices.get("totals") is not None:
-        return None
-    for column in table.columns[:3]:
-        for row in column.first_rows[-500:].tolist() if column.type == "text" else ():
-            if _SUMMARY.fullmatch(name := str(column.value(row).key).rstrip(":")):
-                # A name that repeats is a kind of row, unless it closes each section.
-                if int((column.codes == column.codes[row]).sum()) == 1 or name.endswith(("loss", "total")):
-                    return row, column.texts[row]
-    return None
 
 
 @per_table
@@ -135,8 +118,12 @@ def _bracketed_count(column: Column, table: Table) -> str:
 
 def _blank_may_be_zero(column: Column, table: Table) -> Iterator[str]:
     whole = table.column(column.name)
-    if len(whole.rows) < table.data_row_count and "count" in _traits(column, table) and whole.amounts[0] > 0:
+    if len(whole.rows) == table.data_row_count or whole.type != "number":
+        return
+    if "count" in _traits(column, table) and whole.amounts[0] > 0:
         yield f"“{column.name}” has blank cells and no zeros, so a blank may mean none."
+    if any(whole.texts[row].lower() == "nil" for row in np.flatnonzero(whole.codes == ABSENT)[:1000].tolist()):
+        yield f"“Nil” in “{column.name}” is read as missing, but may mean none. Write it in figures."
 
 
 def _few_figures(column: Column, table: Table) -> Iterator[str]:
@@ -196,6 +183,8 @@ def tangles(column: Column) -> dict[str, str]:
             # "Ash-Elm" and "Ash – Elm" differ only in their marks.
             if (letters := re.sub(r"[-–—\s.,'’]", "", word)).isalpha() and by_letters.setdefault(letters, word) != word:
                 found |= {word: by_letters[letters], by_letters[letters]: word}
+            if (short := _SHORT_ANSWERS.get(word, "")) in cells:
+                found |= {word: short, short: word}
             bare = _FIXTURE_MARKS.sub("", without_footnotes(text))
             marks = list(_SEPARATOR.finditer(bare))[:12]
             starts, ends = [0, *(mark.end() for mark in marks)], [*(mark.start() for mark in marks), len(bare)]

@@ -9,8 +9,13 @@ from engine.language.kinds import Cells
 
 _ENDLESS = Decimal("Infinity")
 _AMOUNTS = (
-    (re.compile(r"free\b.*|gratis|no (?:charge|cost|fee)|included|zero|trace|tr|negligible|e|even|level"), Decimal(0)),
-    (re.compile(r"\+?(?:inf|infinity|∞)|infinite|unlimited\b.*|uncapped|no (?:limit|cap)|lifetime|life"), _ENDLESS),
+    (re.compile(r"free\b.*|gratis|no (?:charge|cost|fee)|included|zero|studio|bedsit|ground|e|even|level"), Decimal(0)),
+    # Too little for a laboratory to measure.
+    (re.compile(r"trace|tr?|negligible|not detected|bdl|< ?(?:lo[dq]|dl)|below .*"), Decimal(0)),
+    (
+        re.compile(r"\+?(?:inf|infinity|∞)|infinite|unlimited\b.*|uncapped|no (?:limit|cap)|life(?:time)?|tntc"),
+        _ENDLESS,
+    ),
     (re.compile(r"[-−](?:inf|infinity|∞)"), -_ENDLESS),
 )
 

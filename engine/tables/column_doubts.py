@@ -8,9 +8,14 @@ from itertools import pairwise
 from engine.tables.conventions import Conventions
 from engine.tables.dates import DateParts
 from engine.tables.numbers import read_number
-from engine.tables.values import fold
+from engine.tables.values import fold, plain
 
-_CODES_FOR_MISSING = (-999, -9999, -99999)
+_CODE_FOR_MISSING = re.compile(r"-(?:9{3,}(?:\.9+)?|([678])\1{3,})")
+_SURVEY_CODES = (-1, -7, -8, -9, -77, -88, -97, -98, -99)
+_BOUNDED_NAME = re.compile(
+    r"^(?:(?P<small>age|satisfaction|children)|hours worked|(?:household |annual )?income|salary|weight|height)"
+    r"(?: \(.*)?$"
+)
 _DATE_NAME = re.compile(r"(?<!to )(?<![a-z])(?:date|datum|fecha|dob|timestamp|datetime)(?![a-z])|^(?:day|time)$")
 # 1954 to 2064, in the days that spreadsheets count.
 _SERIAL_DAYS = (20_000, 60_000)
@@ -42,10 +47,24 @@ def mark_doubt(amounts: Mapping[str, Decimal], comma: bool, conventions: Convent
 
 def code_doubt(amounts: Mapping[str, Decimal]) -> str:
     negative = [text for text, amount in amounts.items() if amount < -99]
-    if len(negative) != 1 or amounts[negative[0]] not in _CODES_FOR_MISSING:
-        return ""
+    if len(negative) == 1 and _CODE_FOR_MISSING.fullmatch(plain(amounts[negative[0]])):
+        return _may_be_missing(negative[0])
+    return ""
+
+
+def survey_code_doubt(name: str, amounts: Mapping[str, Decimal]) -> str:
+    """-9 is a fair temperature and 999 a fair price, but neither is an age."""
+    found = _BOUNDED_NAME.search(fold(name).replace("_", " "))
+    if found and all(amount in _SURVEY_CODES for amount in amounts.values() if amount < 0):
+        for text, amount in amounts.items():
+            if amount in _SURVEY_CODES or (found["small"] and amount in (999, 9999)):
+                return _may_be_missing(text)
+    return ""
+
+
+def _may_be_missing(text: str) -> str:
     return (
-        f"has “{negative[0]}”, which is read as a number but often marks a missing one. "
+        f"has “{text}”, which is read as a number but often marks a missing one. "
         "Empty such cells, or choose the type number, to settle it."
     )
 

@@ -10,15 +10,18 @@ from engine.tables.choices import NO_CHOICES, TYPES, Choices, one_of
 from engine.tables.column import Column
 from engine.tables.column_types import type_column
 from engine.tables.conventions import conventions_of
+from engine.tables.footers import footer_rows
 from engine.tables.headers import column_names, header_depth
 from engine.tables.margins import caption_count, line_text, table_end
 from engine.tables.roles import ROLES
+from engine.tables.row_units import row_unit_doubts
 from engine.tables.rows import Rows
 from engine.tables.source import Sheet, Source
 from engine.tables.summaries import worded_summaries
 from engine.tables.sums import summed_rows
 from engine.tables.table import Table
 from engine.tables.values import fold
+from engine.tables.wholes import MOST_ROWS, likely_whole, parent_rows
 
 # The rows that titles and the header are judged by.
 _OPENING = 100
@@ -142,7 +145,7 @@ def _typed(
     summary_rows = worded_summaries(names, body) if choices.totals is None else _chosen_totals(source)
     typed = columns_without(summary_rows)
     if choices.totals is None:
-        sums, guesses = summed_rows(cells, [column for column, _ in typed], summary_rows)
+        sums, guesses = _unworded_summaries(body, [column for column, _ in typed], summary_rows)
         if sums:
             summary_rows = sorted([*summary_rows, *sums])
             typed = columns_without(summary_rows)
@@ -156,7 +159,24 @@ def _typed(
         notes.append(f"Totals and subheadings take no part in programmes: row {listed} of the file.")
     notes += [note for _, column_notes in typed for note in column_notes]
     columns = [replace(column, role=roles[at]) if at in roles else column for at, (column, _) in enumerate(typed)]
+    for at, doubt in row_unit_doubts(columns).items():
+        if at not in types and not columns[at].doubt:
+            notes.append(f"Column “{names[at]}” {doubt}")
+            columns[at] = replace(columns[at], doubt=notes[-1])
     return Table(title, columns, tuple(summary_rows), tuple(notes), " ".join(doubts))
+
+
+def _unworded_summaries(body: Rows, columns: Sequence[Column], known: Sequence[int]) -> tuple[list[int], list[int]]:
+    """The summary rows besides the `known`, and the rows for which that is a guess, either way."""
+    sums, guesses = summed_rows(body.columns, columns, known)
+    if len(body) <= MOST_ROWS:
+        data = [row for row in range(len(body)) if row not in known]
+        if parents := parent_rows(columns, data):
+            sums, guesses = sorted({*sums, *parents}), []
+        elif not (known or sums or guesses) and (whole := likely_whole(columns, data)) is not None:
+            sums = guesses = [whole]
+    footer = footer_rows(body, {*known, *sums} - {*guesses}) if len(body) > 3 else []
+    return sorted({*sums, *footer} - {*known}), [row for row in guesses if row not in footer]
 
 
 def _chosen_totals(source: Source) -> list[int]:

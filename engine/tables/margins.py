@@ -9,7 +9,7 @@ from engine.tables.source import Grid
 
 _FOOTER = re.compile(
     r"(?:sources?|notes?|key|legend|quelle|fuente)\b ?:|[*†‡©]|#(?!\d)|\[\w{1,2}\] |(?:generated|exported|printed) "
-    r"|last updated?\b|\(?\d+ rows?\b",
+    r"|last updated?\b|\(?\d+ rows?\b|_{3,}$|\(?[a-z]\)? ?[:=] \w",
     re.IGNORECASE,
 )
 
@@ -23,6 +23,8 @@ def caption_count(rows: Grid, numbers: Sequence[int]) -> int:
     """How many lines stand above the header. They are much narrower than the table. `rows` has no blank ones."""
     widths = sorted(len(filled(row)) for row in rows[:50])
     usual = widths[len(widths) * 3 // 4]
+    if pivot := next((at for at, row in enumerate(rows[:10]) if row[0] == "Row Labels"), 0):
+        return pivot  # a spreadsheet's pivot table names its figures and its filters above its header
     if usual == 1:
         return _above_one_column(rows)
     if len(rows) == 2 and len(filled(rows[0])) == 1 and usual > 2 and all(shape(cell) == WORD for cell in rows[1]):
@@ -97,7 +99,8 @@ def _may_be_note(row: Sequence[str]) -> bool:
         return True
     if len(set(cells)) == 1:
         return " " in cells[0] and shape(cells[0]) == WORD
-    return len(cells) == 2 and cells[0].endswith(":") and _FOOTER.match(cells[0]) is not None
+    is_field = cells[0].endswith(":") or cells[0].lower().startswith("last update")
+    return len(cells) == 2 and is_field and _FOOTER.match(cells[0]) is not None
 
 
 def _is_sentence(text: str, above: Sequence[list[str]]) -> bool:

@@ -10,7 +10,14 @@ from typing import TypeVar
 from engine.errors import SortieError
 from engine.tables.cells import is_gap, is_missing, word_key
 from engine.tables.column import Column, Style
-from engine.tables.column_doubts import century_doubt, code_doubt, mark_doubt, serial_doubt, spelling_doubt
+from engine.tables.column_doubts import (
+    century_doubt,
+    code_doubt,
+    mark_doubt,
+    serial_doubt,
+    spelling_doubt,
+    survey_code_doubt,
+)
 from engine.tables.conventions import Conventions
 from engine.tables.dates import (
     CELL_MONTHS,
@@ -73,7 +80,9 @@ def reading_of(name: str, counts: Mapping[str, int], conventions: Conventions, c
         reading = _as_dates(figures, conventions) or _as_numbers(figures, conventions) or _as_durations(figures)
         reading = reading or Reading("text", {}, note=_obstacle(figures), doubt=triangle_doubt(figures))
     if reading and reading.type == "number" and not chosen and not reading.doubt:
-        reading = replace(reading, doubt=serial_doubt(name, reading.amounts))
+        reading = replace(
+            reading, doubt=serial_doubt(name, reading.amounts) or survey_code_doubt(name, reading.amounts)
+        )
     if reading and reading.type != "text":
         return replace(reading, words=[*words, *(text for text in figures if text not in reading.amounts)])
     if clash := clashing_units(figures):

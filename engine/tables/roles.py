@@ -19,7 +19,7 @@ _IDENTIFIER = re.compile(
     r"|month|day|quarter|hour|class|level|tier|division|channel|car|type|group|grade|version|model|route|line"
     r"|div|grp|wk|gm"
     r"|period|edition|volume no|chapter|floor|platform|bib|jersey|shirt|cap|goal|exit|ward|zone|region|state)$"
-    r"|\b(lat|latitude|lon|lng|long|longitude)$"
+    r"|\b(lat|latitude|lon|lng|long|longitude|dir|direction|bearing|heading|azimuth)$|^(table|seat|room)$"
 )
 _TIME = re.compile(r"\b(years?|yr|season|date|since|from|to|until|start|end|born|built|birth|death|office|\w+ed)\b")
 _NOTE = re.compile(r"^(notes?|comments?|remarks?|refs?|references?|description|details|source|link|url|image|photo)\b")

@@ -12,12 +12,14 @@ from engine.tables.values import fold
 
 Row = Sequence[str]
 
+_OTHER_SCRIPTS = "合計|総計|小計|合计|总计|小计|합계|총계|итого|всего"
 _SUMMARY = re.compile(
     r"(?:(?:grand|career|overall) )?(?:sub[- ]?)?totals?(?: ?\(.*\)|:? \d+ \w+)? ?[:.]?"
     r"|(?:totale|totaal|totalt|total général|total general|(?:ins)?gesamt|(?:gesamt|zwischen)?summe):?"
+    rf"|(?:{_OTHER_SCRIPTS}):?"
 )
 # One search finds every label that could name a total, here or by its figures.
-TOTAL_WORDS = r"tota|gesamt|summe|\b(?:all|overall|career|combined|sum)\b"
+TOTAL_WORDS = rf"tota|gesamt|summe|{_OTHER_SCRIPTS}|\b(?:all|overall|career|combined|sum)\b"
 _STATISTIC = re.compile(r"(?:sum|average|avg\.?|mean|median):?", re.IGNORECASE)
 # Alone these may be names, as Max is.
 _FURTHER_STATISTIC = re.compile(

@@ -20,7 +20,8 @@ PARTICIPLE = r"(?:\w{2,}[^e\W]ed|built|won|born|held|sold|spent|made|paid|lost|d
 
 _NOT_NOUNS = frozenset(
     "left against away home high low overall other first last best men women male female active current previous next "
-    "long new old english notes till until via former start finish end begin open close final extra".split()
+    "long new old english notes till until via former start finish end begin open close final extra "
+    "what who why how done".split()
 )
 _SHORT_NOUNS = frozenset(
     "age day fee tax tip job sex car map era gas fat pay law bus set cup lap leg rim gap tie".split()
@@ -37,7 +38,7 @@ _FINISH = re.compile(
 )
 _BRACKETED = re.compile(r"(.+?) ?(?:\((?:in )?([^()]+)\)|, (?:in )?([^,()]+))")
 # Bare after a header these are something else as often: "vitamin c", "temp min", "checked in".
-_UNITS_ONLY_IN_BRACKETS = frozenset("in c f t w s l h min years days weeks months hours minutes mil tons".split())
+_UNITS_ONLY_IN_BRACKETS = frozenset("in c f t w s l h min years days weeks months hours minutes mil tons ct".split())
 _METRIC = re.compile(r"height|length|depth|width|elevation|altitude|distance|span|diameter|ascent|gain|drop|climb")
 _TIMED = re.compile(r"time|duration|length|delay|wait")
 _COUNTED = re.compile(r"(?:(?:total )?(?:number|no\.?|#|№) of|number|n|#) (\D+)|(\D+s) count", re.IGNORECASE)
@@ -132,7 +133,7 @@ def _abbreviates(short: str, long: str) -> bool:
 def _split_unit(text: str) -> tuple[str, Unit]:
     if (found := _BRACKETED.fullmatch(text)) and (unit := _unit(found[2] or found[3], found[1])):
         return found[1], unit
-    words = text.split()
+    words = [] if fold(text) in unit_spellings() else text.split()  # "Sq Ft" is no Sq in feet
     for length in (2, 1):
         before, last = " ".join(words[:-length]), " ".join(words[-length:])
         marked = before.endswith(" in") or (fold(last) in ("min", "s", "h") and _TIMED.search(fold(before)))

@@ -195,6 +195,8 @@ def test_a_row_of_several_seasons_is_not_counted_as_one(first, expected):
         ("Free", "2 plans have a price below 10.", "unknown"),
         ("Free", "Max has the highest price.", "supported"),
         ("Free", "2 plans have a price above 10.", "supported"),
+        ("Nil", "Plus has the lowest price.", "unknown"),
+        ("BDL", "The lowest price is 5.", "unknown"),
         ("Unlimited", "Max has the highest price.", "unknown"),
         ("inf", "The highest price is 30.", "unknown"),
         ("∞", "2 plans have a price above 10.", "unknown"),
@@ -204,6 +206,32 @@ def test_a_row_of_several_seasons_is_not_counted_as_one(first, expected):
 )
 def test_a_word_for_an_amount_is_not_skipped_where_it_would_count(word, sentence, expected):
     assert verdict(f"Plan,Price\nBasic,{word}\nPlus,5\nPro,9\nTeam,14\nMax,30", sentence) == expected
+
+
+@pytest.mark.parametrize(
+    ("foot", "expected"),
+    [
+        ("Wye,90", "supported"),
+        ("Target,90", "unknown"),
+        ("Net profit,90", "unknown"),
+        ("Rest of county,90", "unknown"),
+        ("Total,50\nWye,90", "unknown"),
+        ("Target,70\nWye,90", "supported"),
+    ],
+)
+def test_a_row_that_may_be_no_peer_of_the_others_leaves_an_extreme_unproved(foot, expected):
+    assert verdict(f"Shop,Visits\nEly,11\nRye,14\nKew,25\n{foot}", "The highest number of visits is 90.") == expected
+
+
+@pytest.mark.parametrize(("team", "expected"), [("TOT", "unknown"), ("BOS", "supported")])
+def test_a_season_at_several_teams_is_not_counted_twice(team, expected):
+    seasons = f"Year,Team,Games\n2019,HOU,72\n2020,{team},44\n2020,HOU,8\n2020,BRK,36"
+    assert verdict(seasons, "The average number of games is 40.") == expected
+
+
+@pytest.mark.parametrize(("last", "expected"), [("Y", "unknown"), ("No", "supported")])
+def test_an_answer_and_its_initial_are_not_counted_apart(last, expected):
+    assert verdict(f"Name,Reply\nAl,Yes\nBo,Yes\nCy,No\nDi,{last}", "Yes appears 2 times.") == expected
 
 
 def test_nothing_that_depends_on_an_ambiguous_date_is_verified():

@@ -1,0 +1,51 @@
+"""Rows that the reader kept as data, but that may be a footer, a whole, or a mark to aim at."""
+
+import re
+
+from engine.tables.table import Table, per_table
+
+_SUMMARY = re.compile(
+    r"turnout|majority|electorate|swing|(?:registered|eligible) (?:voters|electors)|career|overall|world(?:wide)?"
+    r"|average|mean|median|(?:total|valid|invalid|informal|rejected|spoilt|blank)\b.* (?:votes|ballots)(?: cast)?"
+    r"|.* (?:totals?|average)|(?:\w+ )?win[-–]loss|titles\W+finals|year.end rank\w*|.*\(all .*\)|.*\bcountries\b.*"
+    r"|(?:gross|net|operating|pre-?tax) (?:profit|income|loss|margin|pay)|ebitda"
+    r"|points possible|max(?:imum)? (?:marks|points)"
+    r"|(?:opening|closing|starting) (?:balance|float)|.*\b(?:brought|carried) forward|balance [bc]/[fd]"
+    r"|(?:remaining|rest of|all other) .+|nationwide|全国|전국"
+)
+# Elsewhere in a table these are more often names, as Target is a shop's.
+_AT_THE_FOOT = re.compile(r"(?:\w+ )?(?:target|goal|budget|forecast|benchmark)|remaining|balance|difference")
+# A player's season at several teams, above its parts.
+_SEVERAL_TEAMS = re.compile(r"TOT|[234]TM")
+_MOST_BELOW_A_TOTAL = 2
+
+
+@per_table
+def likely_summaries(table: Table) -> dict[int, str]:
+    """Each with its name."""
+    if table.choices.get("totals") is not None:
+        return {}
+    found = {row: next(filter(None, table.row(row)), "") for row in _below_the_only_total(table)}
+    for column in (column for column in table.columns[:3] if column.type == "text"):
+        for row in column.first_rows[-500:].tolist():
+            name = str(column.value(row).key).rstrip(":")
+            is_foot = row == column.rows[-1] and column is table.columns[0] and len(column.rows) > 3
+            if _SUMMARY.fullmatch(name) or (is_foot and _AT_THE_FOOT.fullmatch(name)):
+                # A name that repeats is a kind of row, unless it closes each section.
+                if int((column.codes == column.codes[row]).sum()) == 1 or name.endswith(("loss", "total")):
+                    found[row] = column.texts[row]
+            elif _SEVERAL_TEAMS.fullmatch(column.texts[row]) and _repeats_above(table, row + 1):
+                found[row] = column.texts[row]
+    return found
+
+
+def _repeats_above(table: Table, row: int) -> bool:
+    first = table.columns[0].texts
+    return row < table.row_count and first[row] == first[row - 1]
+
+
+def _below_the_only_total(table: Table) -> range:
+    if len(table.summary_rows) != 1 or not any("total" in cell.lower() for cell in table.row(table.summary_rows[0])):
+        return range(0)
+    below = range(table.summary_rows[0] + 1, table.row_count)
+    return below if len(below) <= _MOST_BELOW_A_TOTAL < table.summary_rows[0] else range(0)

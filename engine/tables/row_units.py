@@ -1,0 +1,74 @@
+"""Columns whose figures are in a different unit from row to row, which another column gives."""
+
+import re
+from collections.abc import Sequence
+
+from engine.tables.column import Column
+from engine.tables.numbers import CURRENCY_CODES, CURRENCY_SIGNS
+
+_CURRENCY = rf"{CURRENCY_CODES.lower()}|[{CURRENCY_SIGNS}]"
+_MEASURE = (
+    r"%|°[cf]|[kmµμ]?g|kgs|lbs?|oz|tonnes?|[kcm]m[23]?|m[23]|[mc]l|lit(?:re|er)s?|gal|k?cal|kj|[kmgt]b|[kmg]wh|[kmg]hz|kw"
+    r"|ms|sec|mins?|minutes|hrs?|hours|days|years|mph|km/h|mmhg|bpm|(?:[mµμn]?g|mmol)/[dm]?l|kg/m2"
+)
+_PERIOD = r"(?:hour|dai|week|fortnight|month|quarter|year)ly|annual(?:ly)?|per (?:hour|day|week|month|year|annum)"
+_MONEY = (
+    r"amount|price|cost|fee|value|total|balance|revenue|sales|salary|pay\b|wage|rate\b|rent|budget|income|spend|premium"
+)
+_NAMES_ITS_UNIT = re.compile(rf"\b(?:{_CURRENCY}|{_PERIOD}|per)\b|[(%{CURRENCY_SIGNS}]")
+_UNIT_HEADER = re.compile(r"units?(?: of measure(?:ment)?)?|uom|u/m|einheit|unité")
+_PERIOD_HEADER = re.compile(r"bill(?:ed|ing).*|frequency|period|per|paid|term|cycle|interval|pay .*")
+_QUANTITY = r"qty|quantity|amount|stock|on hand|reorder|unit|value|result"
+_UNIT_IN_LABEL = re.compile(rf"[(\[] ?({_MEASURE}|{_CURRENCY}) ?[)\]]$|, ({_MEASURE})$")
+_LISTS_MEASURES = re.compile(r"(?:metric|measure|indicator|kpi|nutrient|characteristic|statistic|spec(?:ification)?)s?")
+_STATISTICS = {"count", "mean", "std", "sd", "min", "max", "median", "n"}
+_MOST_UNITS, _MOST_MEASURES = 30, 200
+_SETTLING = "Choose the type number to compare them all the same."
+
+
+def row_unit_doubts(columns: Sequence[Column]) -> dict[int, str]:
+    """By the column's position. Each text goes on from its name."""
+    numbers = [at for at, column in enumerate(columns) if column.type == "number"]
+    if measures := _different_measures(columns[0]):
+        return dict.fromkeys(numbers, f"has a different measure in each row, such as {measures}. {_SETTLING}")
+    found = {}
+    for place, units in enumerate(columns):
+        for at in numbers if (governed := _governed_by(units)) else ():
+            name = _plain(columns[at])
+            if (at == place - 1 or re.search(governed, name)) and not _NAMES_ITS_UNIT.search(name):
+                found[at] = f"is in several units, as “{units.name}” says: {_two_of(units)}. {_SETTLING}"
+    return found
+
+
+def _plain(column: Column) -> str:
+    return column.name.lower().replace("_", " ")
+
+
+def _governed_by(units: Column) -> str:
+    """If the column gives units, a pattern for the headers that are in them. Its left neighbour always is."""
+    if units.type != "text" or not 1 < len(units.words) <= _MOST_UNITS:
+        return ""
+
+    def holds(pattern: str) -> list[bool]:
+        return [re.fullmatch(pattern, word) is not None for word in units.words]
+
+    if all(holds(_CURRENCY)) or (_PERIOD_HEADER.fullmatch(_plain(units)) and sum(holds(_PERIOD)) > 1):
+        return _MONEY
+    # Under "Unit" may stand flats or wards.
+    if _UNIT_HEADER.fullmatch(_plain(units)) and any(holds(f"{_MEASURE}|each|ea|pcs|box(?:es)?|packs?")):
+        return _QUANTITY
+    return "^amount$" if all(holds("dr|cr")) else ""
+
+
+def _different_measures(labels: Column) -> str:
+    if labels.type != "text" or not 1 < len(labels.words) == len(labels.rows) <= _MOST_MEASURES:
+        return ""
+    units = {word: found[1] or found[2] for word in labels.words if (found := _UNIT_IN_LABEL.search(word))}
+    is_mixed = len(set(units.values())) > 1 and 3 * len(units) >= len(labels.words)
+    if is_mixed or _LISTS_MEASURES.fullmatch(_plain(labels)) or len(_STATISTICS.intersection(labels.words)) > 2:
+        return _two_of(labels)
+    return ""
+
+
+def _two_of(column: Column) -> str:
+    return " and ".join(f"“{column.texts[row][:60]}”" for row in column.first_rows[:2].tolist())
