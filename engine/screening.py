@@ -14,8 +14,10 @@ from engine.language.kinds import Cells, Condition
 from engine.language.syntax import ColumnRef, walk
 from engine.language.trace import Step
 from engine.phrasebook.book import Family
+from engine.phrasebook.likely_summaries import likely_summaries
 from engine.phrasebook.traits import participle, traits
 from engine.tables.numbers import without_footnotes
+from engine.tables.row_units import differs_by_row
 from engine.tables.table import Table
 from engine.tables.values import Value, fold
 from engine.text.headers import headers
@@ -45,6 +47,8 @@ def is_worth_saying(description: Description, proof: Check, table: Table) -> boo
     outcomes = [slot.outcome for slot in description.slots if slot.outcome]
     if _bounds_whole_numbers_by_a_fraction(outcomes, table):
         return False
+    if any(outcome.text in likely_summaries(table).values() for outcome in outcomes):
+        return False  # "Target had fewer visitors than June"
     if proof.outcome and proof.read_as and _names_one_of_several(proof.read_as.family, outcomes):
         return False
     steps = proof.outcome.steps if proof.outcome else [step for outcome in outcomes for step in outcome.steps]
@@ -145,6 +149,9 @@ def _awkward_value(outcome: Outcome) -> float:
 
 def _is_trivial(step: Step, table: Table, logic: str | None) -> bool:
     operator, first, last, result = step.node.operator, step.inputs[0], step.inputs[-1], step.result
+    compares = operator not in ("SELECT", "COUNT") and not (isinstance(last, Condition) and last.comparison == "EQ")
+    if compares and isinstance(first, (Cells, Value)) and first.column and differs_by_row(first.column):
+        return True  # the mean of some yen and some dollars
     if operator == "DIFF":
         return isinstance(result, Value) and result.amount <= 0
     if not isinstance(first, Cells):

@@ -2,6 +2,7 @@
 
 import re
 
+from engine.tables.column import ABSENT
 from engine.tables.table import Table, per_table
 
 _SUMMARY = re.compile(
@@ -9,12 +10,15 @@ _SUMMARY = re.compile(
     r"|average|mean|median|(?:total|valid|invalid|informal|rejected|spoilt|blank)\b.* (?:votes|ballots)(?: cast)?"
     r"|.* (?:totals?|average)|(?:\w+ )?win[-–]loss|titles\W+finals|year.end rank\w*|.*\(all .*\)|.*\bcountries\b.*"
     r"|(?:gross|net|operating|pre-?tax) (?:profit|income|loss|margin|pay)|ebitda"
-    r"|points possible|max(?:imum)? (?:marks|points)"
     r"|(?:opening|closing|starting) (?:balance|float)|.*\b(?:brought|carried) forward|balance [bc]/[fd]"
     r"|(?:remaining|rest of|all other) .+|nationwide|全国|전국"
+    r"|e[ua][-_ ]?\d\d\b.*|eu\d\d_\d+|euro ?(?:area|zone).*|european union.*|oecd|(?:of which|dont|davon|darunter)\b.+"
+    r"|extras(?: \(.*\))?"
 )
 # Elsewhere in a table these are more often names, as Target is a shop's.
-_AT_THE_FOOT = re.compile(r"(?:\w+ )?(?:target|goal|budget|forecast|benchmark)|remaining|balance|difference")
+_AT_THE_FOOT = re.compile(
+    r"(?:\w+ )?(?:target|goal|budget|forecast|benchmark|limit|guideline|threshold)|remaining|balance|difference"
+)
 # A player's season at several teams, above its parts.
 _SEVERAL_TEAMS = re.compile(r"TOT|[234]TM")
 _MOST_BELOW_A_TOTAL = 2
@@ -25,7 +29,7 @@ def likely_summaries(table: Table) -> dict[int, str]:
     """Each with its name."""
     if table.choices.get("totals") is not None:
         return {}
-    found = {row: next(filter(None, table.row(row)), "") for row in _below_the_only_total(table)}
+    found = {row: next(filter(None, table.row(row)), "") for row in (*_below_the_only_total(table), *_bare_foot(table))}
     for column in (column for column in table.columns[:3] if column.type == "text"):
         for row in column.first_rows[-500:].tolist():
             name = str(column.value(row).key).rstrip(":")
@@ -49,3 +53,12 @@ def _below_the_only_total(table: Table) -> range:
         return range(0)
     below = range(table.summary_rows[0] + 1, table.row_count)
     return below if len(below) <= _MOST_BELOW_A_TOTAL < table.summary_rows[0] else range(0)
+
+
+def _bare_foot(table: Table) -> list[int]:
+    """A last row with a name and figures, and none of the several words or dates that every other row has."""
+    last, others = table.row_count - 1, table.data_row_count - 1
+    described = [c for c in table.columns[1:] if c.type in ("text", "date") and len(c.rows[c.rows < last]) == others]
+    has_figures = any(c.type == "number" and c.codes[last] != ABSENT for c in table.columns[1:])
+    is_bare = len(described) > 1 and not any(column.texts[last] for column in described)
+    return [last] if others > 2 and has_figures and is_bare else []

@@ -172,7 +172,7 @@ def _unworded_summaries(body: Rows, columns: Sequence[Column], known: Sequence[i
     if len(body) <= MOST_ROWS:
         data = [row for row in range(len(body)) if row not in known]
         if parents := parent_rows(columns, data):
-            sums, guesses = sorted({*sums, *parents}), []
+            sums, guesses = sorted({*sums, *parents}), [row for row in guesses if row not in parents]
         elif not (known or sums or guesses) and (whole := likely_whole(columns, data)) is not None:
             sums = guesses = [whole]
     footer = footer_rows(body, {*known, *sums} - {*guesses}) if len(body) > 3 else []

@@ -19,7 +19,8 @@ _IDENTIFIER = re.compile(
     r"|month|day|quarter|hour|class|level|tier|division|channel|car|type|group|grade|version|model|route|line"
     r"|div|grp|wk|gm"
     r"|period|edition|volume no|chapter|floor|platform|bib|jersey|shirt|cap|goal|exit|ward|zone|region|state)$"
-    r"|\b(lat|latitude|lon|lng|long|longitude|dir|direction|bearing|heading|azimuth)$|^(table|seat|room)$"
+    r"|\b(lat|latitude|lon|lng|long|longitude|dir|direction|bearing|heading|azimuth)$|^(table|seat|room|bin|aisle|port)$"
+    r"|\bstatus$"
 )
 _TIME = re.compile(r"\b(years?|yr|season|date|since|from|to|until|start|end|born|built|birth|death|office|\w+ed)\b")
 _NOTE = re.compile(r"^(notes?|comments?|remarks?|refs?|references?|description|details|source|link|url|image|photo)\b")
@@ -42,6 +43,7 @@ _ONE_SIDE = re.compile(
     r"\b(home|away|visit(or|ing)|winn(ers?|ing)|los(er|ing|s)|win|runner\S*.up|champions?|outgoing|incoming|pole|high"
     r"|opponents?|opposition|against|versus|vs|men's|women's)\b|(team|player) ?#?[12ab]$|^(1st|2nd) "
 )
+_CLOCK = re.compile(r"\b(finish|end|in|out|from|to|until|open|clos(e|ing)|sunrise|sunset)s?$|\b(finish|end) time")
 _SAMPLE = 200
 
 
@@ -108,6 +110,8 @@ def _role(column: Column) -> Role:
     if column.type == "duration":
         # 19:30 and 20:00 are times of day.
         on_the_clock = column.amounts[-1] <= 24 * 60 and not any(amount % 5 for amount in column.amounts[:_SAMPLE])
+        is_round = column.amounts[-1] < 86_400 and not any(amount % 60 for amount in column.amounts[:_SAMPLE])
+        on_the_clock = on_the_clock or (is_round and bool(_CLOCK.search(name)))
         return "code" if on_the_clock or re.search(r"\b(kick-?off|start|depart|arriv)", name) else "measure"
     amounts = column.amounts[:: max(1, len(column.amounts) // _SAMPLE)]
     whole = all(amount == amount.to_integral_value() for amount in amounts)

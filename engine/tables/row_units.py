@@ -9,7 +9,7 @@ from engine.tables.numbers import CURRENCY_CODES, CURRENCY_SIGNS
 _CURRENCY = rf"{CURRENCY_CODES.lower()}|[{CURRENCY_SIGNS}]"
 _MEASURE = (
     r"%|°[cf]|[kmµμ]?g|kgs|lbs?|oz|tonnes?|[kcm]m[23]?|m[23]|[mc]l|lit(?:re|er)s?|gal|k?cal|kj|[kmgt]b|[kmg]wh|[kmg]hz|kw"
-    r"|ms|sec|mins?|minutes|hrs?|hours|days|years|mph|km/h|mmhg|bpm|(?:[mµμn]?g|mmol)/[dm]?l|kg/m2"
+    r"|ms|sec|mins?|minutes|hrs?|hours|days|weeks|months|years|mph|km/h|mmhg|bpm|(?:[mµμn]?g|mmol)/[dm]?l|kg/m2"
 )
 _PERIOD = r"(?:hour|dai|week|fortnight|month|quarter|year)ly|annual(?:ly)?|per (?:hour|day|week|month|year|annum)"
 _MONEY = (
@@ -29,7 +29,7 @@ _SETTLING = "Choose the type number to compare them all the same."
 def row_unit_doubts(columns: Sequence[Column]) -> dict[int, str]:
     """By the column's position. Each text goes on from its name."""
     numbers = [at for at, column in enumerate(columns) if column.type == "number"]
-    if measures := _different_measures(columns[0]):
+    if measures := _different_measures(columns[0], [columns[at] for at in numbers]):
         return dict.fromkeys(numbers, f"has a different measure in each row, such as {measures}. {_SETTLING}")
     found = {}
     for place, units in enumerate(columns):
@@ -38,6 +38,10 @@ def row_unit_doubts(columns: Sequence[Column]) -> dict[int, str]:
             if (at == place - 1 or re.search(governed, name)) and not _NAMES_ITS_UNIT.search(name):
                 found[at] = f"is in several units, as “{units.name}” says: {_two_of(units)}. {_SETTLING}"
     return found
+
+
+def differs_by_row(column: Column) -> bool:
+    return column.doubt.endswith(_SETTLING)
 
 
 def _plain(column: Column) -> str:
@@ -60,14 +64,26 @@ def _governed_by(units: Column) -> str:
     return "^amount$" if all(holds("dr|cr")) else ""
 
 
-def _different_measures(labels: Column) -> str:
+def _different_measures(labels: Column, numbers: Sequence[Column]) -> str:
     if labels.type != "text" or not 1 < len(labels.words) == len(labels.rows) <= _MOST_MEASURES:
         return ""
     units = {word: found[1] or found[2] for word in labels.words if (found := _UNIT_IN_LABEL.search(word))}
     is_mixed = len(set(units.values())) > 1 and 3 * len(units) >= len(labels.words)
+    is_mixed = is_mixed or _are_signed_by_row(numbers, labels)
     if is_mixed or _LISTS_MEASURES.fullmatch(_plain(labels)) or len(_STATISTICS.intersection(labels.words)) > 2:
         return _two_of(labels)
     return ""
+
+
+def _are_signed_by_row(numbers: Sequence[Column], labels: Column) -> bool:
+    """Some rows are money in every column, and the others in none. Accounts may sign only their first and last."""
+    rows = [
+        row
+        for row in labels.rows.tolist()
+        if all(0 <= c.codes[row] < len(c.amounts) and c.value(row).key for c in numbers)
+    ]
+    signs = {tuple(bool(re.search(f"[{CURRENCY_SIGNS}]", column.texts[row])) for row in rows) for column in numbers}
+    return len(numbers) > 1 and len(signs) == 1 and any((signed := signs.pop())[1:-1]) and not all(signed)
 
 
 def _two_of(column: Column) -> str:

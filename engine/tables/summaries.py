@@ -19,12 +19,18 @@ _SUMMARY = re.compile(
     rf"|(?:{_OTHER_SCRIPTS}):?"
 )
 # One search finds every label that could name a total, here or by its figures.
-TOTAL_WORDS = rf"tota|gesamt|summe|{_OTHER_SCRIPTS}|\b(?:all|overall|career|combined|sum)\b"
+TOTAL_WORDS = rf"tota|gesamt|summe|{_OTHER_SCRIPTS}|\b(?:all|ensemble|overall|career|combined|sum)\b"
 _STATISTIC = re.compile(r"(?:sum|average|avg\.?|mean|median):?", re.IGNORECASE)
 # Alone these may be names, as Max is.
 _FURTHER_STATISTIC = re.compile(
     r"(?:n|count|min(?:imum)?|max(?:imum)?|range|mode|variance|s\.?[de]\.?|st(?:d|andard)?\.? ?(?:dev|err)\w*\.?|std"
     r"|sample size|(?:total )?(?:number|no\.) of .*):?",
+    re.IGNORECASE,
+)
+# What the figures below are out of.
+_SCALE = re.compile(
+    r"(?:(?:marked )?out of|points possible|(?:max(?:imum)?|full) (?:marks?|points|score)"
+    r"|(?:un)?weighted (?:base|sample)|sample size):?",
     re.IGNORECASE,
 )
 # These may fill a row of data.
@@ -46,6 +52,7 @@ def worded_summaries(names: Row, body: Rows) -> list[int]:
     if len(body) > 3:
         if _holds_units(body[0], body[1:20]):
             found.add(0)
+        found.update(takewhile(lambda at: _SCALE.fullmatch(labels[at]), range(2)))
         found.update(_statistics(body, found))
     return sorted(found) if len(found) < len(body) else []
 

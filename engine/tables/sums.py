@@ -20,7 +20,7 @@ from engine.tables.values import fold
 Floats = NDArray[np.float64]
 Verdict = Literal["data", "total", "perhaps data", "perhaps total"]
 
-_HINT = re.compile(r"\b(?:totals?|all|overall|career|combined|sum|gesamt|summe)\b", re.IGNORECASE)
+_HINT = re.compile(r"\b(?:totals?|all|overall|career|combined|sum|gesamt|summe|ensemble)\b", re.IGNORECASE)
 _WHOLE = re.compile(r"(?:All|all|[Oo]verall|OVERALL|[Cc]areer|CAREER|[Cc]ombined)(?: \(.*\))?:?")
 _TOTAL_OF = re.compile(r"totals?\b(?: for| of| in)?[-–:, ]*(.*)|(.*?)[-–:, ]*\btotals?:?")
 _LABEL_COLUMNS = 3

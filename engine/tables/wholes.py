@@ -1,7 +1,7 @@
 """Rows that hold other rows, though nothing in their labels says so."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
 import numpy as np
@@ -10,11 +10,13 @@ from engine.tables.column import ABSENT, Column
 
 # Longer tables are records, and not reports.
 MOST_ROWS = 2000
-_MOST_COLUMNS = 12
+_MOST_COLUMNS, _MOST_PARTS = 12, 8
 # Fewer agree by chance: 2, 1, 1, 2, 1, 1.
 _FEWEST_DIGITS = 6
 # Shorter words in capitals are initials.
 _SHOUTED = re.compile(r"[A-Z][A-Z ]{4,}")
+# Sales are the sum of costs and profit, and no total of them.
+_REMAINDER = re.compile(r"profit|margin|surplus|(?:net|operating) income")
 _Figures = list[Decimal | None]
 
 
@@ -27,7 +29,7 @@ def _figures(columns: Sequence[Column], rows: Sequence[int]) -> list[_Figures]:
 
 
 def parent_rows(columns: Sequence[Column], data: Sequence[int]) -> list[int]:
-    """Where every row is in a group that its sum heads, as in a pivot table, or that its sum ends, as after ROLLUP."""
+    """The sums that head their groups, as in a pivot table, or that end them, as after ROLLUP."""
     figures = _figures(columns, data)
     places = list(range(len(data)))
     for order in (places, places[::-1]):
@@ -36,7 +38,24 @@ def parent_rows(columns: Sequence[Column], data: Sequence[int]) -> list[int]:
             for skipped in (0, 1) if _is_sum(leading, order[0], order[1:], 2) else (0,):
                 if (groups := _groups(leading, order[skipped:])) and _is_no_chance(figures, groups):
                     return sorted(data[at] for at in (*order[:skipped], *(group[0] for group in groups)))
-    return []
+    if len(figures) < 2 or any(map(_REMAINDER.search, columns[0].words)):
+        return []
+    return [data[at] for at in places if _heads_some(figures, at)]
+
+
+def _heads_some(figures: Sequence[_Figures], at: int) -> bool:
+    """Among rows that are in no group, a sum shows only where it holds in every column, and in many digits."""
+    wholes = [amounts[at] or Decimal(0) for amounts in figures]
+    if not all(wholes) or _digits(set(wholes)) < _FEWEST_DIGITS:
+        return False
+    ends = range(at + 3, min(at + _MOST_PARTS, len(figures[0])) + 1)
+    return figures[0][at + 1 : at + 2] != wholes[:1] and any(
+        all(_is_sum(amounts, at, range(at + 1, end)) for amounts in figures) for end in ends
+    )
+
+
+def _digits(amounts: Iterable[Decimal]) -> int:
+    return sum(len(amount.normalize().as_tuple().digits) for amount in amounts)
 
 
 def _is_sum(amounts: _Figures, whole: int, parts: Sequence[int], times: int = 1) -> bool:
@@ -65,8 +84,7 @@ def _is_no_chance(figures: Sequence[_Figures], groups: Sequence[Sequence[int]]) 
     adding = [amounts for amounts in figures if all(_is_sum(amounts, whole, parts) for whole, *parts in groups)]
     telling = [group for group in groups if any(sum(bool(amounts[at]) for at in group) > 2 for amounts in adding)]
     sums = {amounts[group[0]] or Decimal(0) for amounts in adding for group in telling}
-    digits = sum(len(amount.normalize().as_tuple().digits) for amount in sums)
-    return len(telling) > 1 and 2 * len(telling) >= len(groups) and digits >= _FEWEST_DIGITS
+    return len(telling) > 1 and 2 * len(telling) >= len(groups) and _digits(sums) >= _FEWEST_DIGITS
 
 
 def likely_whole(columns: Sequence[Column], data: Sequence[int]) -> int | None:

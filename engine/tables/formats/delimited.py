@@ -41,6 +41,8 @@ def read_delimited(text: str, name: str, header_row: int | None = None) -> tuple
     if packed := _split_long(text, separator, name, header_row):
         return packed, separator
     rows = _split(text, separator, name)
+    if separator == "\t" and _lacks_corner(rows):
+        rows[0].insert(0, "")
     _check_widths(rows, name, header_row)
     return rows, separator
 
@@ -143,6 +145,13 @@ def _is_gap(row: list[str]) -> bool:
 
 def _is_one_number(line: str) -> bool:
     return bool(read_number(line) or read_number(line, decimal_comma=True))
+
+
+def _lacks_corner(rows: Grid) -> bool:
+    """R gives the column of row names no header, not even a blank one."""
+    below = [row for row in rows[1:] if row]
+    is_short = len(below) > 1 and len(rows[0]) > 1 and all(len(row) == len(rows[0]) + 1 and row[-1] for row in below)
+    return is_short and _is_names(rows[0], below[:1]) and len({row[0] for row in below}) == len(below)
 
 
 def _is_names(row: list[str], below: Grid) -> bool:

@@ -130,3 +130,14 @@ def test_bad_requests(orchards, options, kind):
 
 def test_the_weights_fit_their_budget():
     assert 0 < sum(path.stat().st_size for path in SHIPPED.iterdir()) <= 20 * 10**6
+
+
+def test_rows_in_different_units_are_never_compared():
+    found = describe(parse_table("Nutrient,Oats,Rice\nEnergy,1650,1500\nFat,8.5,0.6\nSugar,1.1,0.2\nFibre,9,1.4"), 8)
+    programmes = " ".join(slot.outcome.programme for each in found for slot in each.slots)
+    assert found and not any(operator in programmes for operator in ("MAX", "MIN", "AVG", "TOTAL", "DIFF", "GT", "LT"))
+
+
+def test_a_row_that_may_be_no_peer_is_not_spoken_of():
+    found = describe(parse_table("Shop,Visitors\nEly,120\nRye,90\nKew,150\nBow,142\nTarget,160"), 8)
+    assert found and not any("Target" in each.text for each in found)

@@ -214,6 +214,9 @@ def test_a_word_for_an_amount_is_not_skipped_where_it_would_count(word, sentence
         ("Wye,90", "supported"),
         ("Target,90", "unknown"),
         ("Net profit,90", "unknown"),
+        ("EU27_2020,90", "unknown"),
+        ("of which online,90", "unknown"),
+        ("Legal limit,90", "unknown"),
         ("Rest of county,90", "unknown"),
         ("Total,50\nWye,90", "unknown"),
         ("Target,70\nWye,90", "supported"),
@@ -221,6 +224,12 @@ def test_a_word_for_an_amount_is_not_skipped_where_it_would_count(word, sentence
 )
 def test_a_row_that_may_be_no_peer_of_the_others_leaves_an_extreme_unproved(foot, expected):
     assert verdict(f"Shop,Visits\nEly,11\nRye,14\nKew,25\n{foot}", "The highest number of visits is 90.") == expected
+
+
+@pytest.mark.parametrize(("last", "expected"), [("WHO,,", "unknown"), ("D,Weir,", "supported")])
+def test_a_last_row_without_what_describes_the_others_may_be_no_peer(last, expected):
+    samples = f"Sample,Site,Day,Score\nA,Mill,2 May,3\nB,Ford,3 May,5\nC,Weir,9 May,4\n{last},11"
+    assert verdict(samples, "The highest score is 11.") == expected
 
 
 @pytest.mark.parametrize(("team", "expected"), [("TOT", "unknown"), ("BOS", "supported")])

@@ -3,6 +3,7 @@
 import pytest
 
 from engine import parse_table, run
+from engine.tables.roles import roles
 from engine.text.headers import speak
 
 
@@ -69,6 +70,28 @@ def test_a_pattern_that_happens_to_add_up_makes_no_groups(pattern):
     assert not read(f"Name,Dose / {rows}").summary_rows
 
 
+def test_a_parent_among_lone_rows_is_found_where_every_column_adds_up():
+    rows = "Nuclear,62,70,51 / Fossil,291,{},187 / Coal,111,76,12 / Gas,180,99,175 / Wind,14,40,75"
+    assert left_out(read(f"Source,2010,2015,2020 / {rows.format(175)}")) == ["Fossil"]
+    assert left_out(read(f"Source,2010,2015,2020 / {rows.format(176)}")) == []
+    assert left_out(read(f"Line,2010,2015,2020 / {rows.format(175).replace('Gas', 'Gross profit')}")) == []
+
+
+@pytest.mark.parametrize("scale", ["Out of", "Points Possible", "Unweighted base"])
+def test_what_the_figures_are_out_of_is_no_row_of_them(scale):
+    assert left_out(read(f"Name,Quiz / {scale},20 / Al,11 / Bo,19 / Cy,14")) == [scale]
+
+
+def test_rs_row_names_need_no_header():
+    table = read("mean\tp / BRCA1\t12.5\t0.01 / TP53\t3.5\t0.2")
+    assert [column.name for column in table.columns] == ["column 1", "mean", "p"]
+
+
+@pytest.mark.parametrize(("finish", "role"), [("17:15:00", "code"), ("17:15:09", "measure")])
+def test_a_shifts_finish_is_a_time_of_day_and_a_races_is_not(finish, role):
+    assert roles(read(f"Name,Finish / Al,{finish} / Bo,0:45:00 / Cy,22:30:00"))[1] == role
+
+
 AREAS = "1,Ain,6630,3100,5.6 / 2,Var,1600,800,6.1 / 3,Lot,20500,9000,8.7 / 4,Aube,1150,600,7.3"
 
 
@@ -101,6 +124,8 @@ def test_a_whole_beside_some_of_its_parts_is_a_doubt(rows, whole):
         ("Entry,Amount,Side / Pay,900,CR / Rent,300,DR", ["Amount"]),
         ("Per 100 g,Oats,Rice / Energy (kJ),1650,1500 / Fat (g),8.5,0.6", ["Oats", "Rice"]),
         ("Per 100 g,Oats / Sugar (g),1 / Fat (g),8.5", []),
+        (",Ash,Elm / Price,£900,£700 / Deposit,£90,£70 / Rating,3.8,4.2 / Crew,2,3", ["Ash", "Elm"]),
+        (",2023,2024 / Sales,£900,£700 / Rent,90,70 / Wages,38,42 / Other,£2,£3", []),
         ("Metric,May / Visitors,1200 / Orders,31", ["May"]),
         ("Runner,Points / Al (USA),12 / Bo (GBR),31", []),
     ],
