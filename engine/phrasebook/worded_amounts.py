@@ -27,7 +27,7 @@ def word_beyond(cells: Cells, operator: str, comparison: str | None) -> str:
     figures, words = codes[codes < len(column.amounts)], codes[codes >= len(column.amounts)] - len(column.amounts)
     if not len(figures):
         return ""
-    lowest, highest = column.amounts[figures[0]], column.amounts[figures[-1]]
+    lowest, highest = column.amounts[int(figures[0])], column.amounts[int(figures[-1])]
 
     def counts(amount: Decimal) -> bool:
         if operator in ("MIN", "ARGMIN"):
@@ -40,7 +40,7 @@ def word_beyond(cells: Cells, operator: str, comparison: str | None) -> str:
             return amount >= lowest
         return operator.startswith("TOTAL") and amount != 0
 
-    for word in (column.words[at] for at in words.tolist()):
+    for word in (column.words[int(at)] for at in words):
         if any(pattern.fullmatch(word) and counts(amount) for pattern, amount in _AMOUNTS):
             return word
     return ""
