@@ -7,7 +7,7 @@ from random import Random
 from engine.candidates import Candidate, Candidates, FreeText, Sampler
 from engine.description import Description
 from engine.errors import SortieError
-from engine.metrics.consensus import consensus
+from engine.models.consensus import consensus
 from engine.models.decoding import fill_guessed
 from engine.models.guesses import Guessed, masked_guesses
 from engine.models.sortie import Sortie

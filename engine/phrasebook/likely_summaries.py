@@ -11,7 +11,7 @@ _SUMMARY = re.compile(
     r"|.* (?:totals?|average)|(?:\w+ )?win[-–]loss|titles\W+finals|year.end rank\w*|.*\(all .*\)|.*\bcountries\b.*"
     r"|(?:gross|net|operating|pre-?tax) (?:profit|income|loss|margin|pay)|ebitda"
     r"|(?:opening|closing|starting) (?:balance|float)|.*\b(?:brought|carried) forward|balance [bc]/[fd]"
-    r"|(?:remaining|rest of|all other) .+|nationwide|全国|전국"
+    r"|(?:remaining|rest of|all other) .+|nationwide|ensemble|全国|전국"
     r"|e[ua][-_ ]?\d\d\b.*|eu\d\d_\d+|euro ?(?:area|zone).*|european union.*|oecd|(?:of which|dont|davon|darunter)\b.+"
     r"|extras(?: \(.*\))?"
 )

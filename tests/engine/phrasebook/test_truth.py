@@ -215,6 +215,7 @@ def test_a_word_for_an_amount_is_not_skipped_where_it_would_count(word, sentence
         ("Target,90", "unknown"),
         ("Net profit,90", "unknown"),
         ("EU27_2020,90", "unknown"),
+        ("Ensemble,90", "unknown"),
         ("of which online,90", "unknown"),
         ("Legal limit,90", "unknown"),
         ("Rest of county,90", "unknown"),
