@@ -19,6 +19,11 @@ _BOUNDED_NAME = re.compile(
 _DATE_NAME = re.compile(r"(?<!to )(?<![a-z])(?:date|datum|fecha|dob|timestamp|datetime)(?![a-z])|^(?:day|time)$")
 # 1954 to 2064, in the days that spreadsheets count.
 _SERIAL_DAYS = (20_000, 60_000)
+_COUNT_NAME = re.compile(
+    r"population|people|attendance|count|quantity|einwohner|(?:passenger|visit|visitor|user|resident|inhabitant|vote"
+    r"|order|unit|employee|student|customer|member|case|view|download|loan|ticket)s"
+)
+_POINTED_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 _MOST_CATEGORIES = 100
 
 
@@ -38,11 +43,21 @@ def mark_doubt(amounts: Mapping[str, Decimal], comma: bool, conventions: Convent
     is_outdone = "." in differing[0] and any(abs(amounts[text]) > largest for text in amounts.keys() - marked)
     if not conventions.is_mark_open and not is_outdone:
         return ""
-    text = differing[0]
-    return (
-        f"is ambiguous: “{text}” is read as {amounts[text]}, but could be {others[text].amount}. "
-        "Choose the decimal mark to settle it."
-    )
+    return _either_mark(differing[0], amounts[differing[0]], others[differing[0]].amount)
+
+
+def count_doubt(name: str, amounts: Mapping[str, Decimal], conventions: Conventions) -> str:
+    """Passengers come whole, so 41.300 of them are thousands in one way or the other."""
+    marked = [text for text in amounts if "." in text]
+    if conventions.decimal_comma is not None or not marked or not _COUNT_NAME.fullmatch(fold(name)):
+        return ""
+    if not all(map(_POINTED_THOUSANDS.fullmatch, marked)):
+        return ""
+    return _either_mark(marked[0], amounts[marked[0]], Decimal(marked[0].replace(".", "")))
+
+
+def _either_mark(text: str, amount: Decimal, other: Decimal) -> str:
+    return f"is ambiguous: “{text}” is read as {amount}, but could be {other}. Choose the decimal mark to settle it."
 
 
 def code_doubt(amounts: Mapping[str, Decimal]) -> str:

@@ -13,6 +13,7 @@ from engine.tables.column import Column, Style
 from engine.tables.column_doubts import (
     century_doubt,
     code_doubt,
+    count_doubt,
     mark_doubt,
     serial_doubt,
     spelling_doubt,
@@ -80,9 +81,9 @@ def reading_of(name: str, counts: Mapping[str, int], conventions: Conventions, c
         reading = _as_dates(figures, conventions) or _as_numbers(figures, conventions) or _as_durations(figures)
         reading = reading or Reading("text", {}, note=_obstacle(figures), doubt=triangle_doubt(figures))
     if reading and reading.type == "number" and not chosen and not reading.doubt:
-        reading = replace(
-            reading, doubt=serial_doubt(name, reading.amounts) or survey_code_doubt(name, reading.amounts)
-        )
+        doubt = serial_doubt(name, reading.amounts) or survey_code_doubt(name, reading.amounts)
+        is_pointed = not reading.style.decimal_comma
+        reading = replace(reading, doubt=doubt or is_pointed * count_doubt(name, reading.amounts, conventions))
     if reading and reading.type != "text":
         return replace(reading, words=[*words, *(text for text in figures if text not in reading.amounts)])
     if clash := clashing_units(figures):

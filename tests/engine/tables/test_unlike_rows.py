@@ -160,3 +160,11 @@ def test_a_note_below_is_no_row(note):
 
 def test_a_header_that_is_one_unit_is_not_split_into_a_name_and_another():
     assert speak("Sq Ft").unit == ("", "") and speak("Area sq ft").unit == ("", " sq ft")
+
+
+def test_a_point_in_a_count_of_people_may_mark_thousands():
+    rows = "Al,41.300 / Bo,128.450"
+    assert "could be 41300" in read(f"Ferry,Passengers / {rows}").columns[1].doubt
+    assert not read(f"Ferry,Knots / {rows}").doubts and not read("Ferry,Passengers / Al,41.3 / Bo,128.450").doubts
+    assert run(read(f"Ferry,Passengers / {rows}", decimal="comma"), "MAX(<Passengers>)").value == 128_450
+    assert not read(f"Ferry,Passengers / {rows}", decimal="point").doubts
