@@ -46,6 +46,7 @@ def _row(facts: _Row) -> dict[str, Any]:
         trial, pick, run = TRIALS[name], facts["pick"], facts["run"] or {}
         selects = "dcved" in name and OFFERED in trial.given
         system = trial.title + _PICKS.get(pick, {FIRST: ", one sample", OFFERED: ", selector"}.get(pick, "") * selects)
+        system += " and consensus" * (pick == OFFERED and "+" in name)
         notes += ["selected with the entailment judge"] * (selects and pick not in (FIRST, ORACLE_BLEU))
         place = [list(TRIALS).index(name), (FIRST, *PICKS).index(pick)]
         options = f"--model {trial.model or name} --dataset {trial.dataset} --split {facts['split']} --pick {pick}"
