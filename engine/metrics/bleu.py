@@ -19,11 +19,11 @@ def sentence_bleu(sentence: str, references: Sequence[str], order: int) -> float
 
 
 def _precision(words: Sequence[str], references: Sequence[Sequence[str]], n: int) -> float:
-    own, most = _grams(words, n), Counter[tuple[str, ...]]()
+    own, most = ngrams(words, n), Counter[tuple[str, ...]]()
     for reference in references:
-        most |= _grams(reference, n)
+        most |= ngrams(reference, n)
     return (own & most).total() / max(1, own.total())
 
 
-def _grams(words: Sequence[str], n: int) -> Counter[tuple[str, ...]]:
+def ngrams(words: Sequence[str], n: int) -> Counter[tuple[str, ...]]:
     return Counter(tuple(words[at : at + n]) for at in range(len(words) - n + 1))

@@ -2,9 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from statistics import fmean, geometric_mean
 
+from engine.metrics.bleu import ngrams
 from engine.text.words import words_of
 
 _ORDERS = (1, 2, 3)
@@ -16,19 +17,15 @@ _SMOOTHING = 0.1
 def consensus(sentences: Sequence[str], samples: Sequence[str]) -> list[float]:
     """From 0 to 1: about the BLEU-3 that each would get against three of the samples."""
     drawn = [words_of(sample) for sample in samples]
-    holders = Counter(gram for words in drawn for order in _ORDERS for gram in _grams(words, order))
+    holders = Counter(gram for words in drawn for order in _ORDERS for gram in ngrams(words, order))
     usual_length = fmean(map(len, drawn))
 
-    def precision(grams: set[tuple[str, ...]]) -> float:
+    def precision(grams: Collection[tuple[str, ...]]) -> float:
         held = sum(1 - (1 - holders[gram] / len(drawn)) ** _PANEL for gram in grams)
         return (held + _SMOOTHING) / (max(1, len(grams)) + _SMOOTHING)
 
     return [
         math.exp(min(0, 1 - usual_length / max(1, len(words))))
-        * geometric_mean(precision(_grams(words, order)) for order in _ORDERS)
+        * geometric_mean(precision(ngrams(words, order)) for order in _ORDERS)
         for words in map(words_of, sentences)
     ]
-
-
-def _grams(words: Sequence[str], order: int) -> set[tuple[str, ...]]:
-    return {tuple(words[at : at + order]) for at in range(len(words) - order + 1)}

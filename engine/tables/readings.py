@@ -82,8 +82,9 @@ def reading_of(name: str, counts: Mapping[str, int], conventions: Conventions, c
         reading = reading or Reading("text", {}, note=_obstacle(figures), doubt=triangle_doubt(figures))
     if reading and reading.type == "number" and not chosen and not reading.doubt:
         doubt = serial_doubt(name, reading.amounts) or survey_code_doubt(name, reading.amounts)
-        is_pointed = not reading.style.decimal_comma
-        reading = replace(reading, doubt=doubt or is_pointed * count_doubt(name, reading.amounts, conventions))
+        if not doubt and not reading.style.decimal_comma:
+            doubt = count_doubt(name, reading.amounts, conventions)
+        reading = replace(reading, doubt=doubt)
     if reading and reading.type != "text":
         return replace(reading, words=[*words, *(text for text in figures if text not in reading.amounts)])
     if clash := clashing_units(figures):

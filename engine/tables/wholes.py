@@ -92,10 +92,10 @@ def likely_whole(columns: Sequence[Column], data: Sequence[int]) -> int | None:
 
     Its counts are above the sum of theirs, and its rates among theirs. A giant's are too, so it takes another sign.
     """
-    figures = _figures(columns[1:], data)  # the first is a name or a serial number
     names = [column.texts for column in columns[:3] if column.type == "text" and len(column.words) == len(data)]
     if not names or len(data) < 5:
         return None
+    figures = _figures(columns[1:], data)  # the first is a name or a serial number
     for at in (len(data) - 1, 0):
         pairs = [(own[at], [a for a in own[:at] + own[at + 1 :] if a is not None]) for own in figures]
         compared = [(amount, others) for amount, others in pairs if amount is not None and len(others) > 3]
