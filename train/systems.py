@@ -15,3 +15,4 @@ def train(run: Run, report: Listener) -> None:
         with team.leader_first():
             material = load_material(run, lambda done, total: report("Labelling", done, total))
         (train_generator if run.recipe.writes_free_text else train_sortie)(run, material, team, report)
+    team.disband_at_exit()

@@ -1,8 +1,11 @@
 """The processes that share a run, and their devices, through accelerate. One process is a team of one."""
 
+import atexit
 import copy
+import gc
 from contextlib import AbstractContextManager, nullcontext
 from datetime import timedelta
+from importlib import import_module
 
 import torch
 from accelerate import Accelerator
@@ -10,6 +13,7 @@ from accelerate.utils import DistributedDataParallelKwargs, InitProcessGroupKwar
 from torch import Tensor, nn
 
 from engine.errors import SortieError
+from train.processes import is_one_of_several
 
 # The others wait while the first labels, validates or saves.
 _LONGEST_WAIT = timedelta(hours=6)
@@ -24,6 +28,9 @@ class Team:
             DistributedDataParallelKwargs(find_unused_parameters=True),
             InitProcessGroupKwargs(timeout=_LONGEST_WAIT),
         ]
+        if is_one_of_several():
+            # Imported once there is a process group, it would hold that for ever, in its default arguments.
+            import_module("torch.distributed.nn.functional")
         # The network applies bf16 itself, to its backbone alone.
         self.accelerator = Accelerator(cpu=not has_gpu, mixed_precision="no", kwargs_handlers=handlers)
         self.device: torch.device = self.accelerator.device
@@ -73,3 +80,14 @@ class Team:
 
     def agrees(self, own: int) -> bool:
         return not self.total((self.total(torch.tensor(own)) != own * self.size).long())
+
+    def disband_at_exit(self) -> None:
+        """Call it after work that went well. A process that failed must end without waiting for the others."""
+        if self.size > 1:
+            atexit.register(self._disband)
+
+    def _disband(self) -> None:
+        """A thread of the process group that outlives the interpreter aborts the process."""
+        self.accelerator.free_memory()
+        gc.collect()  # the shared modules hold the group, and with it its threads
+        self.accelerator.state.destroy_process_group()

@@ -136,6 +136,34 @@ def test_two_machines_go_on_from_one_and_drop_out_what_it_would(snapshot):
     assert_same_course(finished(recipe, snapshot, "alone"), shared, still)
 
 
+WATCH_THREADS = """
+import atexit, os, sys
+from pathlib import Path
+
+from train import Run, train_run
+
+def note(moment):
+    names = [path.read_text() for path in Path("/proc/self/task").glob("*/comm")]
+    Path(sys.argv[2], f"{moment}-{os.environ['RANK']}").write_text(str(sum("gloo" in name for name in names)))
+
+atexit.register(note, "exit")  # the first to be registered is the last to run
+train_run(Run.open(sys.argv[1]), lambda stage, *_: stage == "Training" and note("training"))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads threads' names from /proc")
+@pytest.mark.parametrize("is_pretrained", [False, True])
+def test_no_thread_of_the_process_group_outlives_the_interpreter(snapshot, tmp_path, is_pretrained):
+    """One that did would, now and then, abort a run that had gone well."""
+    bart = {"kind": "pretrained", "name": str(write_random_backbone(tmp_path / "bart", "bart")), "context": 48}
+    run = Run.create(replace(RECIPE, steps=2, backbone=bart if is_pretrained else TINY), snapshot=snapshot)
+    launcher = ["-m", "torch.distributed.run", "--standalone", "--nproc-per-node=2", "--no-python"]
+    assert start(*launcher, sys.executable, "-c", WATCH_THREADS, run.folder, tmp_path).wait() == 0
+    for rank in (0, 1):
+        assert int((tmp_path / f"training-{rank}").read_text()) > 0
+        assert int((tmp_path / f"exit-{rank}").read_text()) == 0
+
+
 def test_a_checkpoint_holds_the_optimiser_the_random_state_and_the_suites_weights(snapshot):
     early, late = (checkpoint_at(step, RECIPE, snapshot, f"at-{step}") for step in (2, 3))
     assert {name.split("/")[0] for name in late} == {"network", "optimiser", "random", "suites"}
