@@ -16,6 +16,7 @@ from engine.tables.margins import caption_count, line_text, table_end
 from engine.tables.roles import ROLES
 from engine.tables.row_units import row_unit_doubts
 from engine.tables.rows import Rows
+from engine.tables.side_box import without_side_box
 from engine.tables.source import Sheet, Source
 from engine.tables.summaries import worded_summaries
 from engine.tables.sums import summed_rows
@@ -25,13 +26,15 @@ from engine.tables.wholes import MOST_ROWS, likely_whole, parent_rows
 
 # The rows that titles and the header are judged by.
 _OPENING = 100
+_NO_HEADER = "There is no header. Few sentences can be written until the columns have names: add a row of them."
 
 
 def table_from_sheet(
     given: Sheet, title: str | None = None, name: str = "The table", choices: Choices = NO_CHOICES
 ) -> Table:
     """Finds the table in a sheet as people keep it. `name` is for messages."""
-    sheet = Rows.of(given.grid)
+    whole = Rows.of(given.grid)
+    sheet, box = (whole, []) if given.is_records else without_side_box(whole)
     end = len(sheet) if given.is_records else table_end(sheet)
     places = _without(range(end), sheet.rows_of([""] * len(sheet.columns)) if sheet else ())
     if not places:
@@ -55,10 +58,11 @@ def table_from_sheet(
 
     notes = [*given.notes, *(f"Left out, above the header: {caption}" for caption in captions[title is None :])]
     notes += [f"Left out, below the table: {line_text(row)}" for row in sheet[end:] if any(row)]
+    notes += [f"Left out, beside the table: {line}" for line in box]
     if repeats:
         notes.append("Rows that repeat the header are left out.")
     if depth != 1:
-        notes.append(f"The header is rows {_listed(numbers[:depth])}." if depth else "There is no header.")
+        notes.append(f"The header is rows {_listed(numbers[:depth])}." if depth else _NO_HEADER)
     doubts = []
     if is_guess:
         doubts.append(
@@ -66,7 +70,7 @@ def table_from_sheet(
             f"{'data' if depth else 'the header'}. Choose the header row, or none, to settle it."
         )
     body = _without(places[depth:], [places[at] for at in repeats])
-    source = Source.within(replace(given, grid=sheet), tuple(numbers[:depth]), _numbered(body), choices)
+    source = Source.within(replace(given, grid=whole), tuple(numbers[:depth]), _numbered(body), choices)
     title = "".join(captions[:1]) if title is None else title
     table = _typed(column_names(header, len(rows.columns)), rows.taken(kept), title, source, notes, doubts)
     return replace(table, source=source)

@@ -73,6 +73,7 @@ def _column_starts(lines: list[str]) -> list[int]:
         for before, after in pairwise(blocks)
         if after.start() > before.end() + 1
         or any(_is_wide(line, before.span(), after.span()) for line in padded)
+        or _are_figures_before_text(padded, before.span(), after.span())
         or _are_row_numbers([line[: before.end()].strip() for line in padded])
     ]
 
@@ -80,6 +81,19 @@ def _column_starts(lines: list[str]) -> list[int]:
 def _are_row_numbers(cells: list[str]) -> bool:
     """R prints them under no name, and one space from the first column."""
     return len(cells) > 2 and not cells[0] and all(map(str.isdigit, cells[1:]))
+
+
+def _are_figures_before_text(lines: list[str], before: tuple[int, int], after: tuple[int, int]) -> bool:
+    """As `df` and `ps` print them: named figures set to the right, one space from named text set to the left."""
+    left, right = ([line[slice(*span)] for line in lines] for span in (before, after))
+    if any(cell.endswith(" ") for cell in left) or any(cell.startswith(" ") for cell in right):
+        return False
+    pairs = [(figure.strip(), text.strip()) for figure, text in zip(left[1:], right[1:], strict=True)]
+    is_ragged = len({len(cell.strip()) for cell in left}) > 1
+    # A day and its month, or an amount and its unit, are one cell.
+    are_one = all(shape(" ".join(pair)).startswith(("number", "date")) for pair in pairs)
+    are_unlike = all(shape(figure) != WORD and shape(text) in ("", WORD) for figure, text in pairs)
+    return is_ragged and are_unlike and not are_one
 
 
 def _is_wide(line: str, before: tuple[int, int], after: tuple[int, int]) -> bool:

@@ -13,6 +13,7 @@ from engine.tables.formats.encodings import decode_noting
 from engine.tables.formats.eurostat import with_flags_as_marks
 from engine.tables.formats.json_tables import open_json
 from engine.tables.formats.latex_tables import ENVIRONMENTS, open_latex
+from engine.tables.formats.lists import listed_grid
 from engine.tables.formats.markdown import has_pipe_table, open_markdown
 from engine.tables.formats.ods import open_ods
 from engine.tables.formats.workbook import is_workbook, open_workbook
@@ -117,6 +118,8 @@ def _may_be_print(opening: str) -> bool:
 def _plain(text: str, name: str, header_row: int | None) -> Book:
     if PurePath(name).suffix.lower() in _DOCUMENTS:
         return Book.of(name, [])
+    if PurePath(name).suffix.lower() not in _DELIMITED and (listed := listed_grid(text, name)):
+        return Book.single(name, Sheet(grid=listed))
     if "\t" not in text[:_OPENING] and not _has_columns(text[:_OPENING]) and (lined := aligned_grid(text, name)):
         return Book.single(name, Sheet(grid=lined))
     grid, separator = read_delimited(text, name, header_row)

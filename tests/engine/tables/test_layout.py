@@ -1,8 +1,9 @@
 import random
+from itertools import zip_longest
 
 import pytest
 
-from engine import SortieError, parse_table, run
+from engine import SortieError, Table, parse_table, run
 
 
 def read(text):
@@ -75,7 +76,7 @@ def test_a_first_row_of_data_stays_data(text):
 def test_no_header(text):
     table = read(text)
     assert (table.columns[0].name, table.row_count, table.doubt) == ("column 1", 3, "")
-    assert "There is no header." in table.notes
+    assert any(note.startswith("There is no header.") for note in table.notes)
 
 
 @pytest.mark.parametrize("text", ["Ayr,1950 / Rye,1200 / Ely,2400", "Dose,10,20,50 / Al,7,3,5 / Bo,9,12,4"])
@@ -233,3 +234,24 @@ def test_a_word_that_opens_a_column_of_results_is_no_header():
 def test_a_title_is_not_the_header_of_a_header_with_no_rows():
     with pytest.raises(SortieError, match="a header but no rows"):
         read("Ferry fleet / Ferry,Route,Built")
+
+
+def with_beside(cells):
+    rows = ["Item,Cost", "Pen,2", "Ink,9", "Pad,4", "Clip,1", "Tape,5"]
+    return parse_table("\n".join(f"{row},,{own}" for row, own in zip_longest(rows, cells, fillvalue=",")))
+
+
+@pytest.mark.parametrize("above", [[], [","], ["Summary,"], ["Summary,Summary"], [",", ",", "Summary,"]])
+def test_a_box_beside_the_table_is_left_out_and_noted(above):
+    table = with_beside([*above, "Spent,21", "Budget,50"])
+    assert (names(table), list(table.column("Item").texts)) == ("Item|Cost", ["Pen", "Ink", "Pad", "Clip", "Tape"])
+    assert "Left out, beside the table: Budget 50" in table.notes
+    assert any("Budget" in row for row in Table.from_json(table.to_json()).source.grid)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["Buyer,Paid", "Ann,2", "Bo,9"], ["Buyer,", "Ann,2", "Bo,9", "Cy,4", "Di,1", "Ed,5"], ["Sales,", "3,4", "5,6"]],
+)
+def test_columns_past_an_empty_one_are_the_tables_own(cells):
+    assert len(with_beside(cells).columns) == 4

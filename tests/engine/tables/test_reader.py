@@ -212,10 +212,47 @@ def test_single_quotation_marks_quote_only_where_they_are_the_rule():
         ("Town,     Rain\nNew Ross,   12\nAyr,         7\n", [["Town", "Rain"], ["New Ross", "12"], ["Ayr", "7"]]),
         ("Full name\nAda Byron\nBo Li\nCy Dee\n", [["Full name"], ["Ada Byron"], ["Bo Li"], ["Cy Dee"]]),
         ("Day of sale\n3 May 2020\n4 May 2020\n", [["Day of sale"], ["3 May 2020"], ["4 May 2020"]]),
+        (
+            "Disk    Use% Mounted on\nsda1     46% /\nsda2      2% /boot/efi\n",
+            [["Disk", "Use%", "Mounted on"], ["sda1", "46%", "/"], ["sda2", "2%", "/boot/efi"]],
+        ),
+        (
+            "  PID TTY        TIME CMD\n  812 pts/0  00:00:04 bash\n10233 pts/0  00:01:10 top\n",
+            [
+                ["PID", "TTY", "TIME", "CMD"],
+                ["812", "pts/0", "00:00:04", "bash"],
+                ["10233", "pts/0", "00:01:10", "top"],
+            ],
+        ),
+        ("Job  To do\nMow   3 May\nDig  12 June\n", [["Job", "To do"], ["Mow", "3 May"], ["Dig", "12 June"]]),
+        ("Tin  My wt\nTea   5 kg\nOat  12 lb\n", [["Tin", "My wt"], ["Tea", "5 kg"], ["Oat", "12 lb"]]),
     ],
 )
 def test_pasted_text(text, expected):
     assert grid(parse_table(text)) == expected
+
+
+@pytest.mark.parametrize("above", ["", "March bills\n\n", "Bills:\n", "Item{}Cost\n"])
+@pytest.mark.parametrize("bullet", ["", "- ", "• ", "1. "])
+@pytest.mark.parametrize("mark", [" - ", " – ", ": ", " = "])
+def test_a_typed_list_of_names_and_amounts(above, bullet, mark):
+    items = [["Rent", "$1,200"], ["Food - market", "$340"], ["Refund", "-$75"], ["Gym", "$19"]]
+    table = parse_table(above.format(mark) + "".join(f"{bullet}{mark.join(item)}\n" for item in items))
+    assert grid(table)[1:] == items
+    assert run(table, f"TOTAL(<{table.columns[1].name}>)").value == 1484
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("Season\n2019 - 2020\n2020 - 2021\n2021 - 2022", ["2019 - 2020"]),
+        ("Place\nBlock - 1\nBlock - 2\nBlock - 3", ["Block - 1"]),
+        ("Place,Beds\nOak - 1,200\nElm - 2,150\nAsh - 3,100", ["Oak - 1", "200"]),
+        ("Beds  Place\n200   Oak - 1\n150   Elm - 2\n100   Ash - 3", ["200", "Oak - 1"]),
+    ],
+)
+def test_a_dash_within_cells_makes_no_list(text, first):
+    assert grid(parse_table(text))[1] == first
 
 
 @pytest.mark.parametrize("name", ["answers.csv", "The pasted text"])
