@@ -11,7 +11,6 @@ from train.scoring.writing import FIRST, OFFERED, ORACLE_BLEU, ORACLE_ENTAILMENT
 
 _ROOT = Path(__file__).parents[2]
 _LOGIC2TEXT = "benchmarks/systems/logic2text.toml"
-_HALF_BUDGET = ("steps=5000", "backbone.dropout=0.05")
 
 
 class Trial(NamedTuple):
@@ -41,14 +40,12 @@ def _table_4(title: str, *changes: str) -> Trial:
 TRIALS = {
     "pattern": Trial("Fixed pattern", (OFFERED,), (OFFERED,), budget="None"),
     "field-infusing": Trial("Field-Infusing", (FIRST,), (FIRST,), "field-infusing"),
-    "coarse-to-fine": Trial("Coarse-to-Fine", (FIRST,), (FIRST,), "coarse-to-fine", _HALF_BUDGET),
-    "cvae": Trial("CVAE", (FIRST,), (FIRST,), "cvae", _HALF_BUDGET),
+    "coarse-to-fine": Trial("Coarse-to-Fine", (FIRST,), (FIRST,), "coarse-to-fine"),
+    "cvae": Trial("CVAE", (FIRST,), (FIRST,), "cvae"),
     "dcved-logicnlg": Trial("DCVED", (FIRST, OFFERED, ORACLE_BLEU, ORACLE_ENTAILMENT), (FIRST, OFFERED), "dcved"),
     # The shipped weights are those of the run above.
     "dcved": Trial("DCVED at spread 0.25", (FIRST, OFFERED), spread=0.25),
-    "compact-logicnlg": Trial(
-        "Compact SORTIE", (FIRST,), (FIRST,), "benchmarks/systems/compact-logicnlg.toml", _HALF_BUDGET[:1]
-    ),
+    "compact-logicnlg": Trial("Compact SORTIE", (FIRST,), (FIRST,), "benchmarks/systems/compact-logicnlg.toml"),
     "sortie": Trial("The default: shipped SORTIE", (OFFERED,), (OFFERED,)),
     "sortie+dcved": Trial("Shipped SORTIE on DCVED's templates", (OFFERED, SCORED), (OFFERED,)),
     "sortie+dcved-narrow": Trial(
