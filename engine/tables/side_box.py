@@ -1,6 +1,7 @@
 """A small box of named figures that people keep to the right of a table, past an empty column."""
 
-from engine.tables.cells import WORD, filled, shape
+from engine.tables.cells import WORD, shape
+from engine.tables.margins import line_text
 from engine.tables.rows import Rows
 
 _OPENING = 40
@@ -19,7 +20,7 @@ def without_side_box(sheet: Rows) -> tuple[Rows, list[str]]:
         return sheet, []
     if any(any(texts[_OPENING:]) for texts in sheet.columns[used[-3] + 1 :]):
         return sheet, []
-    return Rows(sheet.columns[:start]), [" ".join(dict.fromkeys(filled(line))) for line in lines]
+    return Rows(sheet.columns[:start]), list(map(line_text, lines))
 
 
 def _is_box(lines: list[list[str]]) -> bool:

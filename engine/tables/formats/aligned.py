@@ -25,7 +25,7 @@ def aligned_grid(text: str, name: str) -> Grid | None:
         if _is_padded(opening, gapped[0]):
             return None
         starts = _column_starts(_without_notes(gapped))
-        return [_cut(line.rstrip(), starts) for line in _lines(text, name, len(starts))]
+        return [_cut(line.rstrip(), starts) for line in lines_within_limits(text, name, len(starts))]
     if any(all(mark in line for line in opening) for mark in SEPARATORS):
         return None
     words = list(map(_words, opening))
@@ -33,7 +33,7 @@ def aligned_grid(text: str, name: str) -> Grid | None:
         # Names, addresses and dates have single spaces too.
         figures = [all(shape(row[at]) != WORD for row in words[1:-1]) for at in range(len(words[0]))]
         if figures[-1] and (len(figures) > 2 or '"' in opening[0]) and all(shape(line) != "date" for line in opening):
-            return list(map(_words, _lines(text, name, len(figures))))
+            return list(map(_words, lines_within_limits(text, name, len(figures))))
     return None
 
 
@@ -53,7 +53,7 @@ def _without_notes(lines: list[str]) -> list[str]:
     return rows if len(rows) * 2 > len(lines) and all(map(_LABELLED.match, lines[len(rows) :])) else lines
 
 
-def _lines(text: str, name: str, width: int) -> list[str]:
+def lines_within_limits(text: str, name: str, width: int) -> list[str]:
     check_extent(name, max(text.count("\n"), text.count("\r")), width)
     return re.split(r"\r\n?|\n", text)
 

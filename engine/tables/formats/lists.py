@@ -3,7 +3,7 @@
 import re
 
 from engine.tables.cells import WORD, YEAR, shape
-from engine.tables.limits import check_extent
+from engine.tables.formats.aligned import lines_within_limits
 from engine.tables.source import Grid
 
 _BULLET = r"(?:(?:[-*•–]|\d{1,3}[.)]) +)?"
@@ -26,8 +26,7 @@ def listed_grid(text: str, name: str) -> Grid | None:
     names = {row[0] for row in rows if len(row) == 2 and shape(row[0]) == WORD and _is_amount(row[1])}
     if len(names) < _FEWEST_ITEMS or len(names) * 2 <= len(rows):
         return None
-    check_extent(name, max(text.count("\n"), text.count("\r")), 2)
-    return [_cells(line.strip()) for line in re.split(r"\r\n?|\n", text)]
+    return [_cells(line.strip()) for line in lines_within_limits(text, name, 2)]
 
 
 def _cells(line: str) -> list[str]:
