@@ -1,4 +1,4 @@
-"""From a folder of scored outputs to the package's results and the tables of docs/benchmark.md."""
+"""From a folder of scored outputs to the package's results and the tables of docs/results.md."""
 
 import json
 import re
@@ -14,7 +14,7 @@ from train.scoring.rows import GIVEN, OURS, PRINTED_FIGURES, RELEASED, RESULTS, 
 from train.scoring.scores import FIGURES
 from train.scoring.writing import FIRST, OFFERED, ORACLE_BLEU, ORACLE_ENTAILMENT, PICKS, SCORED
 
-PAGE = Path(__file__).parents[2] / "docs" / "benchmark.md"
+PAGE = Path(__file__).parents[2] / "docs" / "results.md"
 _Row = Mapping[str, Any]
 _HEADS = {key: label.removesuffix(" fidelity") for key, label in FIGURES.items() if key != "entailment_fidelity"}
 _PICKS = {ORACLE_BLEU: ", BLEU oracle", ORACLE_ENTAILMENT: ", entailment oracle", SCORED: ", by score alone"}

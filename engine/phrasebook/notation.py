@@ -1,4 +1,4 @@
-"""The notation of wordings, parsed. docs/phrasebook.md explains it."""
+"""The notation of wordings, parsed. wordings/README.md explains it."""
 
 from __future__ import annotations
 
