@@ -19,7 +19,7 @@ from engine.studies.ratings import StudyRatings
 from engine.studies.report.export import export_files, zipped
 from engine.studies.results import results
 from engine.studies.sample import Item, Sample
-from engine.tables.layout import table_from_rows
+from engine.tables.assembly.sheets import table_from_rows
 from engine.tables.table import Table
 from store.database import Database
 from store.studies.lifecycle import create_study, open_study

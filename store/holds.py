@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from sqlalchemy import Connection, delete, insert, select
 
 from engine.errors import SortieError
-from engine.tables.identity import fingerprint
-from engine.tables.table import Table
+from engine.tables.table import Table, fingerprint
 from store.database import Database
 from store.schema.collections import held_tables
 

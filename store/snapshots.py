@@ -16,8 +16,7 @@ from engine.descriptions.selectors.features import mark
 from engine.descriptions.training_data import Example, Rejection, Snapshot, Split, write_snapshot
 from engine.errors import SortieError
 from engine.files import home
-from engine.tables.identity import fingerprint
-from engine.tables.table import Table
+from engine.tables.table import Table, fingerprint
 from engine.tables.values import fold
 from engine.text.linking import link
 from store.corrections import standing_corrections

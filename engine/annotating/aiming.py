@@ -17,7 +17,7 @@ from engine.language.executor import Outcome
 from engine.language.kinds import Cells, Condition, Rows
 from engine.language.trace import Step
 from engine.tables.column import Column, RowIndices
-from engine.tables.embedded import embedded_number
+from engine.tables.derived.embedded import embedded_number
 from engine.tables.table import Table
 from engine.tables.values import Value, computed, fold, plain
 

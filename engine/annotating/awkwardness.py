@@ -8,7 +8,7 @@ from engine.language.checker import columns_used
 from engine.language.executor import Outcome
 from engine.phrasebook.traits import participle, traits
 from engine.profile.headers import headers
-from engine.tables.numbers import without_footnotes
+from engine.tables.cells.numbers import without_footnotes
 from engine.tables.table import Table
 from engine.tables.values import Value, fold
 

@@ -24,8 +24,8 @@ from engine.profile.rows import ENTRY, counts_rows, row_noun
 from engine.profile.timeline import holds_periods, timeline
 from engine.profile.title import Unit
 from engine.tables.column import Column, RowIndices
-from engine.tables.periods import periods_in
-from engine.tables.stacking import header_parts, repeated, stacked, stacked_headers
+from engine.tables.derived.periods import periods_in
+from engine.tables.derived.stacking import header_parts, repeated, stacked, stacked_headers
 from engine.tables.table import Table
 from engine.tables.values import Value, text_value
 

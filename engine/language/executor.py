@@ -20,9 +20,9 @@ from engine.language.reading import reading
 from engine.language.registry import Parameter
 from engine.language.syntax import Call, ColumnRef, Constant, Node, SlotRef, slots_used
 from engine.language.trace import Step, result_text, trace_json
-from engine.tables.cells import word_key
-from engine.tables.quoting import named_wholes, quotable, with_wholes
-from engine.tables.stacking import repeated
+from engine.tables.cells.shapes import word_key
+from engine.tables.derived.quoting import named_wholes, quotable, with_wholes
+from engine.tables.derived.stacking import repeated
 from engine.tables.table import Table, per_table
 from engine.tables.values import ARITHMETIC, Value, plain, text_value
 

@@ -17,7 +17,7 @@ from engine.language.kinds import Cells, Condition
 from engine.language.parser import MAX_DEPTH, check_length
 from engine.language.syntax import Call, ColumnRef, Constant, Node, call, number, rewrite
 from engine.tables.column import Column, Style
-from engine.tables.embedded import dates_in, embedded_date, embedded_number, numbers_in
+from engine.tables.derived.embedded import dates_in, embedded_date, embedded_number, numbers_in
 from engine.tables.table import Table
 from engine.tables.values import Value, computed, fold, text_value
 

@@ -14,9 +14,9 @@ from engine.phrasebook.traits import traits
 from engine.phrasebook.unlike_rows import unlike_rows
 from engine.phrasebook.worded_amounts import word_beyond
 from engine.profile.outlines import has_tiers
+from engine.tables.assembly.hidden import is_about_hidden
+from engine.tables.cells.numbers import without_footnotes
 from engine.tables.column import ABSENT, Column
-from engine.tables.hidden import is_about_hidden
-from engine.tables.numbers import without_footnotes
 from engine.tables.table import Table, per_table
 from engine.tables.values import Value
 

@@ -8,7 +8,7 @@ from engine.lexicon.countries import countries
 from engine.profile.outlines import label_position
 from engine.tables.column import ABSENT
 from engine.tables.table import Table, per_table
-from engine.tables.wholes import EVERYTHING, REGIONS
+from engine.tables.totals.wholes import EVERYTHING, REGIONS
 
 _SUMMARY = re.compile(
     r"turnout|majority|electorate|swing|(?:registered|eligible) (?:voters|electors)|career|overall|world(?:wide)?"

@@ -18,8 +18,8 @@ from engine.lexicon.words import Token, singular
 from engine.profile.headers import speak
 from engine.profile.measures import measures
 from engine.tables.column import Column
+from engine.tables.grids.texts import Texts
 from engine.tables.table import Table, per_table
-from engine.tables.texts import Texts
 from engine.tables.values import fold, text_value
 from engine.text.cell_index import CellIndex
 from engine.text.figures import Figure, find_figures

@@ -18,8 +18,8 @@ from engine.phrasebook.notation import Tier
 from engine.phrasebook.phrase import Phrase
 from engine.phrasebook.reader import read_clause
 from engine.profile.pivots import Pivot, pivots
-from engine.tables.cells import word_key
-from engine.tables.quoting import quotable, with_wholes
+from engine.tables.cells.shapes import word_key
+from engine.tables.derived.quoting import quotable, with_wholes
 from engine.tables.table import Table
 
 LONGEST_SENTENCE = 600

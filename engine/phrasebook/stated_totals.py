@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from engine.phrasebook.traits import traits
 from engine.profile.measures import floats, measures
 from engine.tables.column import Column, RowIndices, read_as
-from engine.tables.quoting import quotable
+from engine.tables.derived.quoting import quotable
 from engine.tables.table import Table, per_table
 
 _TOTAL = re.compile(r"\b(?:sub)?totals?\b", re.IGNORECASE)

@@ -18,8 +18,8 @@ from engine.profile.pivots import added
 from engine.profile.roles import PLACINGS, can_own, distinct_share, roles, subject
 from engine.profile.rows import ENTRY, row_noun
 from engine.profile.timeline import TIME_WORDS, holds_periods, timeline
+from engine.tables.cells.dates import read_date
 from engine.tables.column import Column
-from engine.tables.dates import read_date
 from engine.tables.table import Table, per_table
 
 _OCCASIONS = (TIME_WORDS - {"time"}) | frozenset("game round episode match race stage leg heat edition".split())

@@ -12,11 +12,11 @@ from engine.phrasebook.stated_totals import are_parts, contradictions
 from engine.profile.measures import floats
 from engine.profile.outlines import has_tiers, label_position
 from engine.profile.pivots import added
-from engine.tables.cells import word_key
+from engine.tables.cells.shapes import word_key
 from engine.tables.column import Column, RowIndices, read_as
-from engine.tables.headers import is_no_result
-from engine.tables.quoting import quotable, with_wholes
-from engine.tables.row_units import lists_measures
+from engine.tables.column_types.row_units import lists_measures
+from engine.tables.derived.quoting import quotable, with_wholes
+from engine.tables.layout.headers import is_no_result
 from engine.tables.table import Table, per_table
 
 _ADDING = re.compile(r"TOTAL|AVG|COUNT|MEDIAN|MOST|MODE|CORRELATION")

@@ -22,7 +22,7 @@ from engine.profile.roles import roles
 from engine.profile.spreads import spreads
 from engine.profile.title import CURRENCIES, read_title
 from engine.tables.column import Column
-from engine.tables.row_units import KIND_OF_FIGURE
+from engine.tables.column_types.row_units import KIND_OF_FIGURE
 from engine.tables.table import Table, per_table
 from engine.tables.values import NO_UNIT, Unit, fold
 

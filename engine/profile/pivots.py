@@ -25,7 +25,7 @@ from engine.profile.timeline import Axis, Step, Timeline, step_of, timeline
 from engine.profile.title import Unit
 from engine.tables.choices import Combining, ProfileChoices, Role
 from engine.tables.column import Column, ComputedTexts, RowIndices, Style
-from engine.tables.stacking import repeated
+from engine.tables.derived.stacking import repeated
 from engine.tables.table import Table, per_table
 
 NAMELESS = speak("#")

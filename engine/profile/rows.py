@@ -9,7 +9,7 @@ from engine.profile.roles import distinct_share, roles, subject
 from engine.profile.spreads import spreads
 from engine.profile.timeline import timeline
 from engine.profile.title import read_title
-from engine.tables.numbers import without_footnotes
+from engine.tables.cells.numbers import without_footnotes
 from engine.tables.table import Table, per_table
 from engine.tables.values import fold
 

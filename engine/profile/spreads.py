@@ -5,8 +5,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from engine.lexicon.words import STOP_WORDS, words_of
-from engine.tables.periods import read_period
-from engine.tables.stacking import header_parts
+from engine.tables.derived.periods import read_period
+from engine.tables.derived.stacking import header_parts
 from engine.tables.table import Table, per_table
 
 _PERIOD = re.compile(

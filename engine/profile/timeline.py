@@ -15,7 +15,7 @@ from engine.language.syntax import ColumnRef, Node, call
 from engine.lexicon.words import words_of
 from engine.profile.roles import plain_name, roles
 from engine.tables.column import Column
-from engine.tables.periods import read_period
+from engine.tables.derived.periods import read_period
 from engine.tables.table import Table, per_table
 
 TIME_WORDS = frozenset(

@@ -24,7 +24,7 @@ from engine.reader.literals import TIMES, Literal
 from engine.reader.points import Filter, Point
 from engine.reader.terms import FIRST, LATEST, NOTHING, PREVIOUS, ROWS, STEPS, TIME, Scene, Term
 from engine.tables.column import Column
-from engine.tables.embedded import embedded_date
+from engine.tables.derived.embedded import embedded_date
 from engine.text.figures import date_parts
 
 # A list, and the condition that its cells must pass.

@@ -17,7 +17,7 @@ from engine.reader.literals import Literal
 from engine.reader.points import Filter
 from engine.reader.scopes import Scope, Test, rows_of, within
 from engine.reader.terms import TIME
-from engine.tables.stacking import header_parts
+from engine.tables.derived.stacking import header_parts
 from engine.tables.values import Value
 
 _RELATIVE = ("SHARE", "GROWTH", "GROWTH_BY", "DIV", "DIV_EACH", "RANK", "RANK_LOW", "COUNT", "COUNT_BY")

@@ -9,7 +9,7 @@ from engine.language.syntax import ColumnRef, Constant, Node, call
 from engine.lexicon.words import fold
 from engine.reader.literals import Literal
 from engine.reader.scopes import Scope, rows_of, within
-from engine.tables.quoting import quotable, with_wholes
+from engine.tables.derived.quoting import quotable, with_wholes
 from engine.tables.table import Table
 
 _MOST_CELLS = 60

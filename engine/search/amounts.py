@@ -15,7 +15,7 @@ from engine.search.arithmetic import Arithmetic
 from engine.search.quantities import Reckoning, alone, quantities, tallies
 from engine.search.question import Draft, Question
 from engine.search.scopes import Scope
-from engine.tables.dates import read_duration
+from engine.tables.cells.dates import read_duration
 from engine.tables.values import fold
 from engine.text.figures import spoken_amount, spoken_duration, spoken_fraction, written_amount
 from engine.text.forms import time_units

@@ -14,8 +14,8 @@ from engine.lexicon.words import STOP_WORDS, match_key, singular, words_of
 from engine.profile.roles import subject
 from engine.search.fields import Field, vocabularies
 from engine.search.sentence import Operand, Sentence
+from engine.tables.cells.dates import read_duration
 from engine.tables.column import read_as
-from engine.tables.dates import read_duration
 from engine.tables.values import Value, computed
 from engine.text.figures import Period, spoken_duration, spoken_period
 from engine.text.forms import key_in, time_units

@@ -21,7 +21,7 @@ from engine.search.question import Question
 from engine.search.rankings import Groups, Ranking, measures_of, name_key, names_in, subjects_of
 from engine.search.scopes import Scope
 from engine.tables.column import joint_codes
-from engine.tables.periods import read_period
+from engine.tables.derived.periods import read_period
 
 _MOST_PERIODS = 400
 _ZERO = number(0)

@@ -5,8 +5,7 @@ from typing import Literal, NamedTuple, get_args
 
 from engine.errors import SortieError
 from engine.studies.pool import Pool, listed
-from engine.tables.identity import fingerprint
-from engine.tables.table import Table
+from engine.tables.table import Table, fingerprint
 
 IfTrained = Literal["refuse", "skip", "keep"]
 IF_TRAINED: tuple[IfTrained, ...] = get_args(IfTrained)

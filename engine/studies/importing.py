@@ -8,9 +8,9 @@ from pathlib import PurePath
 from typing import Any
 
 from engine.errors import SortieError
-from engine.tables.formats.delimited import read_delimited
 from engine.tables.formats.encodings import decode
-from engine.tables.formats.workbook import is_workbook, open_workbook
+from engine.tables.formats.plain.delimited import read_delimited
+from engine.tables.formats.workbooks import is_workbook, open_workbook
 
 # What each part of a record may be called, in order of preference.
 _NAMES = {

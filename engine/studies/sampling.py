@@ -23,8 +23,7 @@ from engine.studies.pool import Coverage, Pool, PoolTable, cover, listed
 from engine.studies.sample import Item, Sample
 from engine.systems.describing import describe
 from engine.systems.loading import System, load_model
-from engine.tables.identity import fingerprint
-from engine.tables.table import Table
+from engine.tables.table import Table, fingerprint
 
 MAX_SYSTEMS = 20
 # Every two of them meet on every table.

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.lexicon.words import fold
-from engine.tables.dates import DateParts, read_date, read_duration
-from engine.tables.numbers import NO_UNIT, Unit, read_number
+from engine.tables.cells.dates import DateParts, read_date, read_duration
+from engine.tables.cells.numbers import NO_UNIT, Unit, read_number
 
 CellType = Literal["number", "date", "duration", "text"]
 # A number itself, a date's day number, a duration's seconds, or folded text.

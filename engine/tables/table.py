@@ -1,10 +1,11 @@
-"""A table as it was read, and its stored form."""
+"""A table as it was read, its stored form, and knowing it again in another file."""
 
 from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from decimal import Decimal
 from difflib import get_close_matches
@@ -16,15 +17,19 @@ import numpy as np
 from engine.counting import counted
 from engine.display import html_table
 from engine.errors import SortieError, check_format
+from engine.tables.cells.shapes import clean
 from engine.tables.choices import FILE_CHOICES, ProfileChoices
 from engine.tables.column import Column, Style
-from engine.tables.source import Source
+from engine.tables.grids.source import Source
 from engine.tables.values import fold
 
 TABLE_FORMAT = 1
 _ROWS_DISPLAYED = 20
 
 Derived = TypeVar("Derived")
+
+# What the reader calls a column with no name, and adds to a name that is taken.
+_INVENTED = re.compile(r"^column \d+$|(?: \( ?\d+ ?\))+$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,3 +186,24 @@ def per_table(derive: Callable[[Table], Derived]) -> Callable[[Table], Derived]:
         return found
 
     return cached
+
+
+def grid_fingerprint(grid: Iterable[Sequence[str]]) -> str:
+    """The same for the same cells, header included, whatever their order, case, spacing and punctuation.
+
+    A row counts once, since the reader drops those that repeat the header.
+    """
+    rows = {tuple(sorted(filter(None, map(_bare, row)))) for row in grid}
+    cells = sorted(cell for row in rows for cell in row)
+    return hashlib.sha256("\n".join(cells).encode(errors="replace")).hexdigest()
+
+
+def _bare(cell: str) -> str:
+    return "".join(filter(str.isalnum, _INVENTED.sub("", fold(clean(cell)))))
+
+
+@per_table
+def fingerprint(table: Table) -> str:
+    """Unlike the digest, it does not depend on how the table was read."""
+    source = table.as_read
+    return grid_fingerprint(source.grid[number - 1] for number in (*source.header_rows, *source.rows))

@@ -4,11 +4,11 @@ from datetime import date
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 from engine.lexicon.words import fold as fold
+from engine.tables.cells.numbers import NO_UNIT as NO_UNIT
+from engine.tables.cells.numbers import Unit as Unit
 from engine.tables.column import CellType as CellType
 from engine.tables.column import Key as Key
 from engine.tables.column import Value as Value
-from engine.tables.numbers import NO_UNIT as NO_UNIT
-from engine.tables.numbers import Unit as Unit
 
 # Up to here a whole number may be a year, which takes no comma.
 _LATEST_YEAR = 2100

@@ -11,9 +11,9 @@ from engine.lexicon.numbers import amount_of
 from engine.lexicon.times import SECONDS_IN
 from engine.lexicon.words import fold, match_key, words_of
 from engine.profile.headers import headers
+from engine.tables.cells.dates import read_date
 from engine.tables.column import Column, Style, read_as
-from engine.tables.dates import read_date
-from engine.tables.embedded import embedded_date
+from engine.tables.derived.embedded import embedded_date
 from engine.tables.table import Table, per_table
 from engine.tables.values import Key, Value, computed, text_value
 from engine.text.figures import spoken_amount, spoken_duration, spoken_fraction, spoken_period, written_amount

@@ -12,7 +12,7 @@ from engine.studies.design import Design
 from engine.studies.normalising import as_shown
 from engine.studies.sample import Item, Sample
 from engine.studies.surface import Shown, surface_notes
-from engine.tables.identity import fingerprint
+from engine.tables.table import fingerprint
 from store.database import Database, now
 from store.holds import hold_tables, release_tables, study_holder
 from store.removal import remove_unused_tables

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from engine.spreadsheet import csv_bytes
-from engine.tables.identity import fingerprint
-from engine.tables.table import Table
+from engine.tables.table import Table, fingerprint
 from store.transfer.layout import Record, annotation_of
 
 GOLD_FORMAT = 1

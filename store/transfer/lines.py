@@ -8,8 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 from sqlalchemy import Table as SqlTable
 
-from engine.tables.identity import fingerprint
-from engine.tables.table import Table
+from engine.tables.table import Table, fingerprint
 from store.corrections import all_revisions
 from store.holds import IMPORTED, holders
 from store.schema.collections import answers, assignments, collections

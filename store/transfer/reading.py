@@ -12,8 +12,7 @@ from engine.annotating.annotation import Annotation
 from engine.descriptions.description import fill
 from engine.errors import SortieError, check_format
 from engine.tables.column import ABSENT
-from engine.tables.identity import fingerprint
-from engine.tables.table import Table
+from engine.tables.table import Table, fingerprint
 from store.transfer.layout import END, EXPORT_FORMAT, HEADER, SHAPES, TABLE, Record, annotation_of
 from store.transfer.shapes import shaped
 from store.workbench.collections import collection_name

@@ -2,7 +2,7 @@ import shutil
 
 from playwright.sync_api import expect
 
-from engine.tables.identity import fingerprint
+from engine.tables.table import fingerprint
 from store import Store
 from store.database import Database
 from store.drafts import keep_draft

@@ -14,7 +14,7 @@ from sqlalchemy import MetaData, NullPool, create_engine, insert, make_url, sele
 from engine import fill, run
 from engine.descriptions.training_data import read_snapshot
 from engine.studies.results import results
-from engine.tables.identity import fingerprint
+from engine.tables.table import fingerprint
 from store import Store, migrations
 from store.backup import restore
 from store.database import Database

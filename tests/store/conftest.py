@@ -9,7 +9,7 @@ from sqlalchemy import make_url, select
 from engine import fill, parse_table
 from engine.annotating.annotation import Annotation
 from engine.annotating.suggestion import Suggestion
-from engine.tables.identity import fingerprint
+from engine.tables.table import fingerprint
 from store import Store
 from store.holds import TEST, hold_tables
 from store.schema import metadata

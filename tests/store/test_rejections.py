@@ -10,7 +10,7 @@ from engine.annotating.reasons import MISREAD, SENSELESS, TRIVIAL
 from engine.annotating.suggestion import Suggestion
 from engine.descriptions.selectors.features import mark
 from engine.descriptions.training_data import Rejection, read_snapshot, write_snapshot
-from engine.tables.identity import fingerprint
+from engine.tables.table import fingerprint
 from store.holds import TEST, VALIDATION, hold_tables
 from store.rejecting import page_rejections, reject_sentence, undo_rejection
 from store.snapshots import count_examples, count_rejections, take_snapshot

@@ -6,7 +6,7 @@ from engine import SortieError, fill, parse_table
 from engine.annotating.annotation import Annotation
 from engine.annotating.suggestion import Suggestion
 from engine.descriptions.training_data import read_snapshot
-from engine.tables.identity import fingerprint
+from engine.tables.table import fingerprint
 from store.holds import TEST, VALIDATION, hold_tables, release_tables
 from store.snapshots import count_examples, take_snapshot
 from store.workbench.answers import append_answer, save_answer

@@ -1,7 +1,7 @@
 import json
 
 from engine import fill, parse_table
-from engine.tables.identity import fingerprint
+from engine.tables.table import fingerprint
 from store import Store
 from store.holds import VALIDATION, hold_tables
 from train import Run, load_recipe, train_run

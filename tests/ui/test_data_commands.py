@@ -9,7 +9,7 @@ import pytest
 from filelock import FileLock
 
 from engine.studies.plan import TableSource
-from engine.tables.identity import fingerprint
+from engine.tables.table import fingerprint
 from store.holds import TEST
 from tests.published import archive_of, logic2text, logicnlg, logicnlg_tables, repository, serving, write_files, zipped
 from train.datasets import at_hand, data_folder, downloads, load

@@ -10,7 +10,7 @@ import pytest
 
 import ui.workflows.filling.fill
 from engine import SortieError, parse_table
-from engine.tables.identity import fingerprint, grid_fingerprint
+from engine.tables.table import fingerprint, grid_fingerprint
 from store.database import Database
 from store.holds import holders
 from store.workbench.collections import all_collections, create_collection, named_collection

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from engine.descriptions.training_data import write_snapshot
-from engine.tables.identity import fingerprint
+from engine.tables.table import fingerprint
 from store import Store
 from store.database import Database
 from store.holds import VALIDATION, hold_tables

@@ -12,7 +12,7 @@ from engine.studies.plan import TableSource
 from engine.studies.pool import Pool, candidate_of
 from engine.studies.presets import PRESETS
 from engine.studies.sampling import Model, draw_sample
-from engine.tables.identity import fingerprint
+from engine.tables.table import fingerprint
 from store.database import Database
 from store.studies.lifecycle import all_studies, close_study, create_study, open_study
 from store.studies.raters import progress

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from engine.tables.headers import column_names
+from engine.tables.layout.headers import column_names
 from train.datasets.entry import Entry
 from train.datasets.files import items, read_json, text
 from train.datasets.paragraphs import GAP, sentences_of

@@ -11,7 +11,7 @@ from typing import Any
 from torch import nn
 
 from engine.evaluation.curating.cards import read_card
-from engine.tables.identity import fingerprint
+from engine.tables.table import fingerprint
 from train.loop.material import Material
 from train.runs.run import Run
 

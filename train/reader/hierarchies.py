@@ -10,7 +10,7 @@ from engine.reader.literals import TIMES
 from engine.reader.points import Filter, Point
 from engine.reader.terms import TIME, Scene, Vectors, content_words, scene_of
 from engine.reader.wholes import cells_holding
-from engine.tables.quoting import quotable, with_wholes
+from engine.tables.derived.quoting import quotable, with_wholes
 from engine.tables.table import Table
 from train.datasets.hitab import Place, Raw
 from train.reader.lessons import Lesson, Unteachable, anchor_at, column_term, member_term

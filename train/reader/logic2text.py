@@ -11,7 +11,7 @@ from engine.lexicon.words import fold, match_key
 from engine.profile.timeline import timeline
 from engine.reader.points import Filter, Point
 from engine.reader.terms import FIXED, NOTHING, ROWS, TIME, Scene, Vectors, scene_of
-from engine.tables.embedded import embedded_number
+from engine.tables.derived.embedded import embedded_number
 from engine.tables.table import Table
 from train.reader.lessons import Lesson, Unteachable, column_term
 

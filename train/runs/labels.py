@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from engine.descriptions.training_data import Example, Rejection, Snapshot, read_snapshot, write_snapshot
 from engine.files import new_folder
-from engine.tables.identity import fingerprint, grid_fingerprint
+from engine.tables.table import fingerprint, grid_fingerprint
 from train.datasets import Split, load_at_hand
 from train.examples.corpus import labelled_corpus
 from train.runs.run import Run

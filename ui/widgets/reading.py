@@ -9,9 +9,9 @@ import streamlit as st
 from engine import Table
 from engine.profile.profile import profile
 from engine.profile.roles import roles
+from engine.tables.assembly.hidden import is_about_hidden
 from engine.tables.choices import MAX_HEADER_ROWS, ROLES, TYPES
-from engine.tables.hidden import is_about_hidden
-from engine.tables.source import Source
+from engine.tables.grids.source import Source
 from ui.app.notices import show_doubt, show_error
 from ui.app.workspace import Workspace
 from ui.widgets.binding import kept

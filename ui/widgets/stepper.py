@@ -6,7 +6,7 @@ from typing import Any
 from engine import Check, Description, Table
 from engine.profile.outlines import label_position
 from engine.tables.column import Column
-from engine.tables.quoting import quotable
+from engine.tables.derived.quoting import quotable
 from ui.app.components import cut, mount, pieces
 from ui.app.workspace import Workspace
 from ui.widgets.standings import description_badges, verdict_badge

@@ -7,7 +7,7 @@ from engine import SortieError
 from engine.evaluation.curating.cards import Card, read_card
 from engine.models.catalogue import INSTRUCT, PATTERN, PHRASEBOOK, parts_of
 from engine.studies.exposure import Training
-from engine.tables.identity import fingerprint
+from engine.tables.table import fingerprint
 from train.runs.labels import read_gold
 from train.runs.run import Run
 

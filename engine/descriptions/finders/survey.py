@@ -27,7 +27,7 @@ from engine.profile.rows import ENTRY, KINDS_OF_NAME, row_noun
 from engine.profile.spreads import spreads
 from engine.profile.timeline import TIME_WORDS, Axis
 from engine.tables.column import RowIndices
-from engine.tables.row_units import differs_by_row
+from engine.tables.column_types.row_units import differs_by_row
 from engine.tables.table import Table
 from engine.tables.values import Value, text_value
 

@@ -15,7 +15,7 @@ from engine.metrics.resampling import MIN_TABLES, Estimate, estimate, ratio, res
 from engine.metrics.significance import LEVEL, paired_p_values
 from engine.models.catalogue import require_programmes
 from engine.systems.loading import load_model
-from engine.tables.identity import fingerprint
+from engine.tables.table import fingerprint
 
 Verdict = Literal["better", "worse", "no clear difference", "too few to tell", "training fit"]
 # Below this, to find no difference says more about the gold than about the models.

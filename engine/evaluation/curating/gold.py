@@ -6,7 +6,7 @@ from typing import NamedTuple
 from engine.counting import counted
 from engine.descriptions.training_data import Example, Snapshot
 from engine.evaluation.curating.cards import Card
-from engine.tables.identity import fingerprint
+from engine.tables.table import fingerprint
 
 HOW_TO_GET_SOME = (
     "Corrections from the Describe page are always trained on. Held-out gold comes from collections: answer items "

@@ -10,7 +10,8 @@ from engine.language.conditions import passes, passing
 from engine.language.kinds import Cells, Condition, Rows
 from engine.language.operators.lists import addable, aggregate, check_place, ordered, place_of, reread, whole
 from engine.language.registry import Amount, Amounts, declare
-from engine.tables.embedded import dates_in, has_strays, numbers_in
+from engine.tables.column_types.doubts import has_strays
+from engine.tables.derived.embedded import dates_in, numbers_in
 from engine.tables.values import ARITHMETIC, NO_UNIT, CellType, Unit, Value, computed, rounded
 
 

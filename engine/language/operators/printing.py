@@ -10,9 +10,9 @@ from engine.lexicon.concepts import is_english
 from engine.lexicon.numbers import SCALES, ordinal
 from engine.lexicon.times import MONTH_NAMES
 from engine.lexicon.words import STOP_WORDS
-from engine.tables.dates import read_date
-from engine.tables.numbers import without_footnotes
-from engine.tables.periods import read_period
+from engine.tables.cells.dates import read_date
+from engine.tables.cells.numbers import without_footnotes
+from engine.tables.derived.periods import read_period
 from engine.tables.values import Value, plain, rounded
 
 CURRENCY_SIGNS = "$€£¥₹"

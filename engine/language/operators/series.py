@@ -15,8 +15,8 @@ from engine.language.operators.groups import share
 from engine.language.operators.lists import PERCENT, addable, common_rows, derived, ordered, reread
 from engine.language.registry import Amount, Amounts, declare
 from engine.tables.column import Column, RowIndices, Style
-from engine.tables.periods import Span, days_in_months, decades_of, months_in_years, periods_in, spans_of
-from engine.tables.stacking import header_parts, stacked, stacked_headers
+from engine.tables.derived.periods import Span, days_in_months, decades_of, months_in_years, periods_in, spans_of
+from engine.tables.derived.stacking import header_parts, stacked, stacked_headers
 from engine.tables.table import Table
 from engine.tables.values import Key, Value, computed
 

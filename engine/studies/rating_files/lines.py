@@ -10,10 +10,10 @@ from engine.errors import SortieError
 from engine.spreadsheet import unguarded
 from engine.studies.rating_files.choices import Choices
 from engine.studies.rating_files.headers import role_of
-from engine.tables.formats.delimited import read_delimited
 from engine.tables.formats.encodings import decode
-from engine.tables.formats.workbook import is_workbook, open_workbook
-from engine.tables.limits import MAX_BYTES, check_extent
+from engine.tables.formats.plain.delimited import read_delimited
+from engine.tables.formats.workbooks import is_workbook, open_workbook
+from engine.tables.grids.limits import MAX_BYTES, check_extent
 
 _BREAK = re.compile(r"\r\n?|\n")
 _TOTAL = re.compile(r"(grand )?(total|sum|mean|average|kappa|(% ?)?agreement)s?:?", re.IGNORECASE)

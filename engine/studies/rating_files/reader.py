@@ -26,7 +26,7 @@ from engine.studies.rating_files.scales import (
     stated_scale,
     stray_scores,
 )
-from engine.tables.limits import MAX_BYTES
+from engine.tables.grids.limits import MAX_BYTES
 
 FORMAT = 1
 MAX_SYSTEMS = 200

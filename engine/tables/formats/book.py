@@ -9,9 +9,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from engine.errors import SortieError
-from engine.tables.formats.hiding import with_gaps
-from engine.tables.formats.printed import numbered_header
-from engine.tables.source import ALL_PARTS, Sheet
+from engine.tables.formats.marks import numbered_header, with_gaps
+from engine.tables.grids.source import ALL_PARTS, Sheet
 from engine.tables.values import fold
 
 _PART = re.compile(r"(?:(.+), )?(?:table ([1-9][0-9]{0,5})|all tables as one)")

@@ -5,21 +5,19 @@ import re
 from dataclasses import replace
 from pathlib import PurePath
 
-from engine.tables.formats.aligned import aligned_grid
 from engine.tables.formats.book import Book, refusing, whole_characters
-from engine.tables.formats.consoles import console_sheet
-from engine.tables.formats.delimited import read_delimited
+from engine.tables.formats.documents.latex_tables import ENVIRONMENTS, open_latex
+from engine.tables.formats.documents.markdown import has_pipe_table, open_markdown
 from engine.tables.formats.encodings import decode_noting
-from engine.tables.formats.eurostat import with_flags_as_marks
-from engine.tables.formats.hiding import stated_size
-from engine.tables.formats.json_tables import open_json
-from engine.tables.formats.latex_tables import ENVIRONMENTS, open_latex
-from engine.tables.formats.lists import listed_grid
-from engine.tables.formats.markdown import has_pipe_table, open_markdown
-from engine.tables.formats.ods import open_ods
-from engine.tables.formats.workbook import is_workbook, open_workbook
-from engine.tables.limits import check_bytes
-from engine.tables.source import Sheet
+from engine.tables.formats.marks import stated_size
+from engine.tables.formats.plain.aligned import aligned_grid, listed_grid
+from engine.tables.formats.plain.consoles import console_sheet
+from engine.tables.formats.plain.delimited import read_delimited, with_flags_as_marks
+from engine.tables.formats.records.json_tables import open_json
+from engine.tables.formats.workbooks import is_workbook, open_workbook
+from engine.tables.formats.workbooks.ods import open_ods
+from engine.tables.grids.limits import check_bytes
+from engine.tables.grids.source import Sheet
 
 FORMATS = "CSV, TSV, xlsx, xls, ods, JSON, Parquet, Markdown, HTML or LaTeX"
 _DELIMITED = (".csv", ".tsv", ".tab", ".psv")
@@ -46,7 +44,7 @@ def open_book(content: bytes | str, name: str, encoding: str | None = None, head
     elif is_workbook(content):
         return open_workbook(content, name)
     elif content.startswith(b"PAR1") and b"\0" in content:
-        from engine.tables.formats.parquet import open_parquet
+        from engine.tables.formats.records.parquet import open_parquet
 
         return open_parquet(content, name)
     else:
@@ -82,7 +80,7 @@ def _marked_up(text: str, name: str) -> Book | None:
     if not is_markup and has_pipe_table(text if is_document else first_lines):
         return open_markdown(text, name)
     if _PAGE_OPENING.match(opening) or ((is_document or is_markup) and _HTML_TABLE.search(text)):
-        from engine.tables.formats.html_tables import open_html
+        from engine.tables.formats.documents.html_tables import open_html
 
         return open_html(text, name)
     return open_latex(text, name) if suffix in _DOCUMENTS and _TABULAR.search(text) else None

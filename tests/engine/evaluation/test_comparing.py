@@ -7,7 +7,7 @@ from engine.evaluation.accuracy import score
 from engine.evaluation.curating.cards import read_card
 from engine.evaluation.curating.comparison import Comparison, compare_models
 from engine.evaluation.curating.gold import Gold, held_out_gold, training_gold
-from engine.tables.identity import fingerprint
+from engine.tables.table import fingerprint
 from tests.made_models import BEST, best, finished_run, gold_snapshot, league, spoil
 
 

@@ -7,7 +7,7 @@ from engine import SortieError, fill, label
 from engine.language.order import topological_order
 from engine.language.syntax import slots_used
 from engine.search.printed import enumerate_candidates, find_candidates
-from engine.tables.layout import table_from_rows
+from engine.tables.assembly.sheets import table_from_rows
 
 CELLS = {
     "name": ["ada", "Ada", "bo", "cy", "3", "2020-01-02"],

@@ -18,7 +18,7 @@ from engine.studies.presets import PRESETS
 from engine.studies.sampling import Model, draw_sample
 from engine.studies.surface import Shown, surface_notes
 from engine.studies.workload import giveaways, workload
-from engine.tables.layout import table_from_rows
+from engine.tables.assembly.sheets import table_from_rows
 
 SMALL = replace(PRESETS["sortie"], tables=4, practice=0)
 

@@ -5,8 +5,8 @@ import pytest
 from engine import SortieError, Table, parse_table, run
 from engine.profile.measures import measures
 from engine.profile.roles import roles, subject
-from engine.tables.cells import clean
-from engine.tables.layout import table_from_rows
+from engine.tables.assembly.sheets import table_from_rows
+from engine.tables.cells.shapes import clean
 
 
 def column_of(*cells, name="x"):

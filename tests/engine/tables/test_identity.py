@@ -1,5 +1,5 @@
 from engine import parse_table
-from engine.tables.identity import fingerprint
+from engine.tables.table import fingerprint
 
 # Stores keep fingerprints, so a change would let their test tables into training.
 STORED = "1df7d347784cacdf88521b5ab115a1d9759ca5093bd4db6c8c4436c7d96d0417"

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pytest
 
 from engine import parse_table
-from engine.tables.limits import MAX_BYTES, MAX_COLUMNS
+from engine.tables.grids.limits import MAX_BYTES, MAX_COLUMNS
 from tests.engine.tables.files import ods_bytes, ods_cell, ods_row, parquet_bytes, unzipped, workbook_bytes, zipped
 
 SHEET = "xl/worksheets/sheet1.xml"

@@ -9,8 +9,8 @@ from random import Random
 import pytest
 
 from engine import SortieError, parse_table, run
-from engine.tables import rows
-from engine.tables.long.late import Late
+from engine.tables.grids import rows
+from engine.tables.grids.packed import Late
 
 COUNT = 600
 

@@ -13,7 +13,7 @@ from engine import SortieError, Table, parse_table, sheet_names
 from engine.systems.describing import MOST_DESCRIPTIONS
 from engine.tables.choices import NO_CHOICES, Choices
 from engine.tables.formats.detection import FORMATS, SUFFIXES
-from engine.tables.limits import MAX_BYTES, file_bytes
+from engine.tables.grids.limits import MAX_BYTES, file_bytes
 from engine.tables.reader import fallback_title
 from ui.examples import examples
 from ui.workflows.filling.batches import Batch, Supply

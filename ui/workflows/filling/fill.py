@@ -8,7 +8,7 @@ from engine.annotating.suggesting import suggest_for_sentence, suggest_for_table
 from engine.annotating.suggestion import Suggestion
 from engine.counting import counted
 from engine.models.catalogue import CURRENT, real_name
-from engine.tables.identity import fingerprint
+from engine.tables.table import fingerprint
 from store.database import Database
 from store.holds import TEST, hold_tables
 from store.workbench.contents import count_contents

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from engine import SortieError
-from engine.tables.identity import grid_fingerprint
+from engine.tables.table import grid_fingerprint
 from store.holds import TEST, VALIDATION
 from train.datasets import SPLITS, Split, data_folder_for, data_set, load, load_at_hand
 from ui.workflows.filling.batches import Batch, Supply

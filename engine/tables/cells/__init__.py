@@ -1,0 +1,1 @@
+"""One cell as people write it: its number, unit, date or shape."""

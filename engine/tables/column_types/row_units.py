@@ -1,0 +1,113 @@
+"""Columns whose figures are in a different unit from row to row, which another column gives."""
+
+import re
+from collections.abc import Sequence
+
+from engine.tables.cells.numbers import CURRENCY_CODES, CURRENCY_NAMES, CURRENCY_SIGNS
+from engine.tables.column import Column
+
+_CURRENCY = rf"{CURRENCY_CODES.lower()}|[{CURRENCY_SIGNS}]"
+_NAMED_CURRENCY = rf"(?:[\w.]+ ){{0,2}}(?:{_CURRENCY}|{CURRENCY_NAMES})"
+_CURRENCY_HEADER = re.compile(r"(?:.* )?(?:currency|ccy|curr?\.?|währung|devise|moneda|moeda|valuta)(?: code| name)?")
+_MEASURE = (
+    r"%|°[cf]|[kmµμ]?g|kgs|lbs?|oz|tonnes?|[kcm]m[23]?|m[23]|[mc]l|lit(?:re|er)s?|gal|k?cal|kj|[kmgt]b|[kmg]wh|[kmg]hz|kw"
+    r"|ms|sec|mins?|minutes|hrs?|hours|days|weeks|months|years|mph|km/h|mmhg|bpm|(?:[mµμn]?g|mmol)/[dm]?l|kg/m2"
+)
+_PERIOD = r"(?:hour|dai|week|fortnight|month|quarter|year)ly|annual(?:ly)?|per (?:hour|day|week|month|year|annum)"
+_MONEY = (
+    r"amount|price|cost|fee|value|total|balance|revenue|sales|salary|pay\b|wage|rate\b|rent|budget|income|spend|premium"
+)
+# Beside a column of currencies, a figure is money unless its name says otherwise. A plural counts things.
+_NO_MONEY = (
+    r"s|people|population|year|month|day|\bid|\bno\.?|#|number|code|qty|quantity|count|rank|\bage|rating|score|weight|size"
+    r"|area|distance|length|stock|column \d+"
+)
+_NAMES_ITS_UNIT = re.compile(rf"\b(?:{_CURRENCY}|{_PERIOD}|per)\b|[(%{CURRENCY_SIGNS}]")
+_UNIT_HEADER = re.compile(r"units?(?: of measure(?:ment)?)?|uom|u/m|einheit|unité")
+_PERIOD_HEADER = re.compile(r"bill(?:ed|ing).*|frequency|period|per|paid|term|cycle|interval|pay .*")
+_QUANTITY = r"qty|quantity|amount|stock|on hand|reorder|unit|value|result"
+_UNIT_IN_LABEL = re.compile(rf"[(\[] ?({_MEASURE}|{_CURRENCY}) ?[)\]]$|, ({_MEASURE})$")
+_LISTS_MEASURES = re.compile(r"(?:metric|measure|indicator|kpi|nutrient|characteristic|statistic|spec(?:ification)?)s?")
+KIND_OF_FIGURE = re.compile(
+    r"(%|\b(?:percent|number|count\b|rates?\b|ratio\b|index|mean\b|median|average|standard error|coefficient|interval))"
+)
+_STATISTICS = {"count", "mean", "std", "sd", "min", "max", "median", "n"}
+_MOST_UNITS, _MOST_MEASURES = 200, 200
+_SETTLING = "Choose the type number to compare them all the same."
+
+
+def row_unit_doubts(columns: Sequence[Column]) -> dict[int, str]:
+    """By the column's position. Each text goes on from its name."""
+    numbers = [at for at, column in enumerate(columns) if column.type == "number"]
+    if measures := _different_measures(columns[0], [columns[at] for at in numbers]):
+        return dict.fromkeys(numbers, f"has a different measure in each row, such as {measures}. {_SETTLING}")
+    found = {}
+    for place, units in enumerate(columns):
+        for at in numbers if (governed := _governed_by(units)) else ():
+            name = _plain(columns[at])
+            if (at == place - 1 or re.search(governed, name)) and not _NAMES_ITS_UNIT.search(name):
+                found[at] = f"is in several units, as “{units.name}” says: {_two_of(units)}. {_SETTLING}"
+    return found
+
+
+def lists_measures(column: Column) -> bool:
+    """Whether its cells say what kind of figure a row has, as "Number" and "Percent" do."""
+    if column.type != "text" or not 1 < len(column.words) <= _MOST_MEASURES:
+        return False
+    kinds = [found[1] if (found := KIND_OF_FIGURE.search(word)) else "" for word in column.words]
+    is_named = _LISTS_MEASURES.fullmatch(_plain(column)) or _UNIT_HEADER.fullmatch(_plain(column)) and any(kinds)
+    return (bool(is_named) and len(column.words) < len(column.rows)) or (
+        len(set(kinds)) > 1 and 2 * sum(map(bool, kinds)) >= len(kinds)
+    )
+
+
+def differs_by_row(column: Column) -> bool:
+    return column.doubt.endswith(_SETTLING)
+
+
+def _plain(column: Column) -> str:
+    return column.name.lower().replace("_", " ")
+
+
+def _governed_by(units: Column) -> str:
+    """If the column gives units, a pattern for the headers that are in them. Its left neighbour always is."""
+    if units.type != "text" or not 1 < len(units.words) <= _MOST_UNITS:
+        return ""
+
+    def holds(pattern: str) -> list[bool]:
+        return [re.fullmatch(pattern, word) is not None for word in units.words]
+
+    if _CURRENCY_HEADER.fullmatch(_plain(units)) or all(holds(_NAMED_CURRENCY)):
+        return f"{_MONEY}|earning|profit|expense|charge|payment|fare|tax|fund|saving|^(?!.*(?:{_NO_MONEY})$)"
+    if _PERIOD_HEADER.fullmatch(_plain(units)) and sum(holds(_PERIOD)) > 1:
+        return _MONEY
+    # Under "Unit" may stand flats or wards.
+    if _UNIT_HEADER.fullmatch(_plain(units)) and any(holds(f"{_MEASURE}|each|ea|pcs|box(?:es)?|packs?")):
+        return _QUANTITY
+    return "^amount$" if all(holds("dr|cr")) else ""
+
+
+def _different_measures(labels: Column, numbers: Sequence[Column]) -> str:
+    if labels.type != "text" or not 1 < len(labels.words) == len(labels.rows) <= _MOST_MEASURES:
+        return ""
+    units = {word: found[1] or found[2] for word in labels.words if (found := _UNIT_IN_LABEL.search(word))}
+    is_mixed = len(set(units.values())) > 1 and 3 * len(units) >= len(labels.words)
+    is_mixed = is_mixed or _are_signed_by_row(numbers, labels)
+    if is_mixed or _LISTS_MEASURES.fullmatch(_plain(labels)) or len(_STATISTICS.intersection(labels.words)) > 2:
+        return _two_of(labels)
+    return ""
+
+
+def _are_signed_by_row(numbers: Sequence[Column], labels: Column) -> bool:
+    """Some rows are money in every column, and the others in none. Accounts may sign only their first and last."""
+    rows = [
+        row
+        for row in labels.rows.tolist()
+        if all(0 <= c.codes[row] < len(c.amounts) and c.value(row).key for c in numbers)
+    ]
+    signs = {tuple(bool(re.search(f"[{CURRENCY_SIGNS}]", column.texts[row])) for row in rows) for column in numbers}
+    return len(numbers) > 1 and len(signs) == 1 and any((signed := signs.pop())[1:-1]) and not all(signed)
+
+
+def _two_of(column: Column) -> str:
+    return " and ".join(f"“{column.texts[row][:60]}”" for row in column.first_rows[:2].tolist())

@@ -1,0 +1,1 @@
+"""Columns and tables that the language makes of those that were read."""

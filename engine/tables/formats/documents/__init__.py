@@ -1,0 +1,1 @@
+"""Tables in markup: HTML, Markdown and LaTeX."""

@@ -1,0 +1,1 @@
+"""Plain text: separated, lined up or printed by a console."""

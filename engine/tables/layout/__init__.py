@@ -1,0 +1,1 @@
+"""Where the tables, titles, headers and headings lie on a sheet."""

@@ -1,0 +1,234 @@
+"""The tree of a table's rows: lines across the figures, section headings, indents and labels that run on below."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
+
+from engine.tables.cells.shapes import WORD, YEAR, filled, shape
+from engine.tables.grids.rows import Rows
+from engine.tables.grids.texts import ListedTexts
+from engine.tables.layout.headers import SAMPLE, figure_columns, is_heading, is_no_result
+from engine.tables.layout.worded_rows import TOTAL_WORDS, heading_rows
+from engine.tables.values import fold
+
+Row = Sequence[str]
+# Longer tables are records, and not reports.
+MOST_OUTLINED = 5000
+_DEEPEST = 8
+_OF_WHICH = re.compile(
+    r"[-–•\s]*(?:of wh(?:ich|om)|o/w|thereof|davon|darunter|dont|di cui|waarvan|varav|heraf|de l[oa]s cuales)\b",
+    re.IGNORECASE,
+)
+_TOTAL = re.compile(TOTAL_WORDS, re.IGNORECASE)
+
+
+class Level(NamedTuple):
+    """A column that the layout gives, with a label in every row."""
+
+    kind: str
+    texts: ListedTexts
+
+
+@dataclass(frozen=True)
+class Outline:
+    # The table's cells, with a label repeated in the rows that it runs on over.
+    body: Rows
+    levels: Sequence[Level] = ()
+    # Rows that only name those below them.
+    headings: Sequence[int] = ()
+    # Each row that has figures of its own and rows under it, with the next rows under it that have figures.
+    parents: Mapping[int, Sequence[int]] = field(default_factory=dict)
+    # Rows that say that they are some of the row above.
+    of_which: Sequence[int] = ()
+
+
+def indent_of(text: str) -> int:
+    """In spaces."""
+    return len(text[: len(text) - len(text.lstrip())].expandtabs(4)) if text.strip() else 0
+
+
+def read_outline(corner: str, body: Rows, indents: Sequence[Sequence[int]]) -> Outline:
+    """`corner` heads the first column, and `indents` has those of the first columns."""
+    if len(body.columns) < 2 or not 1 < len(body) <= MOST_OUTLINED:
+        return Outline(body)
+    rows = list(body)
+    figures = figure_columns([row for row in rows[: 2 * SAMPLE] if row[0] and len(set(filled(row))) > 1] or rows[:1])
+    lines = {at: text for at, row in enumerate(rows[:-1]) if (text := _line_across(row, corner, figures))}
+    lines = lines if 2 * len(lines) <= len(rows) else {}
+    place, steps = _indented_column(rows, indents, lines)
+    labels = [row[place] or row[0] for row in rows]
+    of_which = _of_which(rows, labels, steps, figures)
+    headings = _headings(body, rows, steps, lines)
+    paths = _paths(labels, steps, headings, lines)
+    if not _is_meant(paths, steps, headings, of_which):
+        paths = _paths(labels, [0] * len(rows), headings, lines)
+    if 2 * len(headings) > len(rows) + any(steps) * len(rows) // 2:
+        headings, paths = set(), [[] for _ in rows]
+
+    labels = [lines.get(at, label) for at, label in enumerate(labels)]
+    named = [[labels[row] for row in path if row not in headings or row not in of_which] for path in paths]
+    levels = [
+        Level(
+            "group",
+            ListedTexts([*path, label][min(depth, len(path))] for path, label in zip(named, labels, strict=True)),
+        )
+        for depth in range(max(map(len, named)))
+    ]
+    if len(levels) == 1 and all(not rows[at][0] for at, path in enumerate(paths) if path):
+        body = Rows([levels.pop().texts, *body.columns[1:]])  # the headings have a column to themselves
+        rows = list(body)
+    if lines:
+        levels.insert(0, Level("section", ListedTexts(_sections(lines, labels))))
+    parents: dict[int, list[int]] = {}
+    for at, path in enumerate(paths):
+        if at not in headings and (above := [row for row in path if row not in headings]):
+            parents.setdefault(above[-1], []).append(at)
+    details = [at for at, path in enumerate(paths) if {at, *path[-1:]} & of_which and at not in headings]
+    skipped = {*headings, *lines}
+    return Outline(_run_on(body, rows, figures, skipped), levels, sorted(skipped), parents, details)
+
+
+def _of_which(rows: Sequence[Row], labels: Sequence[str], steps: list[int], figures: Sequence[int]) -> set[int]:
+    """The rows that say that they are some of the row above, which are indented under it in `steps`."""
+    found, above = set(), 0
+    for at, label in enumerate(labels):
+        if not at or not _OF_WHICH.match(label):
+            above = at
+            continue
+        cells = [rows[row][place] for place in figures[-1:] for row in (at, above)]
+        counts = [int(cell) for cell in cells if re.fullmatch("[0-9]{1,18}", cell)]
+        # One that is larger is some of several rows.
+        if len(counts) < 2 or counts[0] <= counts[1] or steps[at] > steps[above]:
+            found.add(at)
+            steps[at] = max(steps[at], steps[above] + 2)
+    return found
+
+
+def _line_across(row: Row, corner: str, figures: Sequence[int]) -> str:
+    """The text of a row that has no label, and words where the figures should be: "percent", or "2016" merged."""
+    if row[0] not in ("", corner):
+        return ""
+    places = [at for at in range(1, len(row)) if row[at]]
+    texts = list(dict.fromkeys(row[at] for at in places))
+    if len(texts) != 1 or is_no_result(texts[0]):
+        return ""
+    is_merged = len(places) > 1 and len(places) >= len(row) - 2
+    if shape(texts[0]) == YEAR:
+        return texts[0] * is_merged
+    is_worded = is_heading(texts[0]) or texts[0] in ("'000", "000s")
+    return texts[0] if is_worded and (is_merged or (places[0] in figures and figures[0] > 0)) else ""
+
+
+def _sections(lines: Mapping[int, str], labels: Sequence[str]) -> Iterator[str]:
+    section = ""
+    for at, label in enumerate(labels):
+        section = lines.get(at, section)
+        yield section or label
+
+
+def _indented_column(
+    rows: Sequence[Row], indents: Sequence[Sequence[int]], lines: Mapping[int, str]
+) -> tuple[int, list[int]]:
+    """The column of labels and its indents. Spaces that line cells up on the right are none."""
+    for place, steps in enumerate(indents):
+        own = [
+            (step, row[place])
+            for at, (step, row) in enumerate(zip(steps, rows, strict=True))
+            if row[place] and at not in lines
+        ]
+        is_worded = any(shape(text) == WORD for _, text in own[:SAMPLE])
+        if is_worded and len({step for step, _ in own}) > 1 and len({step + len(text) for step, text in own}) > 1:
+            return place, list(steps)
+    return 0, [0] * len(rows)
+
+
+def _headings(body: Rows, rows: Sequence[Row], steps: Sequence[int], lines: Mapping[int, str]) -> set[int]:
+    """Where one label with nothing beside it is seen to head rows, so do the others at its indent."""
+    lone = [at for at, row in enumerate(rows[:-1]) if len(set(filled(row))) == 1 and any(row[:2]) and at not in lines]
+    found = {at for at in lone if steps[at + 1] > steps[at] or _OF_WHICH.match(rows[at][0])}
+    found |= {at for at in lone if not any(rows[at][1:]) and (at - 1 in lines or (at == 0 and at + 1 in lines))}
+    deepest = max((steps[at] for at in found), default=-1)
+    return {*found, *(at for at in lone if steps[at] <= deepest), *heading_rows(body)} - {*lines}
+
+
+def _paths(
+    labels: Sequence[str], steps: Sequence[int], headings: set[int], lines: Mapping[int, str]
+) -> list[list[int]]:
+    """Each row's ancestors. A heading over rows that are not indented holds until the next, or until their total."""
+    heights: dict[int, int] = {}  # of such headings: the first of two in a run is the outer one
+    following = None
+    for at in reversed([at for at in range(len(labels)) if at not in lines]):
+        if at in headings and following is not None and steps[following] == steps[at]:
+            heights[at] = heights.get(following, 0) + 1
+        following = at
+    counts = Counter(map(fold, labels))
+    is_last_section = max(headings, default=0)
+    # Whether a line across stands over the headings, or comes again under each of them.
+    are_outer = min(lines, default=0) < min(headings, default=0)
+    stack: list[int] = []
+    paths: list[list[int]] = []
+
+    def holds(above: int, at: int) -> bool:
+        if steps[above] != steps[at]:
+            return steps[above] < steps[at]
+        if at in headings:
+            return heights.get(above, 0) > heights.get(at, 1)
+        is_grand = at > is_last_section and counts[fold(labels[at])] == 1 and _TOTAL.search(labels[at])
+        return above in heights and not (is_grand and len(headings) > 1 and not _closes(labels[at], labels[above]))
+
+    for at, label in enumerate(labels):
+        if at in lines:
+            stack = [row for row in stack if row not in heights] if are_outer else stack
+            paths.append([])
+            continue
+        while stack and not holds(stack[-1], at):
+            stack.pop()
+        paths.append(list(stack))
+        if stack and stack[-1] in heights and _closes(label, labels[stack[-1]]):
+            stack.pop()
+        elif label and len(stack) < _DEEPEST:
+            stack.append(at)
+    return paths
+
+
+def _closes(label: str, heading: str) -> bool:
+    """As "Total for Utilities" closes "Utilities"."""
+    rest = fold(label).replace(fold(heading).rstrip(":"), "", 1)
+    return rest != fold(label) and len(rest.split()) < 3 and "total" in rest
+
+
+def _is_meant(paths: Sequence[Sequence[int]], steps: Sequence[int], headings: set[int], of_which: set[int]) -> bool:
+    """A space that was typed by accident before a label or two is no indent."""
+    under = [(path[-1], at) for at, path in enumerate(paths) if path and steps[at] > steps[path[-1]]]
+    sizes = Counter(above for above, _ in under)
+    return bool(of_which) or any(
+        steps[at] - steps[above] > 1 or (sizes[above] > 1 and (above in headings or len(sizes) > 1))
+        for above, at in under
+    )
+
+
+def _run_on(body: Rows, rows: Sequence[Row], figures: Sequence[int], skipped: set[int]) -> Rows:
+    """A first column that names a group once, beside its first row, and is blank beside the others."""
+    data = [at for at in range(len(rows)) if at not in skipped]
+    blank = [
+        at
+        for at in data
+        if not rows[at][0] and rows[at][1] and (1 not in figures or shape(rows[at][1]) in (WORD, YEAR))
+    ]
+    if len(rows[0]) < 3 or not blank or not rows[data[0]][0] or 0 in figures:
+        return body
+    closed = [at for at in blank if _TOTAL.search(rows[at][1])]
+    is_merged = any(rows[a][0] == rows[b][0] != "" for a, b in pairwise(data))
+    names = [rows[at][0] for at in data if rows[at][0]]
+    is_grouped = len(blank) > 1 and 3 * len(blank) >= len(data) and len(set(names)) == len(names)
+    if not (is_grouped or (closed and len(blank) > 1 and (is_merged or len(blank) > len(closed)))):
+        return body
+    texts = ListedTexts(body.columns[0])
+    if blank[-1] == data[-1] and closed == blank[-1:]:
+        blank.pop()  # the only total is that of all the groups
+    for at in blank:
+        texts[at] = texts[at - 1] if at - 1 not in skipped else ""
+    return Rows([texts, *body.columns[1:]])

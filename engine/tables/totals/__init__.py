@@ -1,0 +1,1 @@
+"""Rows that sum up others."""
