@@ -3,6 +3,7 @@
 Each waits until the page is at rest. `scope` is a page, or a locator within which to look.
 """
 
+import re
 from contextlib import contextmanager
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -22,6 +23,11 @@ _NEXT_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimati
 # Dialogs and popovers lie outside the app's element, and their widgets take their places in any order.
 _DRAWN = "body:has([data-test-script-state=notRunning]):not(:has([data-testid=stSkeleton]))"
 _runs = WeakKeyDictionary()
+MENUS = {
+    "Annotate and train": ["Collections", "Annotate", "My work", "Review", "Corrections", "Train", "Models"],
+    "Evaluate": ["Studies", "Compare"],
+    "Manage": ["People", "Data"],
+}
 # Part of a workspace, for tests that speak of this example.
 FERRIES = dict.fromkeys(("example", "title"), "Island ferry fleet")
 
@@ -81,6 +87,14 @@ def click(target):
 
 def press(scope, name, role="button", **matching):
     click(scope.get_by_role(role, name=name, **matching))
+
+
+def go_to(page, name):
+    """Opens one of the owner's pages from the bar at the top."""
+    if menu := next((menu for menu, names in MENUS.items() if name in names), None):
+        click(page.get_by_test_id("stTopNavSection").filter(has_text=menu, visible=True))
+    click(page.get_by_role("menuitem" if menu else "link", name=re.compile(rf"(^|\s){name}$")).first)
+    settle(page)
 
 
 def fill(scope, label, text, key=None, **matching):

@@ -4,7 +4,20 @@ from playwright.sync_api import expect
 from engine import PROMISES
 from store import Store
 from store.drafts import keep_draft, load_entries
-from tests.browser.steps import FERRIES, choose, click, described, export, fill, options, press, settle, unfold, upload
+from tests.browser.steps import (
+    FERRIES,
+    choose,
+    click,
+    described,
+    export,
+    fill,
+    go_to,
+    options,
+    press,
+    settle,
+    unfold,
+    upload,
+)
 
 TEMPLATE = "[ENT] orchards share the highest number of trees, [ENT]."
 
@@ -69,7 +82,7 @@ def test_upload_step_correct_and_reload(app, app_home, orchards_file):
     app.goto(app.url.partition("?")[0] + "corrections")
     click(app.get_by_role("button", name="Open").first)
     expect(chosen(app)).to_have_text("1 orchards share the highest number of trees, 45.")
-    press(app, "Corrections", "link")
+    go_to(app, "Corrections")
     press(app, "Withdraw")
     expect(app.get_by_role("heading", name="Withdrawn")).to_be_visible()
     app.reload()
@@ -198,7 +211,7 @@ def test_pasted_markup_stays_text_on_every_page(app):
     expect(chosen(app)).to_have_text(f"{markup} one has the highest score {markup}")
     press(app.locator(".st-key-editor"), "Save")
     expect(app.locator(".sentences .saved")).to_be_visible()
-    press(app, "Corrections", "link")
+    go_to(app, "Corrections")
     expect(app.get_by_text(f"{markup} one has the highest score {markup}")).to_be_visible()
     click(app.get_by_role("button", name="Withdraw").first)
     expect(app.get_by_text("Nothing is saved.")).to_be_visible()
@@ -211,7 +224,7 @@ def test_the_shipped_model_shows_its_scheduler_and_the_phrasebook_is_no_base(app
     expect(app.locator(".sentences .phrasebook")).to_have_count(0)
     press(app, "Step through")
     expect(app.locator(".bar")).to_have_count(2)
-    press(app, "Train", "link")
+    go_to(app, "Train")
     expect(options(app, "Start from")).to_have_text(["sortie"])
 
 
@@ -242,7 +255,7 @@ def test_a_status_leads_to_its_claim_and_follows_an_edit(app):
 
     press(app, "Save as a draft")
     expect(app.locator(".sentences .saved")).to_be_visible()
-    press(app, "Corrections", "link")
+    go_to(app, "Corrections")
     expect(app.get_by_role("heading", name="Corrections")).to_be_visible()
     expect(app.locator(".stMarkdownBadge").filter(visible=True)).to_have_text(["refuted"])
     expect(app.locator("[class*=st-key-doubt-draft]")).to_contain_text("Kept as a draft, out of training. The table")

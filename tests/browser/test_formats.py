@@ -7,7 +7,19 @@ from playwright.sync_api import expect
 
 from store import Store
 from store.drafts import keep_draft
-from tests.browser.steps import FERRIES, choose, described, download, fill, look_at_item, press, settle, unfold, upload
+from tests.browser.steps import (
+    FERRIES,
+    choose,
+    described,
+    download,
+    fill,
+    go_to,
+    look_at_item,
+    press,
+    settle,
+    unfold,
+    upload,
+)
 from tests.engine.tables.files import saved, workbook_bytes
 
 MARKUP = "=cmd() ![a](/planted.png) <img src=/planted> $x$ <u>u</u>"
@@ -60,7 +72,7 @@ def test_a_workbooks_text_stays_text_from_the_upload_to_the_export(app, address)
     press(app.locator(".st-key-editor"), "Save")
     expect(app.locator(".sentences .saved")).to_be_visible()
     for link, shown in (("Check", f"{MARKUP} title"), ("Corrections", f"{MARKUP} one has the highest score.")):
-        press(app, link, "link", exact=True)
+        go_to(app, link)
         expect_only_text(app, shown)
 
     app.goto(f"{address}/collections")

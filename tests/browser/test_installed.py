@@ -5,7 +5,7 @@ import subprocess
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import choose, described, export, fill, press
+from tests.browser.steps import choose, described, export, fill, go_to, press
 
 
 def test_the_app_and_training_work_beside_a_users_own_train_py(command, serve, page, home, tmp_path):
@@ -32,7 +32,7 @@ def test_the_app_and_training_work_beside_a_users_own_train_py(command, serve, p
         press(page.locator(".st-key-editor"), "Save")
         expect(page.locator(".sentences .saved")).to_be_visible()
 
-        page.get_by_role("link", name="Train").click()
+        go_to(page, "Train")
         page.get_by_role("button", name="Train on 1 correction").click()
         expect(
             page.get_by_text("The model writes 1 of 1 corrections as saved. Before this run it wrote 0.")

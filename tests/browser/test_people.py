@@ -9,7 +9,7 @@ from store.workbench.answers import current_answers
 from store.workbench.collections import create_collection
 from store.workbench.items import add_items
 from store.workbench.queue import claim
-from tests.browser.steps import choose, click, fill, look_at_item, options, press, upload
+from tests.browser.steps import MENUS, choose, click, fill, look_at_item, options, press, upload
 
 OWNERS_PAGES = ("describe", "check", "corrections", "training", "studies", "collections", "review", "people", "data")
 
@@ -37,6 +37,8 @@ def test_the_owner_logs_in_reloads_and_logs_out(shared, page, new_page):
     page.reload()
     expect(page.get_by_role("heading", name="People")).to_be_visible()
     expect(page).to_have_url(f"{shared.address}/people")
+    expect(menu(page)).to_have_text(["Describe", "Check"])
+    expect(page.get_by_test_id("stTopNavSection").filter(visible=True)).to_contain_text(list(MENUS))
 
     cookies = page.context.cookies()
     shared.settle(page)
@@ -161,7 +163,7 @@ def test_the_demo_stores_nothing_and_guests_share_nothing(serve, command, new_pa
         page, other = new_page(), new_page()
         page.goto(f"{address}/?study=any")
         expect(menu(page)).to_have_text(["Describe", "Check"])
-        expect(options(page, "Model")).to_have_text(["sortie", "phrasebook", "dcved", "sortie+dcved"])
+        expect(options(page, "Model")).to_have_text(["sortie", "sortie-compact", "phrasebook", "dcved", "sortie+dcved"])
         choose(page, "Model", "phrasebook")
         press(page, "Upload", "radio")
         upload(page, {orchards_file.name: orchards_file.read_bytes()})

@@ -4,7 +4,7 @@ from engine.annotating.reasons import UNWANTED
 from engine.descriptions.training_data import read_snapshot
 from store import Store
 from store.drafts import keep_draft
-from tests.browser.steps import FERRIES, click, described, export, press
+from tests.browser.steps import FERRIES, click, described, export, go_to, press
 
 
 def test_a_sentence_is_rejected_where_it_is_offered_and_the_rejection_is_listed_and_undone(page, address, app_home):
@@ -33,7 +33,7 @@ def test_a_sentence_is_rejected_where_it_is_offered_and_the_rejection_is_listed_
         (texts[2], UNWANTED)
     ]
 
-    press(page, "Corrections", "link")
+    go_to(page, "Corrections")
     expect(page.get_by_role("heading", name="Rejected sentences")).to_be_visible()
     expect(page.get_by_text(texts[2], exact=True)).to_be_visible()
     press(page, "Undo the rejection")

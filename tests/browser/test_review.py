@@ -28,12 +28,12 @@ def database(app_home):
 def dispute(page, address, database, orchards):
     """Opens a collection in which ann always gave TOP, and bob these programmes. Returns its id and its items'."""
 
-    def opening(*programmes, section="adjudicate"):
+    def opening(*programmes, section="adjudicate", marks=()):
         collection = create_collection(database, f"{MARKUP} {secrets.token_hex(3)}", Settings(overlap=2))
         items = []
         for n, programme in enumerate(programmes):
             annotation = Annotation(f"Bees love [ENT1] in note n{n} {MARKUP}", {"ENT1": TOP}, ("ENT1",))
-            suggestion = Suggestion(annotation, f"Bees love 2100 in note n{n} {MARKUP}", "sortie")
+            suggestion = Suggestion(annotation, f"Bees love 2100 in note n{n} {MARKUP}", "sortie", marks=marks)
             add_items(database, collection.id, orchards, [suggestion], "orchards.csv")
             for author, given in (("ann", TOP), (MARKUP, programme)):
                 assignment = claim(database, collection.id, author)
@@ -112,6 +112,15 @@ def test_answers_that_behave_alike_are_merged_and_settled_together(page, dispute
     expect(page).to_have_url(
         re.compile(rf"/annotate\?(?=.*item={items[1]}\b)(?=.*as=adjudicator)(?=.*from={answer.id}\b)")
     )
+
+
+def test_the_marks_of_a_studys_raters_stand_under_the_sentence_as_text(page, dispute):
+    marks = ["“2100”: Wrong number (2 of 3), should be “1900”", f"“bees”: Wrong name (1 of 3), should be “{MARKUP}”"]
+    _, [item] = dispute(EAST, marks=marks)
+    for section in ("Adjudicate", "Browse"):
+        press(page, section, "tab")
+        shown = page.get_by_role("tabpanel", name=section).locator(f".st-key-quiet-item-{item}")
+        expect(shown).to_contain_text(" ".join(f"Raters marked {mark}" for mark in marks))
 
 
 def test_browsing_agreement_and_charts(page, dispute):

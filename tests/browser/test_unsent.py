@@ -22,7 +22,7 @@ from store.workbench.collections import create_collection
 from store.workbench.items import add_items
 from store.workbench.queue import claim
 from store.workbench.records import OWNER
-from tests.browser.steps import choose, click, fill, settle, upload
+from tests.browser.steps import choose, click, fill, go_to, settle, upload
 from tests.made_models import best, league
 from tests.published import logicnlg, logicnlg_tables, write_files
 
@@ -36,18 +36,18 @@ class Form(NamedTuple):
     text: str
 
 
-def link(name, menu=None):
-    return [("menu", menu), ("menuitem", name)] if menu else [("link", name)]
+def link(name):
+    return [("page", name)]
 
 
 FORMS = [
-    Form(link("Collections", "Workbench"), "Name", "Renamed"),
+    Form(link("Collections"), "Name", "Renamed"),
     Form([], "Sentences for each table", "7"),
     Form([("button", "New collection")], "Name of the new collection", "Next"),
-    Form([*link("Annotate", "Workbench"), ("button", "Filter")], "Words in the sentence or title", "old"),
-    Form(link("My work", "Workbench"), "Search", "mine"),
-    Form([*link("Review", "Workbench"), ("tab", "Browse")], "Search", "theirs"),
-    Form([*link("Data", "Manage"), ("panel", "Use a copy")], "Folder, zip or URL", "/a/copy"),
+    Form([*link("Annotate"), ("button", "Filter")], "Words in the sentence or title", "old"),
+    Form(link("My work"), "Search", "mine"),
+    Form([*link("Review"), ("tab", "Browse")], "Search", "theirs"),
+    Form([*link("Data"), ("panel", "Use a copy")], "Folder, zip or URL", "/a/copy"),
     Form(link("Describe"), "Your own template", "[ENT] is the oldest."),
     Form([], "Title", "My fleet"),
     Form([*link("Train"), ("panel", "Data sets, settings")], "Other settings of the recipe, one on a line", "beta=2"),
@@ -60,7 +60,7 @@ FORMS = [
     Form([("Study", "Running"), ("tab", "Links")], "One more rater, as when another drops out", "dee"),
     Form([("tab", "Results"), ("tab", "Coverage and raters")], "Reason, for the report", "too fast"),
     Form([("button", "New study")], "Name of the study", "Half done"),
-    Form(link("People", "Manage"), "Name", "Ann"),
+    Form(link("People"), "Name", "Ann"),
     Form(link("Check"), "Text to check", "Marram is the fastest."),
 ]
 
@@ -82,8 +82,8 @@ def box_of(page, form):
     if page.get_by_test_id("stPopoverBody").filter(visible=True).count():  # it may lie over the way
         page.locator(".st-key-visitor").get_by_text("Owner").click()
     for kind, name in form.way:
-        if kind == "menu":
-            click(page.get_by_test_id("stTopNavSection").filter(has_text=name, visible=True))
+        if kind == "page":
+            go_to(page, name)
         elif kind == "panel":
             click(page.locator("summary", has_text=name).first)
         elif kind[0].isupper():

@@ -45,11 +45,12 @@ _LABELS = {
     PEOPLE: ("People", "group"),
     DATA: ("Data", "database"),
 }
-# Each role's pages, by menu. The first is its default page.
+# Each role's pages, by job and in the order of the work. The first is its default page.
 _MENUS = {
     "owner": {
-        "": [DESCRIBE, CHECK, CORRECTIONS, TRAIN, MODELS, COMPARE, STUDIES],
-        "Workbench": [COLLECTIONS, ANNOTATE, MY_WORK, REVIEW],
+        "": [DESCRIBE, CHECK],
+        "Annotate and train": [COLLECTIONS, ANNOTATE, MY_WORK, REVIEW, CORRECTIONS, TRAIN, MODELS],
+        "Evaluate": [STUDIES, COMPARE],
         "Manage": [PEOPLE, DATA],
     },
     "annotator": {"": [ANNOTATE, MY_WORK]},

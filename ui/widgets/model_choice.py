@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 import streamlit as st
 
 from engine import SortieError, load_model
-from engine.models.catalogue import BUILT_IN, CURRENT, SHIPPED_MODEL, UNTRAINED, real_name, system_names
+from engine.models.catalogue import BUILT_IN, COMPACT, CURRENT, SHIPPED_MODEL, UNTRAINED, real_name, system_names
 from ui.app.navigation import MODELS
 from ui.app.notices import show_doubt, show_error
 from ui.app.serving import is_demo
@@ -16,7 +16,8 @@ from ui.workflows.readers import FETCHING, lacks_encoder, why_compact
 
 
 def show_model_choice(work: Workspace) -> None:
-    models = list(BUILT_IN) if is_demo() else [CURRENT, *dict.fromkeys([*system_names(), *UNTRAINED])]
+    others = BUILT_IN if is_demo() else [*system_names(), *UNTRAINED]
+    models = list(dict.fromkeys([*[CURRENT] * (not is_demo()), SHIPPED_MODEL, COMPACT, *others]))
     untrained = set(UNTRAINED).difference(system_names())
     if work.model not in models:
         show_error(f"The model “{work.model}” is gone, so the current one is used.", "model")
@@ -26,6 +27,7 @@ def show_model_choice(work: Workspace) -> None:
         models,
         format_func=lambda name: f"{name} (not trained)" if name in untrained else name,
         help="Current is the model that was last promoted, and sortie the shipped one. "
+        "sortie-compact reads your words less well, and needs no download. "
         "The phrasebook is a fixed grammar, with no network. DCVED writes free text, and in sortie+dcved "
         "SORTIE computes its names and numbers.",
         **bound(work, "model"),

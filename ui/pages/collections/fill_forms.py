@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from engine.models.catalogue import CURRENT, model_names
+from engine.models.catalogue import COMPACT, CURRENT, model_names
 from engine.systems.describing import MOST_DESCRIPTIONS
 from engine.tables.choices import Choices
 from engine.tables.formats.detection import FORMATS
@@ -54,7 +54,7 @@ def show_fill_forms(collection: Collection) -> None:
         help="They stay out of every training snapshot. This cannot be undone.",
         **kept(f"{_GIVEN}test-split", False),
     )
-    models = [CURRENT, *model_names()]
+    models = list(dict.fromkeys([CURRENT, *model_names(), COMPACT]))
     with st.expander("Model and seed"), st.container(horizontal=True):
         model = st.selectbox("Model that suggests", models, **kept("fill-model", CURRENT, models))
         explanation = "For the model's sentences, and for a data set's sample."
