@@ -1,4 +1,8 @@
-"""A slot's programmes: drafted in floating point, then run exactly, cheapest first."""
+"""A slot's programmes: drafted in floating point, then run exactly, cheapest first.
+
+The costs are constants, set against Logic2Text's training split. Those of groups and time were set against the
+sentences in tests/engine/search/test_reports.py.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
