@@ -17,7 +17,7 @@ NOT_QUICK := tests/engine/models tests/engine/annotating/test_suggesting.py test
 run: .venv/.installed
 	$(BIN)/sortie app
 
-# Browser tests use the Chromium or Chrome on PATH (or in SORTIE_CHROMIUM), and are skipped without one.
+# Browser tests use SORTIE_CHROMIUM or what PATH has, and are skipped without one. chromium-headless-shell is quickest.
 test: .venv/.installed-dev
 	$(PYTEST)
 

@@ -1,3 +1,5 @@
+import compileall
+import gc
 import os
 import secrets
 import sys
@@ -17,6 +19,8 @@ os.environ["CUDA_VISIBLE_DEVICES"] = ""
 if "PYTEST_XDIST_WORKER" in os.environ:  # each has one core, and torch's threads would spin waiting for each other
     os.environ["OMP_NUM_THREADS"] = "1"
 
+gc.set_threshold(50_000)  # as the commands do: with torch loaded, a search for cycles is slow
+
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
 
@@ -28,6 +32,13 @@ Dove Cote,North,45,n/a,2019-03-01,0:30:15
 Elm Rise,East,80,410.25,2001-10-09,1:05:00
 Total,,845,"4,740.75",,
 """
+
+
+def pytest_configure(config):
+    """Where Python is told to write no bytecode, each process that a test starts would spend a second compiling."""
+    if not hasattr(config, "workerinput"):
+        for package in ("engine", "store", "train", "ui"):
+            compileall.compile_dir(config.rootpath / package, quiet=2)
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,8 @@
 """`python -m train RUN` trains or resumes a run, with neither the app nor the database."""
 
 import argparse
+import atexit
+import gc
 import sys
 from pathlib import Path
 
@@ -15,6 +17,9 @@ from train.systems.execution import label_run, train_run
 
 
 def main() -> int:
+    # Searching torch's objects for cycles, while they are imported and again at exit, takes seconds.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     parser = argparse.ArgumentParser("python -m train", description="Train or resume a run now, outside the queue.")
     parser.add_argument(
         "run", help="a run's name, its folder, or an exported zip file, which is unpacked beside itself"

@@ -19,6 +19,18 @@ from ui.app.serving import personal_link
 
 expect.set_options(timeout=PATIENCE)
 
+# The shell has no window, tabs or services of its own to start for each context.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+FLAGS = (
+    # Without these Chromium emulates a GPU, which costs as much as all else that it does.
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    # Nothing leaves the machine. Playwright's routes could see to that, but they turn the cache off.
+    "--disable-background-networking",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+)
+
 
 @pytest.fixture(scope="session")
 def command():
@@ -28,12 +40,12 @@ def command():
 
 @pytest.fixture(scope="session")
 def browser():
-    names = (os.environ.get("SORTIE_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    names = (os.environ.get("SORTIE_CHROMIUM", ""), *BROWSERS)
     path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
 
 
 @pytest.fixture(scope="session")
@@ -64,14 +76,15 @@ def new_page(browser):
     """Pages that share no cookies. Fails the test on a script error, or on a request to anywhere but the app."""
     contexts, faults = [], []
 
+    def note_if_stray(request):
+        if "/planted" in request.url or "//127.0.0.1:" not in request.url:
+            faults.append(request.url)
+
     def opened(**options):
         contexts.append(context := browser.new_context(viewport={"width": 1440, "height": 1100}, **options))
         prepare(context)
         context.on("weberror", lambda error: faults.append(str(error.error)))
-        context.on("request", lambda request: "/planted" in request.url and faults.append(request.url))
-        context.route(
-            lambda url: "//127.0.0.1:" not in url, lambda route: (faults.append(route.request.url), route.abort())
-        )
+        context.on("request", note_if_stray)
         return context.new_page()
 
     yield opened

@@ -13,8 +13,13 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 PATIENCE = 60_000
-# An expander unfolds by script, whatever the styles say, and scrolls as it does.
-_NO_UNFOLDING = """{
+# Whatever moves is painted sixty times a second. An expander unfolds by script, and scrolls as it does.
+_NO_MOTION = """{
+  const still = new CSSStyleSheet();
+  still.replaceSync(`*, ::before, ::after {
+    animation-duration: 0s !important; animation-iteration-count: 1 !important; transition: none !important;
+  }`);
+  document.adoptedStyleSheets.push(still);
   const animate = Element.prototype.animate;
   Element.prototype.animate = function (frames) { return animate.call(this, frames, 0); };
 }"""
@@ -53,7 +58,7 @@ class _Runs:
 def prepare(context):
     """Lets the steps work in this context's pages."""
     context.set_default_timeout(PATIENCE)
-    context.add_init_script(_NO_UNFOLDING)
+    context.add_init_script(_NO_MOTION)
     context.on("page", lambda page: page.on("websocket", lambda socket: _runs.update({page: _Runs(socket)})))
 
 
