@@ -12,8 +12,7 @@ import numpy as np
 from engine.charts.chart import Axis, Chart, Kind, Level, Mark, Point
 from engine.charts.lists import Figures, Key, Mask, capitalised
 from engine.counting import counted
-from engine.profile.measures import floats
-from engine.tables.column import RowIndices, joint_codes
+from engine.tables.column import RowIndices, floats, joint_codes
 
 MOST_BARS = 15
 MOST_SERIES = 6

@@ -68,7 +68,7 @@ def doubts(steps: Sequence[Step], table: Table) -> Iterator[str]:
         if not isinstance(first, Cells):
             continue
         if operator in OVER_ROWS or (operator == "FILTER" and comparison in ORDERINGS):
-            yield from unlike_rows(step, table)
+            yield from unlike_rows(step, steps, table)
             for name in (name for row, name in likely_summaries(table).items() if row in first.rows):
                 yield f"The row “{name}” may sum up other rows. Mark it as a total, or choose that there are none."
         if first.column.style.season and (operator in EXTREMES or comparison in ORDERINGS):
@@ -229,8 +229,9 @@ def _unclear_match(column: Column, condition: Condition, operator: str, table: T
 
 
 def _mostly_blank(column: Column, table: Table) -> Iterator[str]:
-    if table.data_row_count - len(column.rows) > _MOST_BLANK * table.data_row_count:
-        yield f"Much of “{column.name}” is blank, and a blank may stand for the cell above it."
+    # A published table merges its repeated labels, and a copy keeps only the first.
+    if table.data_row_count - len(column.rows) > (0 if has_tiers(table) else _MOST_BLANK * table.data_row_count):
+        yield f"Some of “{column.name}” is blank, and a blank may stand for the cell above it."
 
 
 def tangles(column: Column) -> dict[str, str]:

@@ -5,10 +5,13 @@ import re
 import numpy as np
 
 from engine.lexicon.countries import countries
-from engine.profile.outlines import label_position
-from engine.tables.column import ABSENT
+from engine.lexicon.words import fold
+from engine.profile.outlines import has_tiers, label_position
+from engine.tables.column import ABSENT, Column, figures_of
+from engine.tables.layout.outline import OF_WHICH
+from engine.tables.layout.worded_rows import EVERYTHING
 from engine.tables.table import Table, per_table
-from engine.tables.totals.wholes import EVERYTHING, REGIONS
+from engine.tables.totals.wholes import PLACES, may_hold
 
 _SUMMARY = re.compile(
     r"turnout|majority|electorate|swing|(?:registered|eligible) (?:voters|electors)|career|overall|world(?:wide)?"
@@ -16,14 +19,15 @@ _SUMMARY = re.compile(
     r"|.* (?:totals?|average)|(?:\w+ )?win[-–]loss|titles\W+finals|year.end rank\w*|.*\(all .*\)|.*\bcountries\b.*"
     r"|(?:gross|net|operating|pre-?tax) (?:profit|income|loss|margin|pay)|ebitda"
     r"|(?:opening|closing|starting) (?:balance|float)|.*\b(?:brought|carried) forward|balance [bc]/[fd]"
-    r"|(?:remaining|rest of|all other) .+|nationwide|ensemble|全国|전국"
-    r"|e[ua][-_ ]?\d\d\b.*|eu\d\d_\d+|euro ?(?:area|zone).*|european union.*|oecd|(?:of which|dont|davon|darunter)\b.+"
-    r"|extras(?: \(.*\))?"
+    r"|(?:remaining|rest of|all other) .+|ensemble|全国|전국"
+    rf"|{OF_WHICH.pattern}.+"
+    r"|e[ua][-_ ]?\d\d\b.*|eu\d\d_\d+|euro ?(?:area|zone).*|european union.*|oecd|extras(?: \(.*\))?"
 )
 # Elsewhere in a table these are more often names, as Target is a shop's.
 _AT_THE_FOOT = re.compile(
     r"(?:\w+ )?(?:target|goal|budget|forecast|benchmark|limit|guideline|threshold)|remaining|balance|difference"
 )
+_ALL_OF = re.compile(r"all .+|(?:the )?(?:whole|entire) .+|\w+[- ]?wide|national")
 # A player's season at several teams, above its parts.
 _SEVERAL_TEAMS = re.compile(r"TOT|[234]TM")
 _MOST_BELOW_A_TOTAL = 2
@@ -35,14 +39,11 @@ def likely_summaries(table: Table) -> dict[int, str]:
     if table.choices.get("totals") is not None:
         return {}
     found = {row: next(filter(None, table.row(row)), "") for row in (*_below_the_only_total(table), *_bare_foot(table))}
-    is_laid_out, is_of_regions = table.columns[0].outline or table.columns[-1].path, REGIONS.search(table.title.lower())
     for column in (column for column in table.columns[: label_position(table) + 3] if column.type == "text"):
         for row in column.first_rows[-500:].tolist():
             name = str(column.value(row).key).rstrip(":")
             is_foot = row == column.rows[-1] and column is table.columns[0] and len(column.rows) > 3
-            is_country = is_of_regions and name in countries() and len(column.words) > 3
-            is_country = is_country and len(countries().intersection(column.words)) == 1
-            if (is_country or (is_laid_out and EVERYTHING.match(name))) and len(column.words) > 1:
+            if len(column.words) > 1 and _may_be_whole(table, column, row, name):
                 found |= dict.fromkeys(np.flatnonzero(column.codes == column.codes[row]).tolist(), column.texts[row])
             elif _SUMMARY.fullmatch(name) or (is_foot and _AT_THE_FOOT.fullmatch(name)):
                 # A name that repeats is a kind of row, unless it closes each section.
@@ -51,6 +52,34 @@ def likely_summaries(table: Table) -> dict[int, str]:
             elif _SEVERAL_TEAMS.fullmatch(column.texts[row]) and _repeats_above(table, row + 1):
                 found[row] = column.texts[row]
     return found
+
+
+def _may_be_whole(table: Table, column: Column, row: int, name: str) -> bool:
+    """Its label says so, or it alone is a country, or it stands at an end and is what the title is about."""
+    if column.outline:
+        labels, is_under = (
+            table.columns[label_position(table) % len(table.columns)].codes,
+            column.codes == column.codes[row],
+        )
+        if not np.isin(labels[is_under & (labels != ABSENT)], labels[~is_under]).any():
+            return False  # the rows under it are its own parts, and no totals of others
+    if has_tiers(table) and EVERYTHING.match(name):
+        return True
+    if len(column.words) < 4 or not (name in countries() or row in column.rows[[0, -1]]):
+        return False
+    title = f" {fold(table.title)} ".replace(",", " ")
+    is_country = name in countries() and len(countries().intersection(column.words)) == 1
+    if is_country and PLACES.search(title):
+        return True
+    if column.outline or row not in column.rows[[0, -1]] or (column.codes == column.codes[row]).sum() > 1:
+        return False
+    is_titled = f" {name} " in title and sum(f" {word} " in title for word in column.words[:500]) == 1
+    is_named = (
+        is_titled
+        or (is_country and has_tiers(table))
+        or (_ALL_OF.fullmatch(name) and not (" " in name and column.texts[row].istitle()))
+    )
+    return bool(is_named) and may_hold(figures_of(table.columns), row, column.rows[column.rows != row].tolist())
 
 
 def _repeats_above(table: Table, row: int) -> bool:

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.phrasebook.traits import traits
-from engine.profile.measures import floats, measures
-from engine.tables.column import Column, RowIndices, read_as
+from engine.profile.measures import measures
+from engine.tables.column import Column, RowIndices, floats, read_as
 from engine.tables.derived.quoting import quotable
 from engine.tables.table import Table, per_table
 
@@ -17,10 +17,13 @@ _TOTAL = re.compile(r"\b(?:sub)?totals?\b", re.IGNORECASE)
 _NEAR = 0.05
 
 
-def contradictions(table: Table, at: int, rows: RowIndices) -> Iterator[str]:
-    """Where a summary row is the total of just these rows, and has another figure than their sum."""
+def contradictions(table: Table, at: int, rows: RowIndices, is_exact: bool) -> Iterator[str]:
+    """Where a summary row is the total of just these rows, and has another figure than their sum.
+
+    A sum of rounded figures is good enough for a share, but it is not the figure that the table gives.
+    """
     column, wholes = table.columns[at], _wholes_around(table, at, rows)
-    if any(_adds_up(table, at, rows, whole) for whole in wholes):
+    if any(_adds_up(table, at, rows, whole, is_exact) for whole in wholes):
         return
     for whole in wholes:
         if _is_total_of(table, at, rows, whole):
@@ -70,10 +73,10 @@ def _is_total_of(table: Table, at: int, rows: RowIndices, whole: int) -> bool:
     return len(rows) > 1 and bool(is_near or 2 * sum(others) > len(others))
 
 
-def _adds_up(table: Table, at: int, rows: RowIndices, whole: int) -> bool:
+def _adds_up(table: Table, at: int, rows: RowIndices, whole: int, is_exact: bool = False) -> bool:
     figures = _figures(table)[at]
     gap = abs(np.nansum(figures[rows]) - figures[whole])
-    return bool(gap <= _rounding(table, at, rows) + 1e-12 * abs(figures[whole]))
+    return bool(gap <= (0 if is_exact else _rounding(table, at, rows)) + 1e-12 * abs(figures[whole]))
 
 
 def _rounding(table: Table, at: int, rows: RowIndices) -> float:

@@ -10,16 +10,17 @@ from engine.language.operators.series import margins, outcomes
 from engine.lexicon.concepts import unit_spellings, word_list
 from engine.lexicon.numbers import SCALES
 from engine.lexicon.times import MONTHS
-from engine.lexicon.words import fold, words_of
+from engine.lexicon.words import fold, singular, words_of
 from engine.phrasebook.notation import Tier
 from engine.profile.headers import PARTICIPLE, Header, headers
-from engine.profile.measures import floats, measures
+from engine.profile.measures import measures
+from engine.profile.outlines import has_tiers
 from engine.profile.pivots import added
 from engine.profile.roles import PLACINGS, can_own, distinct_share, roles, subject
 from engine.profile.rows import ENTRY, row_noun
 from engine.profile.timeline import TIME_WORDS, holds_periods, timeline
 from engine.tables.cells.dates import read_date
-from engine.tables.column import Column
+from engine.tables.column import Column, floats
 from engine.tables.table import Table, per_table
 
 _OCCASIONS = (TIME_WORDS - {"time"}) | frozenset("game round episode match race stage leg heat edition".split())
@@ -183,6 +184,9 @@ def _measure_traits(table: Table, position: int) -> set[str]:
     countable = header.form == "plural" and column.type == "number" and not percent
     count = countable and (unit in SCALES or (whole and not unit)) and header.concept.name not in ("income", "spending")
     count = count and not re.search(r"\b(sales|earnings|ratings|odds|costs|wages|assets|average|mean)\b", header.spoken)
+    # Under "All families" stands some figure for them, and expenditures are money.
+    is_of_all = has_tiers(table) and column.name.lower().startswith("all ")
+    count = count and not is_of_all and singular(header.spoken.split()[-1]) not in word_list("money")
     facts = {
         "count": count,
         "mass": header.form == "plural" and not count,

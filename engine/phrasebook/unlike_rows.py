@@ -9,11 +9,10 @@ import numpy as np
 from engine.language.kinds import Cells
 from engine.language.trace import Step
 from engine.phrasebook.stated_totals import are_parts, contradictions
-from engine.profile.measures import floats
 from engine.profile.outlines import has_tiers, label_position
 from engine.profile.pivots import added
 from engine.tables.cells.shapes import word_key
-from engine.tables.column import Column, RowIndices, read_as
+from engine.tables.column import Column, RowIndices, floats, read_as
 from engine.tables.column_types.row_units import lists_measures
 from engine.tables.derived.quoting import quotable, with_wholes
 from engine.tables.layout.headers import is_no_result
@@ -21,12 +20,13 @@ from engine.tables.table import Table, per_table
 
 _ADDING = re.compile(r"TOTAL|AVG|COUNT|MEDIAN|MOST|MODE|CORRELATION")
 _OF_LABELS = ("COUNT", "COUNT_BY", "MODE", "UNIQUE")
+_RATIOS = ("SHARE", "DIV", "GROWTH")
 _MOST_GROUPS = 200
 _OVERLAP = "The rows lie under different headings, which may count the same things again. "
 
 
-def unlike_rows(step: Step, table: Table) -> Iterator[str]:
-    """For a step that sets the cells of its first list against each other."""
+def unlike_rows(step: Step, steps: Sequence[Step], table: Table) -> Iterator[str]:
+    """For one of a programme's steps that sets the cells of its first list against each other."""
     cells, operator = step.inputs[0], step.node.operator
     assert isinstance(cells, Cells)
     rows = cells.rows % table.row_count
@@ -47,17 +47,19 @@ def unlike_rows(step: Step, table: Table) -> Iterator[str]:
     if is_of_figures and len(cells.rows) >= table.data_row_count / 2:
         yield from _beside_wholes(cells, operator, keys if isinstance(keys, Cells) else None, table)
     if is_of_figures and operator.startswith("TOTAL") and (table.summary_rows or has_tiers(table)):
-        yield from _unsound_sums(cells, groups, table)
+        yield from _unsound_sums(cells, groups, table, not any(own.node.operator in _RATIOS for own in steps))
 
 
-def _unsound_sums(cells: Cells, groups: RowIndices, table: Table) -> Iterator[str]:
-    at = next((at for at, own in enumerate(table.columns) if own.name == cells.column.name), None)
-    if at is None or table.columns[at].type != "number" or cells.rows.max(initial=0) >= table.row_count:
-        return
+def _unsound_sums(cells: Cells, groups: RowIndices, table: Table, is_exact: bool) -> Iterator[str]:
+    places = {own.name: at for at, own in enumerate(table.columns) if own.type == "number"}
+    names = cells.column.stack or [cells.column.name]
     for group in np.unique(groups[groups >= 0])[:_MOST_GROUPS].tolist():
-        rows = cells.rows[groups == group]
+        # In a stack of years, each year's sum is that of one of the table's columns.
+        blocks, rows = np.divmod(cells.rows[groups == group], table.row_count)
+        if np.ptp(blocks) or blocks[0] >= len(names) or (at := places.get(names[blocks[0]])) is None:
+            continue
         if quotable(table):
-            yield from contradictions(table, at, rows)
+            yield from contradictions(table, at, rows, is_exact)
         if has_tiers(table) and len(rows) > 1 and not divides_a_whole(table) and not are_parts(table, at, rows):
             yield (
                 "No total shows that the rows are parts of one whole, so they may count the same things again. "

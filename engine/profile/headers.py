@@ -249,7 +249,7 @@ def _split_unit(text: str) -> tuple[str, Unit]:
     for length in (2, 1):
         before, last = " ".join(words[:-length]), " ".join(words[-length:])
         marked = before.endswith(" in") or (fold(last) in ("min", "s", "h") and _TIMED.search(fold(before)))
-        is_initial = len(last) == 1 and last.isupper()  # "Super G"
+        is_initial = len(last) == 1 and (last.isupper() or re.fullmatch(rf"{re.escape(last)}\w+s", before))  # "Super G"
         if before and not is_initial and fold(before).split()[-1] not in ("per", "of", "to", "/"):
             if (marked or fold(last) not in _UNITS_ONLY_IN_BRACKETS) and (unit := _unit(last, before)):
                 return before.removesuffix(" in"), unit

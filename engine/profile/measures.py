@@ -5,7 +5,6 @@ from decimal import Decimal
 from typing import NamedTuple, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.language.operators.printing import FRACTION
 from engine.lexicon.concepts import word_list
@@ -17,7 +16,7 @@ from engine.profile.spreads import spreads
 from engine.profile.timeline import timeline
 from engine.profile.title import Unit, read_title, read_unit
 from engine.tables.choices import Combining
-from engine.tables.column import Column, read_as
+from engine.tables.column import Column, floats, read_as
 from engine.tables.table import Table, per_table
 
 _SAMPLE = 60
@@ -45,16 +44,6 @@ def measures(table: Table) -> dict[int, Measure]:
             combine = cast(Combining | None, chosen.get(at)) or _combining(table, at, unit, at in summed)
             found[at] = Measure(unit, combine, wholes.get(at, ()))
     return found
-
-
-def floats(column: Column, most: int | None = None) -> NDArray[np.float64]:
-    """Each row's amount, or NaN. These guide a guess or a plan, and never stand in a sentence."""
-    codes = column.codes[:most]
-    if most is not None:
-        known = len(column.amounts)
-        return np.array([float(column.amounts[code]) if 0 <= code < known else np.nan for code in codes.tolist()])
-    amounts = np.fromiter(map(float, column.amounts), np.float64, len(column.amounts))
-    return np.append(amounts, [np.nan] * (len(column.words) + 1))[codes]
 
 
 def _unit(table: Table, at: int) -> Unit:

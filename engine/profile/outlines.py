@@ -22,7 +22,11 @@ def _unit_line(table: Table, at: int) -> str:
 
 def stated_unit(table: Table, at: int) -> Unit:
     line = _unit_line(table, at)
-    return Unit(name="%") if _PERCENT.match(fold(line)) else read_unit(re.sub(r"^in |[()\[\]]", "", line))
+    return (
+        Unit(name="%")
+        if _PERCENT.match(fold(line))
+        else read_unit(re.sub(r"^(?:in |current |constant |\d{4} )+|[()\[\]]", "", line))
+    )
 
 
 def kind_and_owner(table: Table, at: int) -> tuple[str, str]:

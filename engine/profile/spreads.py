@@ -45,6 +45,9 @@ def _spread(table: Table, positions: range) -> Spread:
     periods = [_is_one_period(part) and read_period(part) for part in parts]
     # Changes "from 2009 to 2019" and "from 2018 to 2019" are no series, and the 1990s are no year.
     is_plain = not _PERIOD.search(shared) and not re.match(r"s\b", shared)
+    # Nor are 1500 m and 2000 m, after 500 m.
+    before, first = (re.split(r"\d+", table.columns[at].name) for at in (positions[0] - 1, positions[0]))
+    is_plain = is_plain and not (positions[0] and before == first and any(first))
     return Spread(
         positions, shared, parts, is_plain and all(periods) and len({own[0] for own in periods if own}) == len(parts)
     )

@@ -116,7 +116,10 @@ def _axes(table: Table, positions: tuple[int, ...]) -> list[Axis]:
     for step, programme in steps:
         cells = evaluate(programme, table, {})
         assert isinstance(cells, Cells)
-        if len(cells.column.amounts) > 1:
+        # 2016 and 2016–17 begin on one day, and are not one period.
+        if len(cells.column.amounts) > 1 and (
+            parts or len(cells.column.amounts) >= len(column.words) or column.amounts
+        ):
             axes.append(Axis(step, programme, cells.column, _complete(cells.column, step, axes)))
     return axes
 

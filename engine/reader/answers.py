@@ -115,7 +115,7 @@ def _answer(scope: Scope, way: Way, probability: float) -> Answer:
     outcome = execute(way.programme, table, slots)
     for step in outcome.steps:
         is_over_rows = step.node.operator in OVER_ROWS and isinstance(step.inputs[0], Cells)
-        if is_over_rows and (doubt := next(unlike_rows(step, table), "")):
+        if is_over_rows and (doubt := next(unlike_rows(step, outcome.steps, table), "")):
             raise SortieError("ambiguous", doubt)
     answer = Answer(probability, scope, way, outcome)
     if scope.scene.tokens[point.anchor].is_slot:

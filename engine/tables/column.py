@@ -21,6 +21,7 @@ CellType = Literal["number", "date", "duration", "text"]
 # A number itself, a date's day number, a duration's seconds, or folded text.
 Key = Decimal | str
 RowIndices = NDArray[np.intp]
+Floats = NDArray[np.float64]
 ABSENT = -1
 Derived = TypeVar("Derived")
 
@@ -174,6 +175,21 @@ def read_as(cell_type: CellType, text: str, style: Style) -> Key | None:
         parts = read_date(text, style.day_first)
         return style.day_number(parts) if parts else None
     return read_duration(text) if cell_type == "duration" else fold(text)
+
+
+def floats(column: Column, most: int | None = None) -> Floats:
+    """Each row's amount, or NaN. These guide a guess or a plan, and never stand in a sentence."""
+    if most is not None:
+        known, codes = len(column.amounts), column.codes[:most].tolist()
+        return np.array([float(column.amounts[code]) if 0 <= code < known else np.nan for code in codes])
+    # Words and ABSENT, which is -1, both land on NaN.
+    return np.append(np.asarray(column.amounts, float), [np.nan] * (len(column.words) + 1)).take(column.codes)
+
+
+def figures_of(columns: Sequence[Column], types: Sequence[CellType] = ("number",)) -> Floats:
+    """The floats of those that have these types, by row and then column."""
+    found = [floats(column) for column in columns if column.type in types]
+    return np.array(found).T if found else np.empty((len(columns[0].codes) if columns else 0, 0))
 
 
 def joint_codes(columns: Sequence[Column]) -> NDArray[np.intp]:

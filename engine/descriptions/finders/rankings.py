@@ -114,7 +114,7 @@ def _ranking(
     if is_second_clear:
         has_an_adjective = "est" in speak(measure.name).concept.wordings  # "the longest length"
         yield found("second_place", 0.08 if has_an_adjective else 0.2, [pair_fact(first, second)], [first, second])
-    if is_shared and count >= 7 and is_second_clear and amounts[2] != amounts[3]:
+    if is_shared and not measure.unit.is_percentage and count >= 7 and is_second_clear and amounts[2] != amounts[3]:
         are_apart = not any("," in name.text for name in (first, second, third))
         if are_apart and (held := amounts[:3].sum() / amounts.sum()) >= max(0.3, min(0.6, 5 / count)):
             yield found(

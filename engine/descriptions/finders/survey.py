@@ -19,14 +19,14 @@ from engine.lexicon.words import STOP_WORDS, singular, words_of
 from engine.phrasebook.likely_summaries import likely_summaries
 from engine.phrasebook.traits import traits
 from engine.profile.headers import PARTICIPLE, Header, headers, speak
-from engine.profile.measures import floats, measures
+from engine.profile.measures import measures
 from engine.profile.pivots import WEEKDAY, Field, Pivot, added, cells_of, tally
 from engine.profile.profile import determines, profile
 from engine.profile.roles import roles, subject
 from engine.profile.rows import ENTRY, KINDS_OF_NAME, row_noun
 from engine.profile.spreads import spreads
 from engine.profile.timeline import TIME_WORDS, Axis
-from engine.tables.column import RowIndices
+from engine.tables.column import RowIndices, floats
 from engine.tables.column_types.row_units import differs_by_row
 from engine.tables.table import Table
 from engine.tables.values import Value, text_value

@@ -1,10 +1,8 @@
 """From the cells of a table that has been found to its typed columns and its summary rows."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from difflib import get_close_matches
-
-import numpy as np
 
 from engine.errors import SortieError
 from engine.tables.choices import ROLES, TYPES, one_of
@@ -18,16 +16,7 @@ from engine.tables.grids.source import Source
 from engine.tables.layout.outline import Outline
 from engine.tables.layout.worded_rows import worded_summaries
 from engine.tables.table import Table
-from engine.tables.totals.footers import footer_rows
-from engine.tables.totals.sums import summed_rows
-from engine.tables.totals.wholes import (
-    MOST_ROWS,
-    crossed_rows,
-    likely_whole,
-    outlined_summaries,
-    parent_rows,
-    placed_wholes,
-)
+from engine.tables.totals import find_totals
 from engine.tables.values import fold
 
 
@@ -63,7 +52,7 @@ def typed_table(
     typed = columns_without(summary_rows)
     if choices.totals is None:
         columns = [column for column, _ in typed]
-        sums, guesses = _unworded_summaries(outline, columns, summary_rows)
+        sums, guesses = find_totals(outline, columns, summary_rows)
         if sums and len(sums) + len(summary_rows) < len(body):
             summary_rows = sorted([*summary_rows, *sums])
             typed = columns_without(summary_rows)
@@ -117,36 +106,6 @@ def _check_profile(table: Table) -> None:
         first, last = map(table.position, chosen.spread)
         if first >= last or len({column.type for column in table.columns[first : last + 1]}) > 1:
             raise SortieError("usage", "“spread” must be a run of columns of figures, from left to right.")
-
-
-def _unworded_summaries(
-    outline: Outline, columns: Sequence[Column], known: Sequence[int]
-) -> tuple[list[int], list[int]]:
-    """The summary rows besides the `known`, and the rows for which that is a guess, either way."""
-    body, own = outline.body, columns[len(outline.levels) :]
-    found = outlined_summaries(own, outline.parents, outline.of_which) if outline.parents else set()
-
-    def others(*skipped: Collection[int]) -> Sequence[int]:
-        if not any(skipped):
-            return range(len(body))
-        is_data = np.ones(len(body), bool)
-        is_data[[row for rows in skipped for row in rows]] = False
-        return list(np.flatnonzero(is_data).tolist())
-
-    found.update(crossed_rows(columns, others(known, found)))
-    if len(body) <= MOST_ROWS and (data := others(known, found)):
-        groups = [level.texts for level in outline.levels if level.kind == "group" and outline.headings]
-        found.update(placed_wholes(own, data, groups[0] if groups else ()))
-    sums, guesses = summed_rows(body.columns, own, sorted({*known, *found}))
-    if len(body) <= MOST_ROWS:
-        parents, perhaps = parent_rows(own, data := others(known, found, {*sums} - {*guesses}))
-        if any([row for row in data if not column.texts[row]] == perhaps for column in own[:3] if perhaps[1:]):
-            parents = perhaps  # they alone lack a label
-        sums, guesses = sorted({*sums, *parents}), sorted({*guesses, *perhaps} - {*parents})
-        if not (found or sums or guesses or {*known} - {*outline.headings}):
-            sums = guesses = [] if (whole := likely_whole(own, data)) is None else [whole]
-    footer = footer_rows(body, own, {*known, *sums} - {*guesses, *outline.headings}) if len(body) > 3 else []
-    return sorted({*sums, *footer, *found} - {*known}), [row for row in guesses if row not in footer]
 
 
 def _chosen_totals(source: Source) -> list[int]:

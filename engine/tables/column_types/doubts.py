@@ -18,9 +18,6 @@ _BOUNDED_NAME = re.compile(
     r"^(?:(?P<small>age|satisfaction|children)|hours worked|(?:household |annual )?income|salary|weight|height)"
     r"(?: \(.*)?$"
 )
-_DATE_NAME = re.compile(r"(?<!to )(?<![a-z])(?:date|datum|fecha|dob|timestamp|datetime)(?![a-z])|^(?:day|time)$")
-# 1954 to 2064, in the days that spreadsheets count.
-_SERIAL_DAYS = (20_000, 60_000)
 _COUNT_NAME = re.compile(
     r"population|people|attendance|count|quantity|einwohner|(?:passenger|visit|visitor|user|resident|inhabitant|vote"
     r"|order|unit|employee|student|customer|member|case|view|download|loan|ticket)s"
@@ -142,16 +139,6 @@ def swap_doubt(dates: Mapping[str, DateParts]) -> str:
     return (
         f"has “{swappable[0]}” beside “{typed[0]}”, so a spreadsheet may have swapped its day and month. "
         "Correct the dates, or choose the type date, to settle it."
-    )
-
-
-def serial_doubt(name: str, amounts: Mapping[str, Decimal]) -> str:
-    low, high = _SERIAL_DAYS
-    if not _DATE_NAME.search(fold(name)) or not all(low < amount < high for amount in amounts.values()):
-        return ""
-    return (
-        f"has “{next(iter(amounts))}”, which is read as a number but may be a spreadsheet's count of days. "
-        "Format such cells as dates, or choose the type number, to settle it."
     )
 
 

@@ -29,13 +29,13 @@ from engine.tables.column_types.doubts import (
     count_doubt,
     mark_doubt,
     power_doubt,
-    serial_doubt,
     sign_doubt,
     spelling_doubt,
     stray_doubt,
     survey_code_doubt,
     swap_doubt,
 )
+from engine.tables.column_types.serials import serial_doubt
 from engine.tables.values import NO_UNIT, CellType, Key
 
 _DIGIT = re.compile(r"\d")

@@ -112,7 +112,8 @@ def _is_another(above: Rows, below: Rows, is_apart: bool) -> bool:
     if not (_heads_figures(second) or (is_apart and is_headed)):
         return False
     # What stands above the first table is no table, and nor is the upper part of a header.
-    if not (_heads_figures(first) or (len(first) > 2 and len(filled(first[0])) > 2 and not _is_fields(first))):
+    is_list = len(filled(first[0])) > 2 or data_likeness(first[0], first[1:]) <= -1.5
+    if not (_heads_figures(first) or (len(first) > 2 and is_list and not _is_fields(first))):
         return False
     if names in first[:3] or repeats_names(names, first[0]):
         # The same header again goes on with the table, unless each part has a title of its own.

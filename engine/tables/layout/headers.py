@@ -16,11 +16,6 @@ SAMPLE = 40
 _MAX_GUESSED_ROWS = 6
 _LONGEST_UNIT = 11
 _WORDS_AFTER_A_YEAR = re.compile(r"(?:[12]\d{3} )?[^\W\d_]{3}")
-_HEADING_WORD = re.compile(
-    r"(?:\w+[_/])?(?:name|id|country|nation|region|state|city|town|team|club|player|athlete|item|product|model|method"
-    r"|system|category|type|group|class|title|label|year|month|date|age|size|branch|company|metric|measure|dataset)s?"
-    r"|task|total|sum|average|mean"
-)
 # What stands in for a result, and so names no column.
 _NO_RESULT = re.compile(r"dn[fsq]|ds?q|ret|wd|cancell?ed|postponed|absent|pending|closed", re.IGNORECASE)
 
@@ -60,7 +55,7 @@ def header_depth(rows: Sequence[Row]) -> Depth:
     below = [row for row in others if not repeats_names(row, top) and list(row) != list(top)]
     found = _first_row(top, below or others)
     if found.rows and len(top) > 1 and (likeness := data_likeness(top, below)) >= 0.5:
-        is_data = likeness >= 2 and not _HEADING_WORD.fullmatch(fold(top[0]))
+        is_data = likeness >= 2 and not _is_heading_word(top[0])
         return Depth(0, is_guess=likeness < 3) if is_data else Depth(1, is_guess=True)
     return found
 
@@ -232,7 +227,7 @@ def _first_row(top: Row, below: Sequence[Row]) -> Depth:
     if len(figures) > 1 and all(_is_whole_above_fractions(top, below, at) for at in figures if at not in names):
         return Depth(1)
     has_corner = not top[0] and all(row[0] for row in below if any(map(str.isdigit, row[-1][:1])))
-    if has_corner or any(_HEADING_WORD.fullmatch(fold(top[at])) for at in (*labels, *names)):
+    if has_corner or any(_is_heading_word(top[at]) for at in (*labels, *names)):
         return Depth(1)
     amounts = _amounts(top, figures)
     steps = {after - before for before, after in pairwise(amounts)}
@@ -245,6 +240,12 @@ def _first_row(top: Row, below: Sequence[Row]) -> Depth:
     rises = [_rises(_amounts(row, figures)) for row in (top, *below)]
     is_scale = len(amounts) > 2 and rises[0] and sum(rises[1:]) * 2 < len(below)
     return Depth(1, is_guess=True) if names and rises[0] else Depth(0, is_guess=is_scale)
+
+
+def _is_heading_word(cell: str) -> bool:
+    """Such as "Teams" or "user_id"."""
+    word = re.split("[_/]", fold(cell))[-1]
+    return not _HEADING_WORDS.isdisjoint((word, word.removesuffix("s")))
 
 
 def _case(cell: str) -> tuple[bool, bool]:

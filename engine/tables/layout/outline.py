@@ -18,10 +18,12 @@ Row = Sequence[str]
 # Longer tables are records, and not reports.
 MOST_OUTLINED = 5000
 _DEEPEST = 8
-_OF_WHICH = re.compile(
+OF_WHICH = re.compile(
     r"[-–•\s]*(?:of wh(?:ich|om)|o/w|thereof|davon|darunter|dont|di cui|waarvan|varav|heraf|de l[oa]s cuales)\b",
     re.IGNORECASE,
 )
+# Where spaces would be lost, people indent with these.
+_BULLETS = re.compile(r"(?:[-–—•·>→↳] ?|\.){2,}(?=[^\W\d])|[-–—•·>→↳] (?=[^\W\d])")
 _TOTAL = re.compile(TOTAL_WORDS, re.IGNORECASE)
 
 
@@ -60,6 +62,8 @@ def read_outline(corner: str, body: Rows, indents: Sequence[Sequence[int]]) -> O
     lines = lines if 2 * len(lines) <= len(rows) else {}
     place, steps = _indented_column(rows, indents, lines)
     labels = [row[place] or row[0] for row in rows]
+    if not any(steps) and not _BULLETS.match(labels[0]):
+        steps = [len(found[0]) if (found := _BULLETS.match(label)) else 0 for label in labels]
     of_which = _of_which(rows, labels, steps, figures)
     headings = _headings(body, rows, steps, lines)
     paths = _paths(labels, steps, headings, lines)
@@ -95,7 +99,7 @@ def _of_which(rows: Sequence[Row], labels: Sequence[str], steps: list[int], figu
     """The rows that say that they are some of the row above, which are indented under it in `steps`."""
     found, above = set(), 0
     for at, label in enumerate(labels):
-        if not at or not _OF_WHICH.match(label):
+        if not at or not OF_WHICH.match(label):
             above = at
             continue
         cells = [rows[row][place] for place in figures[-1:] for row in (at, above)]
@@ -148,7 +152,7 @@ def _indented_column(
 def _headings(body: Rows, rows: Sequence[Row], steps: Sequence[int], lines: Mapping[int, str]) -> set[int]:
     """Where one label with nothing beside it is seen to head rows, so do the others at its indent."""
     lone = [at for at, row in enumerate(rows[:-1]) if len(set(filled(row))) == 1 and any(row[:2]) and at not in lines]
-    found = {at for at in lone if steps[at + 1] > steps[at] or _OF_WHICH.match(rows[at][0])}
+    found = {at for at in lone if steps[at + 1] > steps[at] or OF_WHICH.match(rows[at][0])}
     found |= {at for at in lone if not any(rows[at][1:]) and (at - 1 in lines or (at == 0 and at + 1 in lines))}
     deepest = max((steps[at] for at in found), default=-1)
     return {*found, *(at for at in lone if steps[at] <= deepest), *heading_rows(body)} - {*lines}

@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 from engine.tables.cells.numbers import without_footnotes
 from engine.tables.cells.shapes import WORD, filled, is_missing, shape
 from engine.tables.grids.rows import Rows
-from engine.tables.layout.headers import is_no_result, repeats_names
+from engine.tables.layout.headers import SAMPLE, figure_columns, is_no_result, repeats_names
 from engine.tables.values import fold
 
 Row = Sequence[str]
@@ -18,8 +18,11 @@ _SUMMARY = re.compile(
     r"|(?:totale|totaal|totalt|total général|total general|(?:ins)?gesamt|(?:gesamt|zwischen)?summe):?"
     rf"|(?:{_OTHER_SCRIPTS}):?"
 )
+_SUBTOTAL = re.compile(r"grand totals?:?|sub[- ]?totals?\b.*|.* sub-?total:?")
 # One search finds every label that could name a total, here or by its figures.
-TOTAL_WORDS = rf"tota|gesamt|summe|{_OTHER_SCRIPTS}|\b(?:all|ensemble|overall|career|combined|sum)\b"
+TOTAL_WORDS = rf"{_OTHER_SCRIPTS}|(?:gesamt|summe|totaa?l[est]?|\b(?:all|ensemble|overall|career|combined|sum))\b"
+# A label that may stand for all its neighbours.
+EVERYTHING = re.compile(r"(?:all|both|overall|sum)\b(?!-| other| but| remaining)|totals?\b|.*\btotal$|persons$")
 _STATISTIC = re.compile(r"(?:sum|average|avg\.?|mean|median):?", re.IGNORECASE)
 # Alone these may be names, as Max is.
 _FURTHER_STATISTIC = re.compile(
@@ -42,7 +45,9 @@ def worded_summaries(names: Row, body: Rows) -> list[int]:
     labels = body.columns[0]
     searches = Rows(body.columns[:3]).for_each_column(lambda _, texts: texts.rows_with_words(TOTAL_WORDS))
     named = {at for rows in searches for at in rows}
-    totals = [at for at in named if _is_total(body[at], last=at == len(body) - 1)]
+    opening = [row for at, row in enumerate(body[:SAMPLE]) if at not in named]
+    figures = figure_columns([row[:3] for row in opening]) if named else []
+    totals = [at for at in named if _is_total(body[at], figures, at == len(body) - 1)]
     # "Total" in most rows is a category, and in a list of words it is a word.
     found = set(totals if len(totals) * 2 <= len(body) and len(names) > 1 else ())
     if len(names) > 1:
@@ -121,8 +126,9 @@ def _lone_headings(body: Rows) -> list[int]:
     lone = [at for at in lone if body.columns[0][at]]
     if not lone:
         return []
-    if len(body[0]) > 2 and lone[0] == 0 and len(lone) > 1 and all(b - a > 2 for a, b in pairwise(lone)):
-        return lone
+    if lone[0] == 0 and len(lone) > 1 and all(b - a > 2 for a, b in pairwise(lone)):
+        if len(body[0]) > 2 or len({body[at + 1][0] for at in lone}) == 1:
+            return lone
     others = [shape(row[0]) for row in body[:40] if any(row[1:])]
     among_figures = len(body[0]) > 2 and any(others) and WORD not in others
 
@@ -133,10 +139,10 @@ def _lone_headings(body: Rows) -> list[int]:
     return [at for at in worded if among_figures or body[at][0].endswith(":") or opens_group(at)]
 
 
-def _is_total(row: Row, last: bool) -> bool:
-    labels = [fold(without_footnotes(cell)) for cell in row[:3] if not is_missing(cell)]
-    if any(re.fullmatch(r"(?:sub[- ]?|grand )totals?:?|sub-?total\b.*|.* sub-?total:?", label) for label in labels):
+def _is_total(row: Row, figures: Sequence[int], is_last: bool) -> bool:
+    labels = {at: fold(without_footnotes(cell)) for at, cell in enumerate(row[:3]) if not is_missing(cell)}
+    if any(map(_SUBTOTAL.fullmatch, labels.values())):
         return True
-    # After another label, "Total" is more often a kind (of eclipse, say) than a sum.
-    numbered = len(labels) > 1 and last and labels[0].isdigit() and len(labels[0]) < 4
-    return any(_SUMMARY.fullmatch(label) for label in labels[: 1 + numbered])
+    # After another label, "Total" is more often a kind (of eclipse, say) than a sum, unless it stands among figures.
+    first = next((at for at, label in labels.items() if not (label.isdigit() and len(label) < 4 and is_last)), 0)
+    return any(_SUMMARY.fullmatch(label) for at, label in labels.items() if at == first or at in figures)

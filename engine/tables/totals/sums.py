@@ -13,15 +13,13 @@ from numpy.typing import NDArray
 
 from engine.tables.cells.numbers import without_footnotes
 from engine.tables.cells.shapes import is_missing
-from engine.tables.column import ABSENT, Column, RowIndices
+from engine.tables.column import ABSENT, Column, Floats, RowIndices, figures_of
 from engine.tables.grids.texts import Texts
-from engine.tables.layout.worded_rows import TOTAL_WORDS
+from engine.tables.layout.worded_rows import EVERYTHING, TOTAL_WORDS
 from engine.tables.values import fold
 
-Floats = NDArray[np.float64]
 Verdict = Literal["data", "total", "perhaps data", "perhaps total"]
 
-_HINT = re.compile(r"\b(?:totals?|all|overall|career|combined|sum|gesamt|summe|ensemble)\b", re.IGNORECASE)
 _WHOLE = re.compile(r"(?:All|all|[Oo]verall|OVERALL|[Cc]areer|CAREER|[Cc]ombined)(?: \(.*\))?:?")
 _TOTAL_OF = re.compile(r"totals?\b(?: for| of| in)?[-–:, ]*(.*)|(.*?)[-–:, ]*\btotals?:?")
 _LABEL_COLUMNS = 3
@@ -106,9 +104,7 @@ class _Figures:
 
     def __init__(self, columns: Sequence[Column]) -> None:
         self._columns, self._asked = columns, 0
-        # Words and ABSENT, which is -1, both land on NaN.
-        levels = [np.append(np.asarray(c.amounts, float), [np.nan] * (len(c.words) + 1)) for c in columns]
-        cells = np.array([level.take(column.codes) for level, column in zip(levels, columns, strict=True)]).T
+        cells = figures_of(columns, ("number", "duration"))
         self.present = ~np.isnan(cells)
         cells[~self.present] = 0
         self._cells: Floats = cells
@@ -170,10 +166,9 @@ def _hinted(cells: Sequence[Texts], columns: Sequence[Column], is_data: NDArray[
     """Rows with a label that could name a total."""
     found: dict[int, str] = {}
     for texts, column in reversed(list(zip(cells[:_LABEL_COLUMNS], columns, strict=False))):
-        labels = {row: texts[row] for row in texts.rows_with_words(TOTAL_WORDS) if is_data[row] and column.words}
-        rows = [row for row, label in labels.items() if len(label) < 60 and _HINT.search(label)]
+        rows = [row for row in texts.rows_with_words(TOTAL_WORDS) if is_data[row] and column.words]
         if len(rows) * 2 <= is_data.sum():
-            found.update({row: without_footnotes(labels[row]) for row in rows})
+            found.update({row: without_footnotes(texts[row]) for row in rows if len(texts[row]) < 60})
     return found
 
 
@@ -201,7 +196,8 @@ def _judge_hinted(label: str, fit: _Fit, at_edge: bool, columns: Sequence[Column
         return "total"
     total_of = _TOTAL_OF.fullmatch(fold(label))
     is_plain = bool(total_of and not total_of[1]) or _WHOLE.fullmatch(label) is not None
-    if fit.addends > 1 and (fit.digits > 2 or (fit.is_complete and (is_plain or total_of or _begins_all(label)))):
+    is_named = is_plain or total_of or EVERYTHING.match(fold(label))
+    if fit.addends > 1 and (fit.digits > 2 or (fit.is_complete and is_named)):
         return "perhaps data" if fit.is_slight and label.istitle() and not is_plain else "total"
     if is_plain and fit.is_complete:
         return "total"  # of a group with one row
@@ -210,14 +206,10 @@ def _judge_hinted(label: str, fit: _Fit, at_edge: bool, columns: Sequence[Column
         return "total"  # perhaps of rates, which do not add up
     if has_other_words and label.lower() in ("total", "all"):
         return "data"  # beside a name, and no sum, it is a kind of thing
-    if fit.is_near and (is_plain or (at_edge and (total_of or _begins_all(label)))):
+    if fit.is_near and (is_plain or (at_edge and is_named)):
         # Capitals make a name of it.
         return "total" if is_plain else "perhaps data" if label.istitle() else "perhaps total"
     return "data"
-
-
-def _begins_all(label: str) -> bool:
-    return re.match(r"all \w+$|sum\b|overall\b", label, re.IGNORECASE) is not None
 
 
 def _judge_plain(fit: _Fit, has_no_words: bool | None, is_last: bool, is_first: bool) -> Verdict:

@@ -92,7 +92,7 @@ def test_doubtful_cells_make_the_column_text(cells):
         (["1.5", "2.5", "3.5", "4.5"], "1..5", "number", 4.5),
         (["1 kg", "2 kg", "3 kg", "4 kg"], "5", "number", 5),
         ([f"2021-03-0{day}" for day in range(1, 5)], "2021-02-31", "date", "2021-03-04"),
-        ([f"2{day}/03/2021" for day in range(1, 5)], "44256", "date", "24/03/2021"),
+        ([f"2{day}/03/2021" for day in range(1, 5)], "99256", "date", "24/03/2021"),
         ([f"{day} May 2021" for day in range(1, 5)], "9 May", "date", "4 May 2021"),
         (["1:05", "1:10", "2:00", "0:58"], "1:75", "duration", "2:00"),
     ],
@@ -284,8 +284,33 @@ def test_a_fraction_among_percentages_is_a_doubt():
     assert "one unit" in column_of("45%", "0.3", "12%").columns[1].doubt
 
 
-def test_a_spreadsheets_day_numbers_are_a_doubt_only_under_the_name_of_a_date():
-    for name in ("Harvest date", "Day", "Time", "Order timestamp"):
+@pytest.mark.parametrize(
+    ("name", "cells", "is_doubt"),
+    [
+        ("Fällig", "45301 45322 44910", True),
+        ("Due", "45301.5 45322.25 44910", True),
+        ("Opened", "31048 44197", True),
+        ("Due", "45301 21322 44910", False),
+        ("Raised", "45300 38000 44910", False),
+        ("Raised", "45,301 45,322 44,910", False),
+        *((name, "45301 45322 44910", False) for name in ("Salary", "Attendance", "Order no", "Visits", "2019")),
+    ],
+)
+def test_day_numbers_in_a_narrow_band_are_a_doubt_unless_the_name_says_what_they_are(name, cells, is_doubt):
+    assert bool(column_of(*cells.split(), name=name).doubts) == is_doubt
+
+
+def test_day_numbers_are_dates_by_choice_or_among_dates():
+    text = "Shop,Opened\nAsh,44197\nElm,43831.5\n"
+    assert list(parse_table(text, types={"Opened": "date"}).columns[1].texts) == ["2021-01-01", "2020-01-01 12:00:00"]
+    assert not parse_table(text, types={"Opened": "number"}).doubts
+    mixed = parse_table(f"{text}Oak,2020-06-30\n")
+    assert (run(mixed, "SELECT(<Shop>, ARGMAX(<Opened>))").value, mixed.doubts) == ("Ash", [])
+    assert column_of("2020-06-30", "2020-07-30", "90210").columns[1].type == "text"
+
+
+def test_a_spreadsheets_day_numbers_are_a_doubt_under_the_name_of_a_date():
+    for name in ("Harvest date", "Day", "Time", "Order timestamp", "Opened"):
         assert "count of days" in column_of("45852", "45871", name=name).columns[1].doubt
     for name in ("Sales to date", "Visits a day", "Time (ms)"):
         assert not column_of("45852", "45871", name=name).doubts

@@ -16,10 +16,14 @@ def test_a_count_must_be_the_stated_total(stated, is_proved):
     assert (verdict(table, "There are 120 goats in total.") == "supported") == is_proved
 
 
-@pytest.mark.parametrize(("stated", "is_proved"), [("12.1", True), ("12.4", False)])
-def test_an_amount_may_differ_by_its_rounding(stated, is_proved):
+@pytest.mark.parametrize(
+    ("stated", "total", "share"),
+    [("12.0", "supported", "supported"), ("12.1", "unknown", "supported"), ("12.4", "unknown", "unknown")],
+)
+def test_a_sum_of_rounded_amounts_gives_a_share_but_is_not_their_total(stated, total, share):
     table = f"Farm,Revenue / Ash,5.5 / Elm,4.1 / Oak,2.4 / Total,{stated}"
-    assert (verdict(table, "The total revenue is 12.") == "supported") == is_proved
+    assert verdict(table, "The total revenue is 12.") == verdict(table, f"The total revenue is {stated}.") == total
+    assert verdict(table, "Ash has the highest revenue, at 5.5, or 46% of the total.") == share
 
 
 @pytest.mark.parametrize(("stated", "is_proved"), [(96, True), (97, False)])
