@@ -5,7 +5,7 @@ Each is a ruling on an item of a closed collection, so exports, imports, backups
 
 from sqlalchemy import select
 
-from engine.annotating.suggesting import suggestion_of
+from engine.annotating.suggesting.suggestions import suggestion_of
 from engine.descriptions.description import Description
 from engine.tables.table import Table
 from engine.tables.values import fold

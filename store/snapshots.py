@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from sqlalchemy import func, select
 
-from engine.annotating.reasons import MISREAD
+from engine.annotating.annotation import MISREAD
 from engine.annotating.soundness import review
 from engine.descriptions.selectors.features import mark
 from engine.descriptions.training_data import Example, Rejection, Snapshot, Split, write_snapshot

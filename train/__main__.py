@@ -7,12 +7,11 @@ import sys
 from pathlib import Path
 
 from engine.errors import SortieError
-from train.runs.log import echoing
+from train.runs.control import STOPPED, stopping_on_signals
 from train.runs.portable.importing import settle_in, unpack_beside
 from train.runs.processes import is_one_of_several, rank
-from train.runs.progress import EARLY_STAGES
+from train.runs.records import EARLY_STAGES, echoing
 from train.runs.run import Run
-from train.runs.stopping import STOPPED, stopping_on_signals
 from train.systems.execution import label_run, train_run
 
 

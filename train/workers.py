@@ -5,7 +5,7 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
@@ -17,6 +17,8 @@ from engine.errors import SortieError
 _MOST_WORKERS = 16
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+
+Report = Callable[[int, int], None]
 
 
 def usable_cores() -> int:
@@ -55,3 +57,14 @@ def _follow_parent() -> None:
     os.environ["OMP_NUM_THREADS"] = "1"  # each has one core
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def in_chunks(
+    work: Callable[[Sequence[Job]], list[Result]], parts: Sequence[Job], size: int, workers: int, report: Report
+) -> Iterator[Result]:
+    """`work` gives a result for each part of a chunk. `report` hears how many are done, of how many."""
+    chunks = [parts[at : at + size] for at in range(0, len(parts), size)]
+    report(0, len(parts))
+    for done, results in enumerate(in_workers(work, chunks, min(workers, len(chunks) // 3)), 1):
+        yield from results
+        report(min(done * size, len(parts)), len(parts))

@@ -14,8 +14,8 @@ from benchmarks.ablations.trials import BETA
 from engine import check
 from engine.descriptions.description import Description
 from engine.descriptions.training_data import Snapshot, read_snapshot
-from engine.evaluation.accuracy import Score
-from engine.metrics.agreement import Figure
+from engine.evaluation.accuracy import EntityScore
+from engine.metrics.agreement import Statistic
 from engine.metrics.bleu import sentence_bleu
 from engine.metrics.resampling import estimate, ratio, resampled_totals
 from engine.models.folder import load_network
@@ -56,14 +56,14 @@ def depth(description: Description) -> int:
     return max(depths.values())
 
 
-def _accuracy(scored: Iterable[Score]) -> dict[str, Any]:
+def _accuracy(scored: Iterable[EntityScore]) -> dict[str, Any]:
     by_table: dict[str, list[int]] = {}
     for score in scored:
         right, slots = by_table.get(score.example.table_id, (0, 0))
         by_table[score.example.table_id] = [right + score.right, slots + score.slots]
     terms = np.array(list(by_table.values()), float).reshape(-1, 2)
     right, slots = terms.sum(0).astype(int).tolist()
-    found = estimate(Figure(right / slots if slots else None), ratio(resampled_totals(terms)), len(terms))
+    found = estimate(Statistic(right / slots if slots else None), ratio(resampled_totals(terms)), len(terms))
     return {"right": right, "slots": slots, "interval": found.interval and [round(end, 4) for end in found.interval]}
 
 

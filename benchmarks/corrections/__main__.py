@@ -9,8 +9,7 @@ from pathlib import Path
 
 from benchmarks.corrections.examples import ScoredSplit
 from benchmarks.corrections.experiment import ARMS, Experiment, Point
-from benchmarks.corrections.figures import lines, measure
-from benchmarks.corrections.plot import figure
+from benchmarks.corrections.figures import figure, lines, measure
 from benchmarks.pictures import save_picture
 from engine.files import write_json
 

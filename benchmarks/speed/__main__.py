@@ -13,7 +13,7 @@ from pathlib import Path
 
 import torch
 
-from benchmarks.speed import columns, describing, guests, rows, starting, stepping, tabs
+from benchmarks.speed import describing, guests, sizes, starting, stepping, tabs
 from benchmarks.speed.figure import HEADING, Figure
 
 
@@ -28,8 +28,8 @@ def hardware() -> str:
 def main() -> None:
     parts: dict[str, Callable[[], Iterable[Figure]]] = {
         "describing": lambda: describing.figures(options.tables, options.count),
-        "rows": lambda: rows.figures(options.rows, options.repeats),
-        "columns": lambda: columns.figures(options.columns, options.repeats),
+        "rows": lambda: sizes.row_figures(options.rows, options.repeats),
+        "columns": lambda: sizes.column_figures(options.columns, options.repeats),
         "stepping": lambda: stepping.figures(options.rows, options.picture),
         "starting": lambda: starting.figures(options.repeats),
         "tabs": lambda: tabs.figures(options.tabs, options.clicks),

@@ -1,10 +1,15 @@
-"""One line of the speed table, and the stopwatch."""
+"""One line of the speed table, the stopwatch, and a made-up table of any length to time things on."""
 
 import time
 from collections.abc import Callable
+from datetime import date, timedelta
+from random import Random
 from typing import NamedTuple
 
 HEADING = "| Measure | Sortie | Against | Ratio | Target |\n|---|---|---|---|---|"
+
+_REGIONS = ("North", "South", "East", "West")
+_PRODUCTS = ("Bread", "Cheese", "Coffee", "Honey", "Olives", "Pasta", "Rice", "Tea")
 
 
 class Figure(NamedTuple):
@@ -36,3 +41,13 @@ def duration(seconds: float) -> str:
 
 def megabytes(size: float) -> str:
     return f"{size / 1e6:.1f} MB"
+
+
+def sales_csv(rows: int, seed: int = 0) -> bytes:
+    random = Random(seed)
+    lines = ["Shop,Region,Product,Orders,Revenue,Staff,Opened"]
+    for row in range(rows):
+        names = f"Shop {row:06}x,{random.choice(_REGIONS)},{random.choice(_PRODUCTS)}"
+        figures = f"{random.randint(1, 500)},{random.uniform(10, 90_000):.2f},{random.randint(2, 40)}"
+        lines.append(f"{names},{figures},{date(2015, 1, 1) + timedelta(random.randrange(3000))}")
+    return "\n".join(lines).encode()

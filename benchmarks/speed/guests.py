@@ -13,8 +13,7 @@ import psutil
 from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.pictures import chromium
-from benchmarks.speed.figure import Figure, megabytes
-from benchmarks.speed.sales import sales_csv
+from benchmarks.speed.figure import Figure, megabytes, sales_csv
 
 _FIRST, _ROWS = 5, 170_000
 _PATIENCE = 600_000

@@ -8,10 +8,9 @@ from statistics import median
 
 from playwright.sync_api import Page
 
-from benchmarks.editing import lap
-from benchmarks.speed.figure import Figure, duration
-from benchmarks.speed.sales import sales_csv
+from benchmarks.speed.figure import Figure, duration, sales_csv
 from benchmarks.speed.visiting import Visited
+from benchmarks.workbench.editing import lap
 
 _SHORT = 100
 _ROUNDS = 4

@@ -8,8 +8,7 @@ from statistics import median
 
 from playwright.sync_api import Page
 
-from benchmarks.speed.figure import Figure, duration, megabytes
-from benchmarks.speed.sales import sales_csv
+from benchmarks.speed.figure import Figure, duration, megabytes, sales_csv
 from benchmarks.speed.visiting import Visited
 from engine.studies.importing import Written
 from engine.studies.pool import pool_of_files

@@ -8,8 +8,8 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 import engine
-from benchmarks.editing import serving
 from benchmarks.pictures import chromium
+from benchmarks.workbench.editing import serving
 from store import Store
 from store.drafts import keep_draft
 

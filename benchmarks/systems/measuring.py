@@ -9,8 +9,7 @@ from engine.files import write_json
 from train import Run
 from train.scoring.benchmark import Benchmark
 from train.scoring.outputs import read_outputs
-from train.scoring.rows import GIVEN, TABLE_ONLY
-from train.scoring.scores import score
+from train.scoring.scores import GIVEN, TABLE_ONLY, score
 from train.scoring.writing import Writing
 
 FACTS = ".facts.json"

@@ -10,8 +10,17 @@ from benchmarks.systems.measuring import FACTS, RELEASED_OUTPUTS
 from benchmarks.systems.trials import TRIALS
 from engine.files import write_json
 from train.scoring.outputs import FAULTS
-from train.scoring.rows import GIVEN, OURS, PRINTED_FIGURES, RELEASED, RESULTS, SCORES_FORMAT, TABLE_ONLY, printed_rows
-from train.scoring.scores import FIGURES
+from train.scoring.scores import (
+    FIGURES,
+    GIVEN,
+    OURS,
+    PRINTED_FIGURES,
+    RELEASED,
+    RESULTS,
+    SCORES_FORMAT,
+    TABLE_ONLY,
+    printed_rows,
+)
 from train.scoring.writing import FIRST, OFFERED, ORACLE_BLEU, ORACLE_ENTAILMENT, PICKS, SCORED
 
 PAGE = Path(__file__).parents[2] / "docs" / "results.md"

@@ -19,19 +19,19 @@ NO_OVERLAP = "No item has answers from two people, so there is no agreement to m
 _VERDICTS = ("gold", "draft", "rejected", "inexpressible")
 
 
-class Measure(NamedTuple):
+class Aspect(NamedTuple):
     label: str
     meaning: str
 
 
 MEASURES = {
-    "verdict": Measure("Verdict", "Both found it gold, a draft, rejected or inexpressible. Over all pairs."),
-    "slots": Measure("Slots", "They marked the same words as slots. Over pairs of gold answers."),
-    "programmes": Measure("Programme text", "Every slot has the same programme. Over gold pairs with a slot."),
-    "behaviour": Measure("Programme behaviour", "Every slot gives the same values on altered tables too. Same pairs."),
-    "claim": Measure("Claim", "Both gave a claim, and the two behave alike. Over gold pairs with a claim."),
-    "order": Measure("Order", "The same order. Over gold pairs with the same two or more slots."),
-    "free_order": Measure("Order, given a choice", "The same, where each one's programmes allow several orders."),
+    "verdict": Aspect("Verdict", "Both found it gold, a draft, rejected or inexpressible. Over all pairs."),
+    "slots": Aspect("Slots", "They marked the same words as slots. Over pairs of gold answers."),
+    "programmes": Aspect("Programme text", "Every slot has the same programme. Over gold pairs with a slot."),
+    "behaviour": Aspect("Programme behaviour", "Every slot gives the same values on altered tables too. Same pairs."),
+    "claim": Aspect("Claim", "Both gave a claim, and the two behave alike. Over gold pairs with a claim."),
+    "order": Aspect("Order", "The same order. Over gold pairs with the same two or more slots."),
+    "free_order": Aspect("Order, given a choice", "The same, where each one's programmes allow several orders."),
 }
 
 
@@ -75,7 +75,7 @@ class _Pair(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Figures:
+class AgreementFigures:
     items: int
     shares: Mapping[str, Share]
     verdicts: metrics.Agreement
@@ -88,13 +88,13 @@ class Figures:
 
 
 @dataclass(frozen=True)
-class Agreement:
+class AnnotatorAgreement:
     answered_items: int
-    overall: Figures
+    overall: AgreementFigures
     # Pairs in which both saw the suggestion, and in which neither did.
-    shown: Figures
-    hidden: Figures
-    by_people: Mapping[tuple[str, str], Figures]
+    shown: AgreementFigures
+    hidden: AgreementFigures
+    by_people: Mapping[tuple[str, str], AgreementFigures]
 
     @property
     def reason(self) -> str:
@@ -112,7 +112,7 @@ class Agreement:
         }
 
 
-def agreement(judgements: Iterable[Judgement], likeness: Likeness) -> Agreement:
+def agreement(judgements: Iterable[Judgement], likeness: Likeness) -> AnnotatorAgreement:
     by_item: dict[int, list[Judgement]] = defaultdict(list)
     for judgement in judgements:
         by_item[judgement.item].append(judgement)
@@ -125,7 +125,7 @@ def agreement(judgements: Iterable[Judgement], likeness: Likeness) -> Agreement:
     for pair in pairs:
         names = pair.first.author, pair.second.author
         by_people[min(names), max(names)].append(pair)
-    return Agreement(
+    return AnnotatorAgreement(
         len(by_item),
         _figures(pairs),
         _figures([pair for pair in pairs if pair.first.saw_suggestion and pair.second.saw_suggestion]),
@@ -134,7 +134,7 @@ def agreement(judgements: Iterable[Judgement], likeness: Likeness) -> Agreement:
     )
 
 
-def _figures(pairs: Sequence[_Pair]) -> Figures:
+def _figures(pairs: Sequence[_Pair]) -> AgreementFigures:
     verdicts: dict[int, dict[str, str]] = defaultdict(dict)
     for first, second, _ in pairs:
         verdicts[first.item] |= {first.author: first.verdict, second.author: second.verdict}
@@ -143,7 +143,7 @@ def _figures(pairs: Sequence[_Pair]) -> Figures:
         found = [pair.findings[name] for pair in pairs if name in pair.findings]
         shares[name] = Share(found.count(True), len(found) - found.count(None), found.count(None))
     counts = metrics.count_matrix((given.values() for given in verdicts.values()), _VERDICTS)
-    return Figures(len(verdicts), shares, metrics.agreement(counts))
+    return AgreementFigures(len(verdicts), shares, metrics.agreement(counts))
 
 
 def _findings(first: Judgement, second: Judgement, likeness: Likeness) -> Iterator[tuple[str, bool | None]]:

@@ -1,14 +1,33 @@
-"""One sentence with its slots, their programmes, their order and its claim, finished or not."""
+"""The workbench's records: an annotation, the suggestion that an item arrives with, and reasons to reject it."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 from engine.descriptions.description import Description
 from engine.errors import SortieError
 from engine.text.template import MAX_SLOTS, Template
+
+WEAK_LABELS = "weak labels"
+Lesson = Literal["failure", "disagreement", "uncertain", "confident"]
+LESSONS: dict[Lesson, str] = {
+    "failure": "No programme was found for some of it, or what was found is not sound.",
+    "disagreement": "The programmes that were found for it disagree.",
+    "uncertain": "The model is unsure of its programmes.",
+    "confident": "The suggestion is probably right.",
+}
+
+FALSE = "The sentence is false of the table"
+SENSELESS = "The sentence makes no sense"
+TRIVIAL = "The sentence is trivial, or a repeat"
+# The only one that says nothing against the sentence.
+MISREAD = "The table is misread"
+REASONS = (FALSE, SENSELESS, TRIVIAL, MISREAD)
+UNWANTED = "I do not want sentences like it"
+# On the Describe page, a misread table is put right instead.
+REASONS_ON_SIGHT = (UNWANTED, TRIVIAL, SENSELESS, FALSE)
 
 
 @dataclass(frozen=True)
@@ -61,3 +80,21 @@ class Annotation:
         if len(names) > MAX_SLOTS:
             raise SortieError("limit", f"A sentence has at most {MAX_SLOTS} slots.")
         return found
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    annotation: Annotation
+    # The sentence as it arrived.
+    sentence: str
+    # Who suggested it: a model's name, WEAK_LABELS, or nobody.
+    model: str | None = None
+    # Other programmes that were considered for each slot, likeliest first.
+    rivals: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # Why correcting it would teach the model something, and how much, from 0 to 1.
+    lesson: Lesson = "confident"
+    priority: float = 0.0
+    # Its logic type, where that is known.
+    logic: str | None = None
+    # The errors that a study's raters marked in it, in words.
+    marks: Sequence[str] = ()

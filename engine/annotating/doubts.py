@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import starmap
 
-from engine.annotating.coincidences import coincidences
+from engine.annotating.annotation import Suggestion
 from engine.annotating.soundness import SENTENCE, Problem, Review
-from engine.annotating.suggestion import Suggestion
+from engine.annotating.suggesting.coincidences import coincidences
 from engine.language.checker import columns_used
 from engine.profile.roles import roles
 from engine.search.sentence import Grounds

@@ -23,7 +23,7 @@ from engine.tables.values import Value, fold
 from engine.text.template import Template
 
 
-class Score(NamedTuple):
+class EntityScore(NamedTuple):
     example: Example
     gold: Description
     # As the system wrote it, with free choices of its own. None if it wrote nothing.
@@ -37,7 +37,7 @@ class Score(NamedTuple):
     has_gold_programmes: bool
 
 
-def entity_accuracy(system: System, gold: Snapshot, seed: int = 0) -> Iterator[Score]:
+def entity_accuracy(system: System, gold: Snapshot, seed: int = 0) -> Iterator[EntityScore]:
     """For each example that has a slot, by its first suite. Neither the phrasebook nor the verifier helps."""
     for example in gold.examples:
         if example.entities and example.suites:
@@ -48,7 +48,7 @@ def entity_accuracy(system: System, gold: Snapshot, seed: int = 0) -> Iterator[S
             yield by_value(found) if getattr(system, "picks_entities", False) else found
 
 
-def score(table: Table, example: Example, written: Description | None) -> Score:
+def score(table: Table, example: Example, written: Description | None) -> EntityScore:
     gold = fill(table, example.template, example.suites[0], list(example.suites[0]))
     wanted = {slot.name: slot.outcome for slot in gold.slots if slot.outcome}
     results = {name: outcome.result for name, outcome in wanted.items()}
@@ -65,10 +65,10 @@ def score(table: Table, example: Example, written: Description | None) -> Score:
     slots = len(wanted) - len(chosen)
     can_choose = all(name in trees and _can_give(trees[name], wanted[name], known) for name in chosen)
     is_gold = all(name in trees and _canonical(trees[name]) == _canonical(wanted[name].tree) for name in wanted)
-    return Score(example, gold, written, right, slots, right == slots and can_choose, is_gold)
+    return EntityScore(example, gold, written, right, slots, right == slots and can_choose, is_gold)
 
 
-def by_value(found: Score) -> Score:
+def by_value(found: EntityScore) -> EntityScore:
     """A model without the programmer picks every entity, so its picks must count."""
     pairs = zip(found.gold.slots, found.written.slots if found.written else (), strict=False)
     texts = [(a.outcome.text, b.outcome.text) for a, b in pairs if a.outcome and b.outcome and not a.is_choice]

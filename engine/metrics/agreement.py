@@ -6,7 +6,8 @@ shares over every rated item (Gwet's generalisation of Fleiss' kappa), so nothin
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from itertools import combinations
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -27,9 +28,12 @@ ONE_CATEGORY = "Only one score is known to be on the scale, so agreement cannot 
 # Landis and Koch (1977), by each band's upper end.
 _BANDS = ((0.2, "slight"), (0.4, "fair"), (0.6, "moderate"), (0.8, "substantial"), (1.0, "almost perfect"))
 
+# What two spans need in common to be the same error.
+Matching = Literal["overlap", "words", "words_and_category"]
+
 
 @dataclass(frozen=True)
-class Figure:
+class Statistic:
     """A statistic, or None and the reason why it is undefined."""
 
     value: float | None
@@ -38,10 +42,10 @@ class Figure:
 
 @dataclass(frozen=True)
 class Agreement:
-    fleiss_kappa: Figure
-    alpha_ordinal: Figure
-    raw_agreement: Figure
-    gwet_ac1: Figure
+    fleiss_kappa: Statistic
+    alpha_ordinal: Statistic
+    raw_agreement: Statistic
+    gwet_ac1: Statistic
     items: int
     """With at least one rating."""
     shared_items: int
@@ -49,8 +53,8 @@ class Agreement:
     ratings: int
 
     @property
-    def figures(self) -> dict[str, Figure]:
-        return {name: value for name, value in vars(self).items() if isinstance(value, Figure)}
+    def figures(self) -> dict[str, Statistic]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, Statistic)}
 
     @property
     def reason(self) -> str:
@@ -80,14 +84,14 @@ def agreement(counts: ArrayLike) -> Agreement:
     sizes = matrix.sum(axis=1)
     tallies = int((sizes > 0).sum()), int((sizes > 1).sum()), int(sizes.sum())
     if not (sizes > 1).any():
-        undefined = Figure(None, NO_OVERLAP if sizes.any() else NO_RATINGS)
+        undefined = Statistic(None, NO_OVERLAP if sizes.any() else NO_RATINGS)
         return Agreement(undefined, undefined, undefined, undefined, *tallies)
     totals = kappa_terms(matrix).sum(axis=0)
     observed, shares = _observed_and_shares(totals)
     return Agreement(
         kappa_figure(totals),
         _ordinal_alpha(matrix[sizes > 1]),
-        Figure(float(observed)),
+        Statistic(float(observed)),
         _ac1(float(observed), shares),
         *tallies,
     )
@@ -114,16 +118,16 @@ def kappa_from_totals(totals: Floats) -> Floats:
         return np.where((shares > 0).sum(axis=-1) > 1, (observed - chance) / (1 - chance), np.nan)
 
 
-def kappa_figure(totals: Floats) -> Figure:
+def kappa_figure(totals: Floats) -> Statistic:
     """Kappa for one row of summed `kappa_terms`."""
     if not totals[0]:
-        return Figure(None, NO_OVERLAP)
+        return Statistic(None, NO_OVERLAP)
     kappa = float(kappa_from_totals(totals))
-    return Figure(None, NO_VARIATION) if np.isnan(kappa) else _in_range(kappa)
+    return Statistic(None, NO_VARIATION) if np.isnan(kappa) else _in_range(kappa)
 
 
-def _in_range(value: float) -> Figure:
-    return Figure(None, OUT_OF_RANGE) if abs(value) > 1 + 1e-9 else Figure(max(-1.0, min(value, 1.0)))
+def _in_range(value: float) -> Statistic:
+    return Statistic(None, OUT_OF_RANGE) if abs(value) > 1 + 1e-9 else Statistic(max(-1.0, min(value, 1.0)))
 
 
 def _observed_and_shares(totals: Floats) -> tuple[Floats, Floats]:
@@ -131,19 +135,47 @@ def _observed_and_shares(totals: Floats) -> tuple[Floats, Floats]:
     return totals[..., 1] / totals[..., 0], shares / shares.sum(axis=-1, keepdims=True)
 
 
-def _ac1(observed: float, shares: Floats) -> Figure:
+def _ac1(observed: float, shares: Floats) -> Statistic:
     if len(shares) < 2:
-        return Figure(None, ONE_CATEGORY)
+        return Statistic(None, ONE_CATEGORY)
     chance = float((shares * (1 - shares)).sum()) / (len(shares) - 1)
     return _in_range((observed - chance) / (1 - chance))
 
 
-def _ordinal_alpha(shared: Floats) -> Figure:
+def _ordinal_alpha(shared: Floats) -> Statistic:
     used = shared.sum(axis=0)
     if (used > 0).sum() < 2:
-        return Figure(None, NO_SHARED_VARIATION)
+        return Statistic(None, NO_SHARED_VARIATION)
     # The ordinal distance between two categories is the squared difference of their mid-ranks.
     ranks = used.cumsum() - used / 2
     distances = np.subtract.outer(ranks, ranks) ** 2
     observed = (((shared @ distances) * shared).sum(axis=1) / (shared.sum(axis=1) - 1)).sum()
-    return Figure(float(1 - observed * (used.sum() - 1) / (used @ distances @ used)))
+    return Statistic(float(1 - observed * (used.sum() - 1) / (used @ distances @ used)))
+
+
+class MarkedSpan(NamedTuple):
+    start: int
+    # Not included.
+    end: int
+    category: int
+
+
+def f1_terms(raters: Sequence[Sequence[MarkedSpan]], matching: Matching) -> tuple[int, int]:
+    """Over every two raters of one text: their spans that are matched, and all of their spans. The ratio is F1.
+
+    Each rater's spans are in order and do not overlap.
+    """
+    pairs = list(combinations(raters, 2))
+    return sum(2 * _matched(*pair, matching) for pair in pairs), sum(len(one) + len(other) for one, other in pairs)
+
+
+def _matched(one: Sequence[MarkedSpan], other: Sequence[MarkedSpan], matching: Matching) -> int:
+    """One to one, so that a span over the whole text does not agree with everything."""
+    if matching != "overlap":
+        parts = 2 if matching == "words" else 3
+        return len({span[:parts] for span in one} & {span[:parts] for span in other})
+    free = list(other)
+    for span in one:
+        if partner := next((each for each in free if each.start < span.end and span.start < each.end), None):
+            free.remove(partner)
+    return len(other) - len(free)

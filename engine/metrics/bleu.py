@@ -1,8 +1,13 @@
-"""Unsmoothed BLEU, as LogicNLG's script has it. The papers average that of each sentence."""
+"""BLEU, and how much the sentences about one table differ, with words lower-cased and split at white space.
+
+BLEU is unsmoothed, as LogicNLG's script has it. The papers average that of each sentence.
+"""
 
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from statistics import fmean
 
 # The published script's, a third rounded down included.
 _WEIGHTS = {1: 1.0, 2: 0.5, 3: 0.33, 4: 0.25}
@@ -33,3 +38,17 @@ def corpus_bleu(pairs: Iterable[tuple[str, Sequence[str]]], order: int) -> float
 
 def ngrams(words: Sequence[str], n: int) -> Counter[tuple[str, ...]]:
     return Counter(tuple(words[at : at + n]) for at in range(len(words) - n + 1))
+
+
+def distinct_2(sentences: Sequence[str]) -> float | None:
+    """The share of their bigrams that are different. None if they have none."""
+    bigrams = [bigram for sentence in sentences for bigram in pairwise(sentence.lower().split())]
+    return len(set(bigrams)) / len(bigrams) if bigrams else None
+
+
+def self_bleu(sentences: Sequence[str]) -> float | None:
+    """The mean BLEU-4 of each against the others. Lower is more varied. None unless there are two."""
+    said = [sentence for sentence in sentences if sentence.strip()]
+    if len(said) < 2:
+        return None
+    return fmean(sentence_bleu(sentence, said[:at] + said[at + 1 :], 4) for at, sentence in enumerate(said))

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from engine.metrics.agreement import NO_RATINGS, Figure, Floats
-from engine.metrics.resampling import Estimate, estimate, rate, resampled_totals
-from engine.metrics.significance import LEVEL, holm, paired_p_values
+from engine.metrics.agreement import NO_RATINGS, Floats, Statistic
+from engine.metrics.resampling import LEVEL, Estimate, estimate, holm, paired_p_values, rate, resampled_totals
 
 NO_STRENGTHS = "Strengths are undefined while some systems have no win or tie against the others."
 _MOST_STEPS = 200
@@ -74,7 +73,7 @@ def preferences(choices: Floats, systems: Sequence[str]) -> Preferences:
     found, resampled = bradley_terry(points.sum(axis=0)), bradley_terry(resampled_totals(points))
     reason = NO_STRENGTHS if len(both) else NO_RATINGS
     strengths = {
-        system: estimate(Figure(None, reason) if np.isnan(value) else Figure(value), resampled[:, at], len(both))
+        system: estimate(Statistic(None, reason) if np.isnan(value) else Statistic(value), resampled[:, at], len(both))
         for at, (system, value) in enumerate(zip(systems, found.tolist(), strict=True))
     }
     records = {system: _record(both[:, at].sum(axis=1)) for at, system in enumerate(systems)}

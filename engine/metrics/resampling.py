@@ -1,4 +1,7 @@
-"""Intervals from resampling whole tables. Ratings of one table are not independent, so a table is the unit."""
+"""Intervals, paired permutation tests and Holm's correction.
+
+Ratings of one table are not independent, so a table is the unit.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtrit
 
-from engine.metrics.agreement import NO_RATINGS, Figure, Floats
+from engine.metrics.agreement import NO_RATINGS, Floats, Statistic
 
 RESAMPLES = 2_000
 # Fixed, so that the same ratings give the same figures wherever they are read.
@@ -22,9 +25,15 @@ NO_SPREAD = "Every table gives the same figure, so resampling gives no interval.
 _MOST_UNDEFINED = 0.05
 _CELLS_AT_ONCE = 250_000
 
+LEVEL = 0.05
+PERMUTATIONS = 9_999
+# Up to this many differences, every pattern of signs is tried.
+EXACT_UP_TO = 13
+_TIE = 1e-9
+
 
 @dataclass(frozen=True)
-class Estimate(Figure):
+class Estimate(Statistic):
     """A figure with its 95% interval. `reason` says why either is missing."""
 
     interval: tuple[float, float] | None = None
@@ -68,10 +77,10 @@ def rate(parts: Floats, wholes: Floats, if_none: str = NO_RATINGS) -> Estimate:
     if not wholes.any():
         return Estimate(None, if_none)
     terms = np.column_stack([parts, wholes])[wholes > 0]
-    return estimate(Figure(float(ratio(terms.sum(axis=0)))), ratio(resampled_totals(terms)), len(terms))
+    return estimate(Statistic(float(ratio(terms.sum(axis=0)))), ratio(resampled_totals(terms)), len(terms))
 
 
-def estimate(figure: Figure, resampled: Floats, tables: int, too_few: str = TOO_FEW_TABLES) -> Estimate:
+def estimate(figure: Statistic, resampled: Floats, tables: int, too_few: str = TOO_FEW_TABLES) -> Estimate:
     """Hesterberg's expanded percentile interval: the plain one is too narrow when tables are few."""
     if figure.value is None:
         return Estimate(None, figure.reason)
@@ -85,3 +94,40 @@ def estimate(figure: Figure, resampled: Floats, tables: int, too_few: str = TOO_
     if high - low < 1e-9:
         return Estimate(figure.value, NO_SPREAD)
     return Estimate(figure.value, interval=(float(low), float(high)))
+
+
+def paired_p_values(differences: Floats) -> Floats:
+    """A two-sided p for each column. A row is a table, with zero where the pair was not rated on it.
+
+    If two systems are alike, each table's difference is as likely to have the other sign.
+    """
+    differences = np.where(np.abs(differences) < _TIE, 0, differences)
+    few = np.count_nonzero(differences, axis=0) <= EXACT_UP_TO
+    p_values = np.ones(differences.shape[1])
+    p_values[few] = [_exact(column[column != 0]) for column in differences.T[few]]
+    if not few.all():
+        p_values[~few] = _sampled(differences[:, ~few])
+    return p_values
+
+
+def holm(p_values: Floats) -> Floats:
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1)
+
+
+def _exact(differences: Floats) -> float:
+    sums = np.zeros(1)
+    for difference in differences:
+        sums = np.concatenate([sums + difference, sums - difference])
+    return float((np.abs(sums) >= abs(differences.sum()) - _TIE).mean())
+
+
+def _sampled(differences: Floats) -> Floats:
+    random, tables, observed = np.random.default_rng(SEED), len(differences), differences.sum(axis=0)
+    as_extreme = np.ones(len(observed))  # the observed signs count as one permutation
+    for size in batches(PERMUTATIONS, tables):
+        flipped = random.integers(2, size=(size, tables), dtype=bool).astype(float)
+        as_extreme += (np.abs(observed - 2 * (flipped @ differences)) >= np.abs(observed) - _TIE).sum(axis=0)
+    return as_extreme / (PERMUTATIONS + 1)

@@ -1,15 +1,16 @@
-"""The phrasebook as a describing system. No trained network takes part, and its sentences say so."""
+"""Systems in which no trained network takes part, as their sentences say: the phrasebook, and one fixed pattern."""
 
 from collections.abc import Iterator, Sequence
 from random import Random
 
 from engine.descriptions.description import Description, Slot, fill
 from engine.descriptions.findings import Finding, Worded
+from engine.descriptions.sampling import Candidates, FreeText, SampledSentence
 from engine.errors import SortieError
 from engine.language.choices import draw_choices
 from engine.language.order import topological_order
 from engine.language.syntax import Node, SlotRef, is_choice, rewrite, slots_used
-from engine.models.catalogue import PHRASEBOOK
+from engine.models.catalogue import PATTERN, PHRASEBOOK
 from engine.phrasebook.book import book
 from engine.phrasebook.claims import stated
 from engine.phrasebook.levels import level_of
@@ -20,7 +21,7 @@ from engine.phrasebook.reader import read_clause
 from engine.phrasebook.writer import Writer
 from engine.profile.pivots import pivots
 from engine.tables.table import Table
-from engine.text.template import Template
+from engine.text.template import Template, without_slot_marks
 
 _TRIES_AN_ATTEMPT = 6
 _MOST_READINGS = 12
@@ -87,3 +88,17 @@ def _programmes(phrase: Phrase, table: Table) -> Iterator[dict[str, Node]]:
     if len(programmes) == sum(bool(blank.said.slot) for blank in blanks):
         order = topological_order({name: slots_used(tree) for name, tree in programmes.items()})
         yield {name: programmes[name] for name in order}
+
+
+class Pattern(FreeText):
+    name = PATTERN
+
+    def draw(
+        self, tables: Sequence[Table], count: int, seeds: Sequence[int], explains: bool = False
+    ) -> list[Candidates]:
+        return [Candidates([SampledSentence(Description(_sentence(table), [], [], self.name))]) for table in tables]
+
+
+def _sentence(table: Table) -> str:
+    where = f" in the {table.title}" if table.title else ""
+    return without_slot_marks(f"{table.columns[0].texts[0]} had the highest {table.columns[-1].name}{where}.")

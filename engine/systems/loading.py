@@ -39,8 +39,7 @@ from engine.models.catalogue import (
 )
 from engine.models.promotions import WAY_BACK
 from engine.reader.points import Reader
-from engine.systems.baseline import Phrasebook
-from engine.systems.pattern import Pattern
+from engine.systems.baseline import Pattern, Phrasebook
 from engine.tables.table import Table
 from engine.text.template import Template
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import select, update
 
-from engine.annotating.suggesting import suggest_for_sentence
+from engine.annotating.suggesting.suggestions import suggest_for_sentence
 from engine.counting import counted
 from engine.errors import SortieError
 from engine.studies.results.wrong import WrongSentence

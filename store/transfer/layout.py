@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, get_args
 
-from engine.annotating.suggestion import LESSONS
+from engine.annotating.annotation import LESSONS
 from engine.tables.values import CellType
 from store.transfer.shapes import Maybe, Named, Prose
 from store.workbench.records import ORDERINGS, Verdict

@@ -5,8 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, insert, select, update
 
-from engine.annotating.annotation import Annotation
-from engine.annotating.suggestion import Suggestion
+from engine.annotating.annotation import Annotation, Suggestion
 from store.schema.collections import answers, assignments, collections
 from store.schema.collections import collection_items as items
 from store.transfer.histories import continuation, demoted

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, or_, select
 
-from engine.annotating.suggestion import Suggestion
+from engine.annotating.annotation import Suggestion
 from engine.errors import SortieError
 from engine.tables.table import Table
 from engine.tables.values import fold

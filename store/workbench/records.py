@@ -10,8 +10,7 @@ from typing import Any, Literal
 
 from sqlalchemy import Row
 
-from engine.annotating.annotation import Annotation
-from engine.annotating.suggestion import Suggestion
+from engine.annotating.annotation import Annotation, Suggestion
 from engine.errors import SortieError
 
 # Authors that are no annotator's name. The adjudicator's answer overrules the others, and takes no seat.

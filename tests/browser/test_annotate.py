@@ -4,8 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from engine import parse_table
-from engine.annotating.annotation import Annotation
-from engine.annotating.suggestion import Suggestion
+from engine.annotating.annotation import Annotation, Suggestion
 from store import Store
 from store.workbench.answers import current_answers
 from store.workbench.collections import create_collection

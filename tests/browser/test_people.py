@@ -1,7 +1,6 @@
 from playwright.sync_api import expect
 
-from engine.annotating.annotation import Annotation
-from engine.annotating.suggestion import Suggestion
+from engine.annotating.annotation import Annotation, Suggestion
 from store.drafts import keep_draft
 from store.people import revoke_link
 from store.store import Store

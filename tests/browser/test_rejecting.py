@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from engine.annotating.reasons import UNWANTED
+from engine.annotating.annotation import UNWANTED
 from engine.descriptions.training_data import read_snapshot
 from store import Store
 from store.drafts import keep_draft

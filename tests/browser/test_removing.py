@@ -2,8 +2,7 @@ import subprocess
 
 from playwright.sync_api import expect
 
-from engine.annotating.annotation import Annotation
-from engine.annotating.suggestion import Suggestion
+from engine.annotating.annotation import Annotation, Suggestion
 from store.database import Database
 from store.workbench.collections import all_collections, count_states, create_collection
 from store.workbench.items import add_items

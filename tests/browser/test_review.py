@@ -4,8 +4,7 @@ import secrets
 import pytest
 from playwright.sync_api import expect
 
-from engine.annotating.annotation import Annotation
-from engine.annotating.suggestion import Suggestion
+from engine.annotating.annotation import Annotation, Suggestion
 from store.database import Database
 from store.workbench.answers import history, save_answer
 from store.workbench.collections import count_states, create_collection

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from playwright.sync_api import expect
 
-from benchmarks.scripted_ratings import scripted_study
-from benchmarks.study_report import store_study
+from benchmarks.studies.report import store_study
+from benchmarks.studies.scripted_ratings import scripted_study
 from store.database import Database
 from tests.browser.steps import choose, download, fill, press
 

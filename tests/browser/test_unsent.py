@@ -7,8 +7,7 @@ from typing import NamedTuple
 from playwright.sync_api import expect
 from sqlalchemy import select
 
-from engine.annotating.annotation import Annotation
-from engine.annotating.suggestion import Suggestion
+from engine.annotating.annotation import Annotation, Suggestion
 from engine.studies.importing import Written
 from engine.studies.pool import Pool, candidate_of
 from engine.studies.presets import PRESETS

@@ -7,7 +7,7 @@ from engine import describe, fill, load_model, parse_table, read_table
 from engine.evaluation.judging import load_judge
 from store import Store
 from train import Recipe, Run, train_run
-from train.scoring.rows import saved_rows
+from train.scoring.scores import saved_rows
 
 
 def fills_as_it_did(model, lessons):

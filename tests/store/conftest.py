@@ -7,8 +7,7 @@ import pytest
 from sqlalchemy import make_url, select
 
 from engine import fill, parse_table
-from engine.annotating.annotation import Annotation
-from engine.annotating.suggestion import Suggestion
+from engine.annotating.annotation import Annotation, Suggestion
 from engine.tables.table import fingerprint
 from store import Store
 from store.holds import TEST, hold_tables

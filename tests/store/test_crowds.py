@@ -12,7 +12,7 @@ from threading import BrokenBarrierError
 import pytest
 from sqlalchemy import select
 
-from engine.annotating.suggestion import Suggestion
+from engine.annotating.annotation import Suggestion
 from store import Store
 from store.schema.collections import answers, assignments, collection_items, tallies
 from store.workbench.answers import save_answer

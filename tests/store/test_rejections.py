@@ -5,9 +5,7 @@ from dataclasses import replace
 import pytest
 
 from engine import SortieError, fill, parse_table
-from engine.annotating.annotation import Annotation
-from engine.annotating.reasons import MISREAD, SENSELESS, TRIVIAL
-from engine.annotating.suggestion import Suggestion
+from engine.annotating.annotation import MISREAD, SENSELESS, TRIVIAL, Annotation, Suggestion
 from engine.descriptions.selectors.features import mark
 from engine.descriptions.training_data import Rejection, read_snapshot, write_snapshot
 from engine.tables.table import fingerprint

@@ -7,8 +7,7 @@ import pytest
 from sqlalchemy import delete
 
 from engine import SortieError, fill, parse_table
-from engine.annotating.annotation import Annotation
-from engine.annotating.suggestion import Suggestion
+from engine.annotating.annotation import Annotation, Suggestion
 from store import Store
 from store.backup import backup_bytes
 from store.drafts import keep_draft, keep_entries, load_draft, load_entries

@@ -3,8 +3,7 @@ import json
 import pytest
 
 from engine import SortieError, fill, parse_table
-from engine.annotating.annotation import Annotation
-from engine.annotating.suggestion import Suggestion
+from engine.annotating.annotation import Annotation, Suggestion
 from engine.descriptions.training_data import read_snapshot
 from engine.tables.table import fingerprint
 from store.holds import TEST, VALIDATION, hold_tables, release_tables

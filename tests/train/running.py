@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from engine import fill
 from store import Store
 from train import Recipe, Run
-from train.runs.queueing import in_turn, queued_runs
-from train.runs.stopping import cancel
+from train.runs.control import cancel, in_turn, queued_runs
 
 TINY = {"kind": "compact", "width": 16, "layers": 1, "writer_width": 16, "words": 200, "outputs": 200}
 ENDLESS = 1_000_000

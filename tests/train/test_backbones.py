@@ -9,7 +9,7 @@ from engine import describe, fill, load_model, parse_table
 from engine.models.scene import Scene
 from store import Store
 from train import Recipe, Run, train_run
-from train.cuda_check.tiny import FAMILIES, write_random_backbone
+from train.cuda_check.bench import FAMILIES, write_random_backbone
 
 # The deepest well is in the last row, which no context here reaches.
 WELLS = "Well,Depth\n" + "".join(f"Well {number},{number * 7}\n" for number in range(1, 300)) + "Far Spring,9000"

@@ -17,9 +17,9 @@ from train.examples.corpus import labelled_corpus
 from train.examples.generated import generate, typed_families
 from train.examples.invented import invent_table
 from train.examples.weak_labels import weak_examples
-from train.loop.batches import batches
+from train.loop.training_set import batches
 from train.recipes.recipe import load_recipe
-from train.systems.sortie.lessons import parsed
+from train.systems.sortie.objective import parsed
 
 GRID = [["club", "goals"], ["reds", "9"], ["blues", "4"], ["greens", "6"]]
 SENTENCE = "reds had the most goal"

@@ -10,13 +10,13 @@ from engine.models.backbones import backbone_class
 from engine.models.network import SortieNetwork
 from engine.tables.reader import parse_table
 from train import Recipe, load_recipe
-from train.cuda_check.tiny import write_random_backbone
+from train.cuda_check.bench import write_random_backbone
 from train.datasets import Entry
 from train.examples.every_sentence import whole_example
 from train.examples.labels.jobs import Search
 from train.loop.team import Team
-from train.recipes.files import built_in_recipes
-from train.systems.sortie.lessons import Lessons
+from train.recipes.recipe import built_in_recipes
+from train.systems.sortie.objective import Lessons
 from train.systems.sortie.trainer import Trainer
 
 GRID = [

@@ -12,18 +12,16 @@ from safetensors.torch import load_file
 import engine
 from engine import SortieError, parse_table
 from engine.descriptions.training_data import Example, Snapshot, write_snapshot
-from engine.evaluation.curating.promoting import promote
-from engine.evaluation.curating.shelf import add_model
+from engine.evaluation.curating import add_model, promote
 from engine.models.catalogue import UNTRAINED, model_names, system_names
 from tests.published import grid, logicnlg, logicnlg_tables, write_files
 from train import Recipe, Run, load_recipe, train_run
-from train.cuda_check.tiny import write_random_backbone
+from train.cuda_check.bench import write_random_backbone
 from train.examples.pairing import paired
 from train.runs.portable.exporting import export_run
 from train.runs.portable.importing import import_run
-from train.runs.summary import Summary
-from train.systems.generators.lessons import Sentences, confounders, frequent_entities
-from train.systems.generators.objective import kl_weight
+from train.runs.summary import RunSummary
+from train.systems.generators.objective import Sentences, confounders, frequent_entities, kl_weight
 from train.systems.generators.selecting import margin_losses
 
 TINY = {"kind": "field-infusing", "width": 32, "layers": 1, "dropout": 0.0}
@@ -90,7 +88,7 @@ def test_a_run_reports_collapse_and_its_selector_and_is_listed_but_not_promoted(
     run = finished(SELECTING)
     assert set(run.progress["losses"][-1]) == {"step", "sentence", "KL", "mediators", "confounders"}
     assert run.progress["checks"][-1]["kl"] > 0 and run.progress["selector_checks"][-1]["step"] == 4
-    assert any("of 10 samples" in line.lower() and "KL" in line for line in Summary.of(run).findings)
+    assert any("of 10 samples" in line.lower() and "KL" in line for line in RunSummary.of(run).findings)
     assert not list(run.folder.glob("*.safetensors"))
     assert {"run", "sortie+run"} <= set(system_names()) and "run" not in model_names()
     assert add_model(str(run.model), "copy") == "copy" and engine.load_model("copy").selector

@@ -15,9 +15,8 @@ from packaging.utils import canonicalize_name
 from engine.models.bundles import Bundle
 from tests.published import logicnlg, logicnlg_tables, write_files
 from train import Recipe, Run, load_recipe
-from train.cuda_check.bench import Bench
+from train.cuda_check.bench import FAMILIES, Bench
 from train.cuda_check.checks import transfers
-from train.cuda_check.tiny import FAMILIES
 from train.cuda_check.transfers import Transfers
 from train.datasets import data_folder
 from train.loop.team import Team

@@ -14,13 +14,13 @@ from safetensors.torch import load_file
 
 from engine import SortieError
 from engine.descriptions.training_data import Snapshot, read_snapshot, write_snapshot
-from engine.evaluation.curating.cards import read_card
+from engine.evaluation.cards import read_card
 from train import Recipe, Run, train_run
-from train.cuda_check.tiny import write_random_backbone
+from train.cuda_check.bench import write_random_backbone
 from train.examples.corpus import labelled_corpus
-from train.loop.batches import batches
-from train.loop.history import History
+from train.loop.checkpoint import History
 from train.loop.team import Team
+from train.loop.training_set import batches
 from train.systems.sortie.objective import Objective
 from train.systems.sortie.trainer import Trainer
 from train.systems.sortie.validation import Validation

@@ -11,8 +11,7 @@ from engine.models.compact.backbone import CompactBackbone
 from engine.models.network import SortieNetwork
 from engine.models.scene import Scene
 from train import Recipe, Run, train_run
-from train.systems.sortie.lessons import Lessons, self_contained
-from train.systems.sortie.objective import Objective, moved_weights
+from train.systems.sortie.objective import Lessons, Objective, moved_weights, self_contained
 
 SIZES = {"width": 32, "layers": 1, "writer_width": 16, "words": 200, "outputs": 200}
 TEMPLATE = "[ENT1] is the orchard with [ENT2] trees, the fewest."

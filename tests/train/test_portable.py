@@ -17,9 +17,9 @@ from engine import SortieError, describe
 from engine.descriptions.training_data import Rejection, read_snapshot, write_snapshot
 from tests.train.running import snapshot_of, tiny_run
 from train import train_run
-from train.cuda_check.tiny import write_random_backbone
+from train.cuda_check.bench import write_random_backbone
 from train.examples.labels.cache import clear_cache
-from train.loop.material import load_material
+from train.loop.training_set import load_training_set
 from train.runs.portable.exporting import export_run
 from train.runs.portable.importing import import_run, unpack_beside
 from train.systems.execution import label_run
@@ -132,11 +132,11 @@ def test_a_pretrained_backbone_in_a_folder_travels_without_its_pickles(tmp_path)
 def test_a_run_keeps_its_labels_until_it_has_finished(orchards, monkeypatch):
     run = tiny_run("kept", snapshot := snapshot_of(orchards))
     stop_at(run, 1)
-    before = load_material(run, lambda done, total: None)
+    before = load_training_set(run, lambda done, total: None)
     clear_cache()
     shutil.rmtree(snapshot)
     monkeypatch.setattr("train.runs.labels.labelled_corpus", None)
-    assert load_material(run, lambda done, total: None).examples == before.examples
+    assert load_training_set(run, lambda done, total: None).examples == before.examples
     train_run(run)
     assert [path.name for path in run.folder.iterdir() if path.is_dir()] == ["model"]
 

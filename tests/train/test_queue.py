@@ -13,12 +13,9 @@ from engine import SortieError
 from engine.models.promotions import Change, changing_promotions
 from tests.train.running import ENDLESS, ended, held_queue, kill_queued_runs, shadow, tiny_run, until
 from train import Run, train_run
-from train.runs.processes import Process
-from train.runs.queueing import queued_runs
-from train.runs.removal import delete_run
-from train.runs.stopping import cancel, stopping_on_signals
-from train.runs.summary import Summary, summaries
-from train.runs.tickets import ticket_of
+from train.runs.control import cancel, delete_run, queued_runs, stopping_on_signals
+from train.runs.processes import Process, ticket_of
+from train.runs.summary import RunSummary, summaries
 from train.systems import execution
 
 HANGS = "import time\nprint('downloading', flush=True)\ntime.sleep(900)"
@@ -45,7 +42,7 @@ def test_a_killed_run_says_so_resumes_and_is_cancelled_with_a_checkpoint():
     reached = run.progress["step"]
     run.launch()
     until(lambda: run.progress["step"] > reached + 10)
-    assert (run.state, Summary.of(run).cause) == ("running", None)
+    assert (run.state, RunSummary.of(run).cause) == ("running", None)
     assert not cancel(run, patience=400)
     assert run.state == "stopped"
     log = run.log.read_text()
@@ -143,7 +140,7 @@ def test_a_signal_stops_a_run_with_a_checkpoint(number, hearing_ctrl_c):
     run, steps = tiny_run("signalled", steps=6), []
     with stopping_on_signals(run):
         train_run(run, at_step(2, lambda: signal.raise_signal(number)))
-    assert Summary.of(run).standing == "Stopped at step 3 of 6"
+    assert RunSummary.of(run).standing == "Stopped at step 3 of 6"
     train_run(run, lambda stage, done, total: steps.append(done) if stage == "Training" else None)
     assert (steps, run.state) == ([4, 5, 6], "finished")
 
@@ -161,7 +158,7 @@ def test_only_a_second_ctrl_c_to_this_process_interrupts_a_step(hearing_ctrl_c):
 def test_a_run_that_is_labelling_stops_when_asked():
     run = tiny_run("labelling")
     train_run(run, lambda stage, done, total: run.ask_to_stop() if (stage, done) == ("Labelling", 1) else None)
-    assert Summary.of(run).standing == "Stopped before training began"
+    assert RunSummary.of(run).standing == "Stopped before training began"
 
 
 def test_the_time_left_owes_nothing_to_the_steps_before_a_resume_or_to_the_pause(monkeypatch):
@@ -173,7 +170,7 @@ def test_the_time_left_owes_nothing_to_the_steps_before_a_resume_or_to_the_pause
 
     def listen(stage, done, total):
         if stage == "Training":
-            left[done] = Summary.of(run).seconds_left
+            left[done] = RunSummary.of(run).seconds_left
             clock.now += pace
             if done == 6:
                 run.ask_to_stop()

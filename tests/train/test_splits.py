@@ -5,7 +5,7 @@ from engine.tables.table import fingerprint
 from store import Store
 from store.holds import VALIDATION, hold_tables
 from train import Run, load_recipe, train_run
-from train.loop.material import load_material
+from train.loop.training_set import load_training_set
 
 
 def test_a_run_trains_on_neither_validation_tables_nor_its_data_sets_test_tables(tmp_path):
@@ -21,8 +21,8 @@ def test_a_run_trains_on_neither_validation_tables_nor_its_data_sets_test_tables
         (tmp_path / "logic2text" / f"{name}.json").write_text(json.dumps([record]))
     recipe = load_recipe("corrections", invented_tables=0, steps=1, steps_per_correction=0, batch_size=2)
     run = Run.create(recipe, snapshot=store.snapshot(), data=tmp_path)
-    material = load_material(run, lambda done, total: None)
-    assert [material.tables[example.table_id].title for example in material.examples] == ["Pets 2"]
-    assert {table.title for table in material.validation.tables.values()} == {"Pets 3", "Pets 4"}
+    training_set = load_training_set(run, lambda done, total: None)
+    assert [training_set.tables[example.table_id].title for example in training_set.examples] == ["Pets 2"]
+    assert {table.title for table in training_set.validation.tables.values()} == {"Pets 3", "Pets 4"}
     train_run(run)
     assert (len(run.progress["corrections"]), len(run.progress["validation"]), run.progress["dropped"]) == (1, 2, 1)

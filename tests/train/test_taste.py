@@ -7,15 +7,15 @@ from itertools import cycle
 import pytest
 
 from engine import SortieError, describe, fill, load_model, parse_table
-from engine.annotating.reasons import FALSE, TRIVIAL
+from engine.annotating.annotation import FALSE, TRIVIAL
 from engine.descriptions.selectors.features import mark
 from engine.descriptions.selectors.taste import Taste, load_taste
 from engine.descriptions.training_data import Example, Rejection, Snapshot, write_snapshot
 from engine.models.catalogue import SHIPPED
 from engine.systems.baseline import Phrasebook
 from train import Recipe, Run, train_run
-from train.systems.sortie import taste as fitting
-from train.systems.sortie.taste import learn_taste
+from train.systems.sortie import rejections as fitting
+from train.systems.sortie.rejections import learn_taste
 
 NOTHING = Snapshot({}, [])
 SUBJECTS = ("Shop", "Farm", "Hotel", "School", "Club", "Museum")

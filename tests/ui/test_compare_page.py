@@ -9,7 +9,7 @@ from engine.descriptions.training_data import Example
 from engine.evaluation.accuracy import score
 from tests.made_models import BEST, best, league
 from tests.published import logicnlg, logicnlg_tables, write_files
-from train.scoring.rows import GIVEN, SAVED, Row, measured_rows, save_row, saved_rows
+from train.scoring.scores import GIVEN, SAVED, Row, measured_rows, save_row, saved_rows
 from ui.app.navigation import COMPARE
 from ui.pages.compare import adding
 from ui.pages.compare.figures import chart

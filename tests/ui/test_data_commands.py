@@ -12,7 +12,7 @@ from engine.studies.plan import TableSource
 from engine.tables.table import fingerprint
 from store.holds import TEST
 from tests.published import archive_of, logic2text, logicnlg, logicnlg_tables, repository, serving, write_files, zipped
-from train.datasets import at_hand, data_folder, downloads, load
+from train.datasets import at_hand, data_folder, fetching, load
 from train.datasets.catalogue import PUBLICATIONS, Publication
 from train.datasets.statements import training_entries
 from ui.workflows.filling.published import data_set_supply
@@ -169,7 +169,7 @@ def test_sources_that_lead_nowhere(refused, publisher, tmp_path):
 def test_a_silent_server_is_given_up_on(refused, publisher, monkeypatch):
     (files, address), over = publisher, threading.Event()
     files["a.zip"] = lambda request: over.wait()
-    monkeypatch.setattr(downloads, "TIMEOUT_SECONDS", 0.2)
+    monkeypatch.setattr(fetching, "TIMEOUT_SECONDS", 0.2)
     try:
         assert "did not answer in 0.2 seconds" in refused(f"{address}/a.zip")
     finally:

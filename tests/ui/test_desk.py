@@ -3,9 +3,8 @@ from itertools import count
 
 import pytest
 
-from engine.annotating.annotation import Annotation
+from engine.annotating.annotation import Annotation, Suggestion
 from engine.annotating.soundness import review
-from engine.annotating.suggestion import Suggestion
 from store import Store
 from store.workbench.answers import current_answers, history
 from store.workbench.collections import change_collection, create_collection

@@ -179,8 +179,8 @@ def test_models_come_from_the_hub_only_when_asked_and_without_their_pickles(hub,
     address, asked = hub
     script = """
 from engine import SortieError, load_model
-from engine.evaluation.curating.cards import read_card
-from engine.evaluation.curating.shelf import add_model
+from engine.evaluation.cards import read_card
+from engine.evaluation.curating import add_model
 for source in ("ann/mistyped", "hf:ann", "hf:ann/nothing", "hf:ann/tables@v9", "hf:ann/plain", "hf:ann/tables@v1"):
     try:
         print(name := add_model(source), read_card(name).facts["Added from"], load_model(name).name)

@@ -7,8 +7,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from engine import SortieError
-from engine.annotating.annotation import Annotation
-from engine.annotating.suggestion import Suggestion
+from engine.annotating.annotation import Annotation, Suggestion
 from store.database import Database
 from store.workbench.answers import append_answer, save_answer, withdraw_answer
 from store.workbench.collections import count_states, create_collection

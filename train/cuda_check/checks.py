@@ -26,20 +26,17 @@ from engine.models.generators.network import GeneratorNetwork
 from engine.models.network import SortieNetwork
 from engine.models.sortie import Sortie
 from engine.text.template import Template
-from train.cuda_check.bench import Bench
-from train.cuda_check.tiny import BART_LARGE, FAMILIES
+from train.cuda_check.bench import BART_LARGE, FAMILIES, Bench
 from train.cuda_check.transfers import Transfers
-from train.loop.batches import mixed_batches
-from train.loop.memory import explaining_memory
 from train.loop.stepping import MeanStepper, Stepper
 from train.loop.team import Team
+from train.loop.training_set import mixed_batches
 from train.recipes.recipe import Recipe
 from train.runs.run import Run
+from train.systems.dispatch import explaining_memory
 from train.systems.execution import train_run
-from train.systems.generators.lessons import Pairs, Sentences, frequent_entities
-from train.systems.generators.objective import Elbo
-from train.systems.sortie.lessons import Lesson
-from train.systems.sortie.objective import Objective
+from train.systems.generators.objective import Elbo, Pairs, Sentences, frequent_entities
+from train.systems.sortie.objective import Lesson, Objective
 from train.systems.sortie.trainer import Trainer
 
 # cuDNN's recurrent layers use TF32, which has ten bits.
@@ -147,7 +144,7 @@ def resuming(bench: Bench) -> str:
 
 def a_trained_model(bench: Bench) -> str:
     """Each family trains with LoRA, and is loaded and used as in the app."""
-    scene, devices = bench.material.scene(bench.material.examples[0]), set()
+    scene, devices = bench.training_set.scene(bench.training_set.examples[0]), set()
     for family in FAMILIES:
         model = Sortie.load(_finished(replace(bench.recipe(family, lora=4), steps=2), family).model, family)
         model.attempts(scene.table, 2, Random(0))
@@ -158,7 +155,7 @@ def a_trained_model(bench: Bench) -> str:
 
 def dcved(bench: Bench) -> str:
     """On each base it learns in the device's own precision, and then writes as it does on the CPU."""
-    sentences, team, found = Sentences(bench.material.tables, bench.material.examples[:8]), Team("auto"), []
+    sentences, team, found = Sentences(bench.training_set.tables, bench.training_set.examples[:8]), Team("auto"), []
     lessons, tables = range(0, 2 * len(sentences.examples), 2), [sentences.view(0)]
     for family in (FieldInfusing.kind, *FAMILIES):
         torch.manual_seed(0)
@@ -203,7 +200,7 @@ def out_of_memory(bench: Bench) -> str:
 
 def transfers(bench: Bench) -> str:
     """A step of 32 examples, in the eight pieces that the paper's recipes take, and for the compact model in one."""
-    sentences, team, counts = Sentences(bench.material.tables, bench.material.examples), Team("auto"), {}
+    sentences, team, counts = Sentences(bench.training_set.tables, bench.training_set.examples), Team("auto"), {}
     recipe = Recipe(batch_size=32, micro_batch_size=4, gumbel_temperature=1.0)
     steppers: dict[str, Stepper] = {
         name: Trainer(
@@ -229,7 +226,7 @@ def speed(bench: Bench) -> str:
         recipe = replace(recipe, width=512, batch_size=32, micro_batch_size=8, learning_rate=1e-5)
     network, team, steps = bench.network(recipe), Team("auto"), 3 if bench.is_rehearsal else 12
     trainer, ends = Trainer(network, bench.lessons(network), recipe, team), []
-    batches = trainer.loaded(islice(mixed_batches(bench.material, recipe, network.backbone), steps))
+    batches = trainer.loaded(islice(mixed_batches(bench.training_set, recipe, network.backbone), steps))
     for step, batch in enumerate(batches, 1):
         trainer.step(batch, step, steps)  # its result is copied from the device, which waits for the backward pass
         ends.append(time.monotonic())

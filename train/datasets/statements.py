@@ -8,11 +8,9 @@ from typing import Literal
 
 from engine.errors import SortieError
 from engine.tables.table import Table
+from train.datasets.catalogue import held_out_tables
 from train.datasets.entry import Entry
-from train.datasets.files import read_json
-from train.datasets.loading import held_out_tables
-from train.datasets.logicnlg import PAIRS, grids
-from train.datasets.tabfact import EXAMPLES, read_pairs
+from train.datasets.formats import LOGICNLG_PAIRS, TABFACT_EXAMPLES, grids, read_json, read_pairs
 
 Half = Literal["tune", "report"]
 # A table, and whether each of its sentences is true.
@@ -41,7 +39,7 @@ def training_statements(data: Path, most_tables: int | None = None) -> Iterator[
 def validation_entries(data: Path, half: Half) -> Iterator[Labelled]:
     """Each sentence once. One that stands on both sides, in one pair or in two, has no label and is dropped."""
     titles, labels = {}, {}
-    for table_id, pairs in read_json(data / "logicnlg", PAIRS).items():
+    for table_id, pairs in read_json(data / "logicnlg", LOGICNLG_PAIRS).items():
         if pairs and half_of(table_id) == half:
             true, false = ({pair[side][0].strip() for pair in pairs} for side in ("pos", "neg"))
             titles[table_id] = pairs[0]["pos"][2]
@@ -51,9 +49,9 @@ def validation_entries(data: Path, half: Half) -> Iterator[Labelled]:
 
 def training_entries(data: Path, most_tables: int | None = None) -> Iterator[Labelled]:
     """Without any table of a validation or test split. Unlemmatised pairs join the lemmatised sentences."""
-    held_out = held_out_tables(data) | set(read_json(data / "logicnlg", PAIRS))
+    held_out = held_out_tables(data) | set(read_json(data / "logicnlg", LOGICNLG_PAIRS))
     titles, labels = {}, {}
-    for table_id, (sentences, truths, title) in read_json(data / "tabfact", EXAMPLES).items():
+    for table_id, (sentences, truths, title) in read_json(data / "tabfact", TABFACT_EXAMPLES).items():
         if table_id not in held_out:
             titles[table_id] = "" if title == "none" else title
             labels[table_id] = dict(zip(sentences, map(bool, truths), strict=True))

@@ -14,10 +14,10 @@ from engine.models.generators.words import Vocabulary
 from engine.models.judges.entailment import Entailment, Statement
 from train.datasets.statements import training_entries, validation_entries
 from train.judge.reading import read_all
-from train.loop.batches import batches
 from train.loop.card import code_version
 from train.loop.stepping import MeanStepper
 from train.loop.team import Team
+from train.loop.training_set import batches
 from train.recipes.recipe import Recipe
 
 _WORDS, _CHECKS = 3000, 6

@@ -10,26 +10,26 @@ from typing import Any
 
 from torch import nn
 
-from engine.evaluation.curating.cards import read_card
+from engine.evaluation.cards import read_card
 from engine.tables.table import fingerprint
-from train.loop.material import Material
+from train.loop.training_set import TrainingSet
 from train.runs.run import Run
 
 _ROOT = Path(__file__).parents[2]
 
 
-def card_of(run: Run, material: Material, network: nn.Module, steps: int, device: str) -> dict[str, Any]:
+def card_of(run: Run, training_set: TrainingSet, network: nn.Module, steps: int, device: str) -> dict[str, Any]:
     """`steps` are those behind the weights that were kept."""
     progress, base = run.progress, run.path("base")
     inherited = read_card(str(base)).gold_tables if base else frozenset()
-    own = map(fingerprint, material.corrections.tables.values())
+    own = map(fingerprint, training_set.corrections.tables.values())
     return {
         "recipe": asdict(run.recipe),
         "steps": steps,
         "parameters": sum(parameter.numel() for parameter in network.parameters()),
-        "examples": material.counts(),
-        "labels_sha256": material.corpus.digest,
-        "snapshot_sha256": material.corrections.digest or None,
+        "examples": training_set.counts(),
+        "labels_sha256": training_set.corpus.digest,
+        "snapshot_sha256": training_set.corrections.digest or None,
         "code": code_version(),
         "made": datetime.now(UTC).isoformat(timespec="seconds"),
         "device": device,

@@ -1,9 +1,12 @@
-"""All that a run needs in order to go on, in one safetensors file that is replaced whole."""
+"""What a run has measured, and all else that it needs to go on, in one safetensors file that is replaced whole."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import asdict
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from statistics import fmean
+from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -12,11 +15,45 @@ from torch import Tensor
 
 from engine.errors import SortieError, check_format
 from engine.files import replacing
-from train.loop.history import History
 from train.loop.stepping import Stepper
+
+_POINTS_ON_A_CURVE = 100
+# With fewer, the best check would be luck.
+FEWEST_SLOTS_TO_STOP_ON = 30
 
 CHECKPOINT_FORMAT = "1"
 Weights = dict[str, Tensor]
+
+
+@dataclass
+class History:
+    step: int = 0
+    losses: list[dict[str, float]] = field(default_factory=list)
+    # The losses of the steps since the curve's last point.
+    recent: list[list[float]] = field(default_factory=list)
+    # {step, loss, right, slots} on validation. The first is from before training.
+    checks: list[dict[str, Any]] = field(default_factory=list)
+
+    def add(self, losses: list[float] | None, steps: int, names: Sequence[str]) -> bool:
+        """Counts a step. Returns whether the curve has a new point."""
+        self.step += 1
+        self.recent += [losses] if losses else []
+        if not self.recent or (self.step % math.ceil(steps / _POINTS_ON_A_CURVE) and self.step != steps):
+            return False
+        means = map(fmean, zip(*self.recent, strict=True))
+        self.losses.append({"step": self.step, **dict(zip(names, means, strict=True))})
+        self.recent = []
+        return True
+
+    @property
+    def best(self) -> dict[str, Any] | None:
+        """The check with the most entities right, and then the lowest loss. None if there are too few to tell."""
+        telling = [check for check in self.checks if check["step"] and check["slots"] >= FEWEST_SLOTS_TO_STOP_ON]
+        return max(telling, key=lambda check: (check["right"], -check["loss"]), default=None)
+
+    def has_stalled(self, patience: int) -> bool:
+        best = self.best
+        return bool(patience and best and sum(check["step"] > best["step"] for check in self.checks) >= patience)
 
 
 def copy_weights(trainer: Stepper) -> Weights:

@@ -9,10 +9,9 @@ from typing import Any
 
 from engine.counting import counted
 from engine.errors import SortieError
-from train.loop.checkpoint import Weights, copy_weights, restore_checkpoint, save_checkpoint, set_weights
-from train.loop.history import History
+from train.loop.checkpoint import History, Weights, copy_weights, restore_checkpoint, save_checkpoint, set_weights
 from train.loop.stepping import Stepper
-from train.runs.progress import CHECKPOINT_FILE, SELECTOR_CHECKPOINT_FILE
+from train.runs.records import CHECKPOINT_FILE, SELECTOR_CHECKPOINT_FILE
 from train.runs.run import Listener, Run
 
 log = logging.getLogger("train")

@@ -21,7 +21,7 @@ from train.loop.team import Team
 from train.recipes.recipe import Recipe
 
 
-class Part(NamedTuple):
+class BatchPart(NamedTuple):
     """A piece of a batch that one process takes at once."""
 
     number: int
@@ -35,7 +35,7 @@ class Part(NamedTuple):
 class Batch:
     indices: Sequence[int]
     # This process's alone.
-    parts: Bundle[tuple[Part, ...]]
+    parts: Bundle[tuple[BatchPart, ...]]
 
     def pin_memory(self) -> Batch:
         return replace(self, parts=self.parts.pin_memory())
@@ -78,7 +78,7 @@ class Stepper(ABC):
         parts = []
         for number, piece in pieces:
             own = slice(piece[0], piece[-1] + 1) if len(piece) else slice(1)
-            parts.append(Part(number, own, bool(len(piece)), self.collate(indices[own])))
+            parts.append(BatchPart(number, own, bool(len(piece)), self.collate(indices[own])))
         return Batch(indices, Bundle.of(tuple(parts)))
 
     def loaded(self, batches: Iterable[Sequence[int]]) -> Iterable[Batch]:
@@ -111,7 +111,7 @@ class Stepper(ABC):
         self.optimiser.step()
         return means.tolist()
 
-    def parts(self, batch: Batch, seed: int) -> Iterator[tuple[Part, AbstractContextManager[None]]]:
+    def parts(self, batch: Batch, seed: int) -> Iterator[tuple[BatchPart, AbstractContextManager[None]]]:
         """On the device, each with the context to take it backwards in."""
         parts = batch.parts.opened(self.team.device)
         for part in parts:

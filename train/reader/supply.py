@@ -11,8 +11,8 @@ from zlib import crc32
 from engine.errors import SortieError
 from engine.reader.terms import MOST_TOKENS, Vectors
 from engine.tables.reader import parse_table
+from train.datasets.catalogue import held_out_tables, load
 from train.datasets.hitab import raw_tables, samples_by_table, workbook
-from train.datasets.loading import held_out_tables, load
 from train.reader.hierarchies import authored, made_up
 from train.reader.invented import invented_lesson
 from train.reader.layouts import lay_out

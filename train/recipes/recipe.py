@@ -1,15 +1,17 @@
-"""Everything that decides what a run does."""
+"""Everything that decides what a run does: its settings, their TOML files, and changes typed as key=value."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+import math
+import tomllib
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from engine.errors import SortieError
 from engine.models.generators import design
-from train.recipes.files import recipe_settings
 
 ABLATIONS = ("symbolic", "scheduling", "both", "self")
 SORTIE, SELECTOR = "sortie", "selector"
@@ -19,6 +21,8 @@ _CHOICES = {
 }
 _ABLATIONS_OF = {SORTIE: ABLATIONS, design.DCVED: design.ABLATIONS}
 _AT_LEAST_ONE = ("steps", "batch_size", "checkpoint_every", "beta", "width", "latent", "selector_examples")
+
+_BUILT_IN = Path(__file__).parent
 
 
 @dataclass(frozen=True)
@@ -148,3 +152,75 @@ def load_recipe(name: str | Path, **overrides: Any) -> Recipe:
     """`name` is a built-in recipe or a TOML file. Overrides that are None are ignored."""
     settings = recipe_settings(name)
     return Recipe.from_settings(settings | {key: value for key, value in overrides.items() if value is not None})
+
+
+def built_in_recipes() -> dict[str, str]:
+    """Each one's name, and the line of comment that opens its file."""
+    return {name: path.read_text(encoding="utf-8").splitlines()[0].lstrip("# ") for name, path in _built_in().items()}
+
+
+def recipe_settings(name: str | Path) -> dict[str, Any]:
+    """`name` is a built-in recipe or a TOML file."""
+    return _settings(str(name), Path(), ())
+
+
+def _built_in() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(_BUILT_IN.glob("*.toml"))}
+
+
+def _settings(name: str, beside: Path, extending: tuple[Path, ...]) -> dict[str, Any]:
+    path = _built_in().get(name, beside / name)
+    try:
+        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise SortieError(
+            "recipe", f"There is no recipe “{name}”. Give a TOML file, or one of {', '.join(_built_in())}."
+        ) from error
+    except ValueError as error:
+        raise SortieError("recipe", f"{name} is not valid TOML: {error}") from error
+    if path.resolve() in extending:
+        raise SortieError("recipe", f"The recipe {name} extends itself.")
+    if "extends" not in settings:
+        return settings
+    parent = settings.pop("extends")
+    if not isinstance(parent, str):
+        raise SortieError("recipe", "“extends” must be the name of a built-in recipe or of a TOML file.")
+    return _merged(_settings(parent, path.parent, (*extending, path.resolve())), settings)
+
+
+def _merged(inherited: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """The backbone's settings are inherited one by one, unless it is of another kind."""
+    old, new = inherited.get("backbone"), own.get("backbone")
+    if isinstance(old, dict) and isinstance(new, dict) and new.get("kind") in (None, old.get("kind")):
+        return inherited | own | {"backbone": old | new}
+    return inherited | own
+
+
+def overridden(settings: Mapping[str, Any], changes: Iterable[str]) -> dict[str, Any]:
+    """A value is TOML, but text needs no quotes and a list no brackets. `backbone.context` is one of the backbone's."""
+    changed, defaults = dict(settings), asdict(Recipe())
+    for change in changes:
+        key, equals, text = (part.strip() for part in change.partition("="))
+        if not key or not equals:
+            raise SortieError("recipe", f"“{change}” is not a setting. Write key=value, such as batch_size=8.")
+        name, _, inner = key.partition(".")
+        if inner and isinstance(defaults.get(name), dict) and isinstance(changed.get(name, {}), dict):
+            changed[name] = {**changed.get(name, {}), inner: _value(key, text, None)}
+        else:
+            changed[key] = _value(key, text, defaults.get(key))
+    return changed
+
+
+def _value(key: str, text: str, default: Any) -> Any:
+    value: Any = text
+    with suppress(ValueError):
+        value = float(text)  # TOML has no .5
+    with suppress(ValueError):
+        value = tomllib.loads(f"value = {text.lower() if text.lower() in ('true', 'false') else text}")["value"]
+    if isinstance(default, str) and not isinstance(value, str):
+        return text
+    if isinstance(default, list) and not isinstance(value, list):
+        return [part.strip() for part in (value if isinstance(value, str) else text).split(",") if part.strip()]
+    if isinstance(value, float) and not math.isfinite(value):
+        raise SortieError("recipe", f"“{key}” must be a finite number.")
+    return value

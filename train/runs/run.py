@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
@@ -16,22 +16,41 @@ from typing import Any, Literal
 
 from filelock import FileLock
 
+from engine.descriptions.training_data import read_snapshot
 from engine.errors import SortieError
 from engine.files import new_folder, write_atomically, write_json
-from engine.models.catalogue import RUN_MODEL, real_name, require_free_name, runs_folder
+from engine.models.catalogue import RUN_MODEL, find_model, real_name, require_free_name, runs_folder
+from train.datasets import at_hand, data_folder, data_set
 from train.recipes.recipe import Recipe
-from train.runs.causes import cause_of_vanishing
-from train.runs.inputs import checked_inputs
-from train.runs.log import logger, logging_to
-from train.runs.processes import Process, is_one_of_several, rank
-from train.runs.progress import PROGRESS_FILE, read_progress
-from train.runs.settings import RUN_FILE, Input, RunSettings, read_settings
-from train.runs.tickets import RUN_LOCK, changing_queue, is_training, take_ticket, ticket_of, tickets
+from train.runs.failures import cause_of_vanishing
+from train.runs.processes import (
+    RUN_LOCK,
+    Process,
+    changing_queue,
+    is_one_of_several,
+    is_training,
+    rank,
+    take_ticket,
+    ticket_of,
+    tickets,
+)
+from train.runs.records import (
+    PROGRESS_FILE,
+    RUN_FILE,
+    Input,
+    RunSettings,
+    logger,
+    logging_to,
+    read_progress,
+    read_settings,
+)
 
 Listener = Callable[[str, int, int], None]
 State = Literal["queued", "running", "finished", "failed", "stopped"]
 # Windows has no sessions. There, a console of its own keeps a run from this one's Ctrl-C and from its closing.
 _APART = 0
+
+
 if sys.platform == "win32":
     _APART = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
 
@@ -225,3 +244,28 @@ def _unused_name() -> str:
     stem = datetime.now().strftime("run-%Y%m%d-%H%M")
     names = (stem if copy == 1 else f"{stem}-{copy}" for copy in range(1, 10_000))
     return next(name for name in names if not (runs_folder() / name).exists())
+
+
+def checked_inputs(recipe: Recipe, snapshot: Path | None, data: Path | None) -> dict[str, str | None]:
+    """Their absolute paths, as run.json has them."""
+    base = find_model(recipe.base) if recipe.base else None
+    if data is not None and not data.is_dir():
+        raise SortieError("data", f"There is no folder {data}.")
+    if recipe.datasets:
+        require_at_hand(recipe.datasets, data := data or data_folder())
+    if snapshot is not None:
+        whole = read_snapshot(snapshot)
+        if recipe.base and not (
+            recipe.datasets or whole.to_fill("train").examples or whole.rejected("train").rejections
+        ):
+            raise SortieError("data", "The snapshot has no training example: each is for validation, or has no slot.")
+    pretrained = Path(os.path.expanduser(str(recipe.backbone.get("name", ""))))  # noqa: PTH111
+    is_folder = not base and recipe.backbone.get("name") and os.path.isdir(pretrained)  # noqa: PTH112
+    paths = {"snapshot": snapshot, "data": data, "base": base, "backbone": pretrained if is_folder else None}
+    return {key: str(path.absolute()) if path else None for key, path in paths.items()}
+
+
+def require_at_hand(datasets: Sequence[str], data: Path) -> None:
+    if missing := [name for name in datasets if data_set(str(name)).name not in at_hand(data)]:
+        getting = " && ".join(f"sortie data get {name}" for name in missing)
+        raise SortieError("data", f"This run needs {' and '.join(missing)}, which {data} lacks. Run: {getting}")

@@ -9,7 +9,7 @@ from typing import Any
 
 from engine.counting import counted
 from engine.errors import SortieError
-from train.runs.progress import LABELLED
+from train.runs.records import LABELLED
 from train.runs.run import Run, State
 
 _STEPPING = ("Training", "Validating")
@@ -18,7 +18,7 @@ _COLLAPSED = 0.5
 
 
 @dataclass(frozen=True)
-class Summary:
+class RunSummary:
     """A run at one moment. Any folder has one, however damaged."""
 
     run: Run
@@ -29,7 +29,7 @@ class Summary:
     is_stopping: bool
 
     @classmethod
-    def of(cls, run: Run) -> Summary:
+    def of(cls, run: Run) -> RunSummary:
         state = run.state
         return cls(
             run,
@@ -149,9 +149,9 @@ class Summary:
         }
 
 
-def summaries() -> list[Summary]:
+def summaries() -> list[RunSummary]:
     """Those that are running, then the queue in order, then the rest, beginning with the last to end."""
-    return sorted(map(Summary.of, Run.all()), key=lambda found: (not found.is_live, found.runs_ahead))
+    return sorted(map(RunSummary.of, Run.all()), key=lambda found: (not found.is_live, found.runs_ahead))
 
 
 def _agreement(compared: Sequence[Mapping[str, Any]]) -> tuple[int, int]:

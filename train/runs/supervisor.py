@@ -4,12 +4,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-from train.runs.causes import cause_of_exit
-from train.runs.log import logger, logging_to
-from train.runs.queueing import in_turn
+from train.runs.control import handling_signals, in_turn
+from train.runs.failures import cause_of_exit
+from train.runs.processes import is_training
+from train.runs.records import logger, logging_to
 from train.runs.run import Run
-from train.runs.stopping import handling_signals
-from train.runs.tickets import is_training
 
 
 def supervise(run: Run, options: list[str]) -> None:

@@ -14,10 +14,9 @@ from engine.evaluation.judging import Judge, Parser, is_accepted, load_judge
 from engine.files import home, make_folder, write_json
 from engine.tables.table import Table
 from train.datasets import Entry
-from train.datasets.files import find
-from train.datasets.logicnlg import PAIRS
+from train.datasets.formats import LOGICNLG_PAIRS, find
 from train.datasets.statements import validation_entries
-from train.scoring.sharing import Report, in_chunks
+from train.workers import Report, in_chunks
 
 PARSER, ENTAILMENT = "parser", "entailment"
 # Written by `python -m benchmarks.systems judges`.
@@ -69,8 +68,10 @@ def judge_card(kind: str, judge: str, data: Path, report: Report) -> dict[str, A
     kept = home() / "judges" / f"{hashlib.sha256(json.dumps([judge, stamps]).encode()).hexdigest()[:24]}.json"
     with suppress(OSError, ValueError, TypeError):
         return {"name": judge, **json.loads(kept.read_bytes())}
-    if not find(data / "logicnlg", PAIRS):
-        reason = f"Its accuracy is unknown, since {data / 'logicnlg' / PAIRS} is missing: sortie data get logicnlg"
+    if not find(data / "logicnlg", LOGICNLG_PAIRS):
+        reason = (
+            f"Its accuracy is unknown, since {data / 'logicnlg' / LOGICNLG_PAIRS} is missing: sortie data get logicnlg"
+        )
         return {"name": judge, "accuracy": None, "reason": reason}
     measured = measure_accuracy(kind, judge, data, 1, report)
     with suppress(OSError):

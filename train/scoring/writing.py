@@ -18,7 +18,7 @@ from engine.systems.loading import System, load_model
 from engine.tables.table import Table
 from train.datasets import Entry
 from train.scoring.benchmark import SENTENCES_IN_A_PARAGRAPH, Benchmark, in_style, references
-from train.scoring.sharing import Report, in_chunks
+from train.workers import Report, in_chunks
 
 OFFERED, FIRST, SCORED, ORACLE_BLEU, ORACLE_ENTAILMENT = PICKS = (
     *("offered", "first", "scored"),

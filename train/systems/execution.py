@@ -7,13 +7,11 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from filelock import Timeout
 
 from engine.errors import SortieError
-from train.runs.causes import cause_of_error
+from train.runs.failures import cause_of_error
 from train.runs.labels import discard_copies, keep_labels
-from train.runs.log import logger, logging_to
-from train.runs.processes import Process, rank
-from train.runs.progress import EARLY_STAGES, LABELLED
+from train.runs.processes import Process, rank, ticket_of
+from train.runs.records import EARLY_STAGES, LABELLED, logger, logging_to
 from train.runs.run import Listener, Run
-from train.runs.tickets import ticket_of
 
 _SECONDS_BETWEEN_REPORTS = 0.5
 _STEPS_TO_TELL_THE_PACE = 3

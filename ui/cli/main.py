@@ -12,7 +12,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from engine import SortieError
-from train.runs.stopping import handling_signals
+from train.runs.control import handling_signals
 from ui.cli import (
     collecting,
     data,

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from engine import SortieError, Table, read_table
-from engine.evaluation.curating import promoting, shelf
-from engine.evaluation.curating.cards import all_cards, read_card
-from engine.evaluation.curating.trial import answers
+from engine.evaluation import curating
+from engine.evaluation.cards import all_cards, read_card
+from engine.evaluation.curating import answers
 from engine.models.catalogue import CURRENT, find_model, real_name
 from engine.models.promotions import read_promotions
 from ui.cli.choices import Chosen, takes_choices
@@ -19,7 +19,7 @@ from ui.cli.tables import AsJson
 from ui.workflows.model_removal import remove_model
 
 if TYPE_CHECKING:
-    from engine.evaluation.curating.comparison import Comparison
+    from engine.evaluation.comparison import ModelComparison
 
 Name = Annotated[str, typer.Argument(help="A name from `sortie models`.")]
 _DIFFERENCES_SHOWN = 10
@@ -42,7 +42,7 @@ def models(context: typer.Context, as_json: AsJson = False) -> None:
 
 def list_models(as_json: AsJson = False) -> None:
     """Every model, newest first. The current one has a star."""
-    cards, current = all_cards(), promoting.current_name()
+    cards, current = all_cards(), curating.current_name()
     try:
         find_model(CURRENT)
     except SortieError as error:
@@ -106,12 +106,12 @@ def compare(
 
 def promote(name: Name, as_json: AsJson = False) -> None:
     """Make a model the current one, once it has loaded and described a table."""
-    _tell(promoting.promote(name), as_json)
+    _tell(curating.promote(name), as_json)
 
 
 def rollback(as_json: AsJson = False) -> None:
     """Undo the last promotion."""
-    _tell(promoting.roll_back(), as_json)
+    _tell(curating.roll_back(), as_json)
 
 
 def history(as_json: AsJson = False) -> None:
@@ -129,7 +129,7 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Copy in a model from a folder or from the Hugging Face hub."""
-    name = shelf.add_model(source, name)
+    name = curating.add_model(source, name)
     if as_json:
         print(json.dumps(read_card(name).to_json()))
     else:
@@ -138,14 +138,14 @@ def add(
 
 def remove(name: Name, yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False) -> None:
     """Delete an added model's copy, or a finished run with its model."""
-    folder = shelf.removable_folder(name)
+    folder = curating.removable_folder(name)
     if not yes:
         typer.confirm(f"Delete {folder}?", abort=True, err=True)
     remove_model(name)
     say(f"{name} is removed.")
 
 
-def _tell(outcome: promoting.Outcome, as_json: bool) -> None:
+def _tell(outcome: curating.Promotion, as_json: bool) -> None:
     if as_json:
         print(json.dumps(outcome._asdict()))
     else:
@@ -164,7 +164,7 @@ def _side_by_side(names: list[str], table: Table, template: str | None, seed: in
         show_descriptions(side, "It found nothing to say about this table.")
 
 
-def _show_comparison(found: "Comparison") -> None:
+def _show_comparison(found: "ModelComparison") -> None:
     from ui.workflows import comparison_wording as wording
 
     say(wording.verdict_text(found), "bold")

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from train import Run
-from train.runs.log import last_lines
+from train.runs.control import cancel
 from train.runs.portable.importing import import_run
-from train.runs.stopping import cancel
-from train.runs.summary import Summary, summaries
+from train.runs.records import last_lines
+from train.runs.summary import RunSummary, summaries
 from ui.cli.output import note, say
 from ui.cli.tables import AsJson
 from ui.cli.training import export_with_labels
@@ -53,7 +53,7 @@ def show(
     as_json: AsJson = False,
 ) -> None:
     """Show how far a run is, its figures, and the end of its log."""
-    summary = Summary.of(run := Run.open(name))
+    summary = RunSummary.of(run := Run.open(name))
     log = last_lines(run.log, lines)
     if as_json:
         print(json.dumps({**summary.to_json(), "log": log}))
@@ -76,7 +76,7 @@ def cancel_run(
         note(f"Waiting up to {wait:g} seconds for it to stop.")
     if cancel(run, 0 if force else wait):
         note("It was stopped by force.")
-    summary = Summary.of(run)
+    summary = RunSummary.of(run)
     say(f"{summary.standing}." + f" Go on with: sortie train --resume {name}" * (summary.state != "finished"))
 
 
@@ -97,7 +97,7 @@ def take_in(
     as_json: AsJson = False,
 ) -> None:
     """Add a run from another machine, finished or half done."""
-    summary = Summary.of(run := import_run(source, name))
+    summary = RunSummary.of(run := import_run(source, name))
     if as_json:
         print(json.dumps(summary.to_json()))
         return

@@ -13,8 +13,21 @@ from engine.files import write_json
 from train.scoring.benchmark import Benchmark
 from train.scoring.fidelity import ENTAILMENT, PARSER
 from train.scoring.outputs import fault_lines, read_outputs
-from train.scoring.rows import GIVEN, SAVED, TABLE_ONLY, Row, checked_name, namesake, save_row
-from train.scoring.scores import FIGURES, METRICS, TRUSTED_METRICS, judge_line, metrics_named, score
+from train.scoring.scores import (
+    FIGURES,
+    GIVEN,
+    METRICS,
+    SAVED,
+    TABLE_ONLY,
+    TRUSTED_METRICS,
+    Row,
+    checked_name,
+    judge_line,
+    metrics_named,
+    namesake,
+    save_row,
+    score,
+)
 from train.scoring.writing import OFFERED, PICKS, Writing
 from train.workers import usable_cores
 from ui.cli.bars import bars

@@ -12,11 +12,10 @@ import typer
 from engine import SortieError
 from engine.counting import counted
 from train import Run, train_run
-from train.runs.causes import cause_of_error
+from train.runs.control import STOPPED, in_turn, stopping_on_signals
+from train.runs.failures import cause_of_error
 from train.runs.portable.exporting import can_export, export_run, require_new_file
-from train.runs.queueing import in_turn
-from train.runs.stopping import STOPPED, stopping_on_signals
-from train.runs.summary import Summary
+from train.runs.summary import RunSummary
 from train.systems.execution import label_run
 from ui.cli.bars import bars
 from ui.cli.output import note, say
@@ -68,7 +67,7 @@ def train(
     elif not run.model.exists():
         note(f"Run {run.name}. If it is interrupted: sortie train --resume {_argument(run)}")
         _train_here(run, now)
-    _conclude(Summary.of(run), as_json)
+    _conclude(RunSummary.of(run), as_json)
 
 
 def export_with_labels(run: Run, target: Path, as_json: bool) -> None:
@@ -77,7 +76,7 @@ def export_with_labels(run: Run, target: Path, as_json: bool) -> None:
         with _in_the_foreground(run), bars(_STAGES_WITH_A_BAR) as listener:
             label_run(run, listener)
         if not can_export(run):
-            _conclude(Summary.of(run), as_json)
+            _conclude(RunSummary.of(run), as_json)
     export_run(run, target)
     print(json.dumps({"run": run.name, "file": str(target)}) if as_json else target)
     if not run.model.exists():
@@ -111,7 +110,7 @@ def _in_the_foreground(run: Run) -> Iterator[None]:
         raise SortieError("run", f"The run failed. {cause_of_error(error)}\nIts log is {run.log}") from error
 
 
-def _conclude(summary: Summary, as_json: bool) -> None:
+def _conclude(summary: RunSummary, as_json: bool) -> None:
     run = summary.run
     if as_json:
         print(json.dumps(summary.to_json()))

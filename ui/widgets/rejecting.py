@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from engine import SortieError, Table
-from engine.annotating.reasons import REASONS_ON_SIGHT
+from engine.annotating.annotation import REASONS_ON_SIGHT
 from store.rejecting import page_rejections, reject_sentence, undo_rejection
 from store.rejections import Rejected
 from ui.app.access import require

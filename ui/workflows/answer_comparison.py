@@ -7,9 +7,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from engine import Table
-from engine.annotating.agreement import Agreement, Judgement, Part, agreement
+from engine.annotating.agreement import AnnotatorAgreement, Judgement, Part, agreement
 from engine.annotating.annotation import Annotation
-from engine.annotating.equivalence import claims_alike, slots_alike
+from engine.annotating.equivalence.differences import claims_alike, slots_alike
 from store import tables
 from store.database import Database
 from store.workbench.records import Answer
@@ -58,7 +58,7 @@ def answers_alike(database: Database, table_id: str, first: Answer, second: Answ
     )
 
 
-def agreement_so_far(ledger: Ledger) -> tuple[Agreement, list[Comparison]]:
+def agreement_so_far(ledger: Ledger) -> tuple[AnnotatorAgreement, list[Comparison]]:
     """With the comparisons that are still to be made, by table."""
     waiting = []
 
@@ -74,7 +74,9 @@ def agreement_so_far(ledger: Ledger) -> tuple[Agreement, list[Comparison]]:
     return agreement(judgements, likeness), sorted(waiting, key=lambda comparison: comparison.table_id)
 
 
-def full_agreement(database: Database, ledger: Ledger, progress: Progress = lambda done, total: None) -> Agreement:
+def full_agreement(
+    database: Database, ledger: Ledger, progress: Progress = lambda done, total: None
+) -> AnnotatorAgreement:
     found, waiting = agreement_so_far(ledger)
     for done, comparison in enumerate(waiting):
         progress(done, len(waiting))

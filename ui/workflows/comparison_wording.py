@@ -2,8 +2,8 @@
 
 from engine.counting import counted
 from engine.descriptions.description import Description
-from engine.evaluation.accuracy import Score
-from engine.evaluation.curating.comparison import ENOUGH_TABLES, Comparison, Measure
+from engine.evaluation.accuracy import EntityScore
+from engine.evaluation.comparison import ENOUGH_TABLES, ModelComparison, RightShares
 from engine.metrics.resampling import Estimate
 
 MEASURES = {"entities": "Entity accuracy", "sentences": "Whole sentences", "programmes": "Same programmes"}
@@ -17,7 +17,7 @@ METHOD = (
 )
 
 
-def verdict_text(found: Comparison) -> str:
+def verdict_text(found: ModelComparison) -> str:
     first, second, entities = found.first, found.second, found.measures["entities"]
     gold = f"{counted(len(found.pairs), 'sentence')} on {counted(len(found.by_table), 'table')}"
     counts = (
@@ -34,7 +34,7 @@ def verdict_text(found: Comparison) -> str:
     }[found.verdict]
 
 
-def figures(found: Comparison, name: str) -> list[tuple[str, str]]:
+def figures(found: ModelComparison, name: str) -> list[tuple[str, str]]:
     """Of one measure, as (whose, figure)."""
     measure = found.measures[name]
     lines = [
@@ -45,7 +45,7 @@ def figures(found: Comparison, name: str) -> list[tuple[str, str]]:
     return [*lines, ("Change", _percent(measure.gain, "+.1f", " points") + test)]
 
 
-def standing(score: Score) -> str:
+def standing(score: EntityScore) -> str:
     if score.is_whole:
         return "right, with the gold's programmes" if score.has_gold_programmes else "right, with other programmes"
     counts = f"{score.right} of {score.slots} right"
@@ -68,5 +68,5 @@ def _percent(found: Estimate, form: str, unit: str) -> str:
     return f"{100 * found.value:{form}}{unit}{interval}"
 
 
-def _p(measure: Measure) -> str:
+def _p(measure: RightShares) -> str:
     return "p < 0.001" if measure.p < 0.001 else f"p = {measure.p:.3f}"

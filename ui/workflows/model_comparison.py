@@ -5,9 +5,8 @@ from pathlib import Path
 
 from engine import SortieError
 from engine.descriptions.training_data import Snapshot, read_snapshot
-from engine.evaluation.curating.cards import read_card
-from engine.evaluation.curating.comparison import Comparison, compare_models
-from engine.evaluation.curating.gold import HOW_TO_GET_SOME, held_out_gold, training_gold
+from engine.evaluation.cards import read_card
+from engine.evaluation.comparison import HOW_TO_GET_SOME, ModelComparison, compare_models, held_out_gold, training_gold
 from engine.files import scratch_folder
 from engine.models.catalogue import PHRASEBOOK, real_name
 from store.database import Database
@@ -20,7 +19,7 @@ class NoHeldOutGold(SortieError):
 
 def compare_on_gold(
     first: str, second: str, source: Database | Path, on_training: bool, report: Callable[[int, int], object]
-) -> Comparison:
+) -> ModelComparison:
     cards = [read_card(name) for name in (first, second) if name != PHRASEBOOK]
     is_given = isinstance(source, Path)
     snapshot = read_snapshot(source) if isinstance(source, Path) else _stored_gold(source)

@@ -1,10 +1,10 @@
 """Removing a model, whether it was added or is a run's."""
 
 from engine import SortieError
-from engine.evaluation.curating.shelf import delete_copy, retiring
+from engine.evaluation.curating import delete_copy, retiring
 from engine.models.catalogue import added_folder, own_models
 from train import Run
-from train.runs.removal import delete_run, why_kept, why_needed
+from train.runs.control import delete_run, why_kept, why_needed
 
 
 def remove_model(name: str) -> None:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from engine import SortieError
-from engine.evaluation.curating.cards import Card, read_card
+from engine.evaluation.cards import ModelCard, read_card
 from engine.models.catalogue import INSTRUCT, PATTERN, PHRASEBOOK, parts_of
 from engine.studies.exposure import Training
 from engine.tables.table import fingerprint
@@ -23,7 +23,7 @@ def training_of(system: str) -> Training:
         if part.startswith(INSTRUCT):
             is_whole = False
             continue
-        card: Card | None = read_card(part)
+        card: ModelCard | None = read_card(part)
         is_whole &= card is not None and card.gold_tables is not None
         seen: set[Path] = set()
         while card and card.folder not in seen:
@@ -35,7 +35,7 @@ def training_of(system: str) -> Training:
     return Training(frozenset(tables), frozenset(data_sets), is_whole)
 
 
-def _add_snapshot(card: Card, tables: set[str]) -> Card | None:
+def _add_snapshot(card: ModelCard, tables: set[str]) -> ModelCard | None:
     """A card lists no table whose sentences were only rejected. Returns the card of the run's base."""
     with suppress(SortieError, OSError):  # an added model has no run, and a base may have been removed
         run = Run(card.folder.parent)

@@ -12,10 +12,9 @@ from engine import SortieError
 from engine.models.catalogue import CURRENT, real_name
 from train import Recipe, Run
 from train.datasets import SPLITS, at_hand, data_folder
-from train.recipes.files import recipe_settings
-from train.recipes.overrides import overridden
-from train.runs.queueing import queued_runs
-from train.runs.tickets import changing_queue
+from train.recipes.recipe import overridden, recipe_settings
+from train.runs.control import queued_runs
+from train.runs.processes import changing_queue
 
 USUAL_RECIPE = "corrections"
 

@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from engine.metrics.agreement import Agreement
-from engine.metrics.analysis import Analysis, Scale, Summary
-from engine.metrics.resampling import Estimate
-from engine.metrics.significance import LEVEL
+from engine.metrics.analysis import Analysis, Scale, ScoreSummary
+from engine.metrics.resampling import LEVEL, Estimate
 
 ALL_SYSTEMS = "All systems"
 UNDEFINED = "undefined"
@@ -70,7 +69,7 @@ def scores_section(analysis: Analysis, units: str = "sentences") -> Section:
     return Section("Scores and agreement", rows, remarks(groups, units))
 
 
-def agreement_cells(summary: Summary, is_ordered: bool = True) -> Row:
+def agreement_cells(summary: ScoreSummary, is_ordered: bool = True) -> Row:
     return {
         "Fleiss' κ [95% CI]": with_interval(summary.kappa),
         "Reading": summary.reading or "",
@@ -109,7 +108,7 @@ def overlap_remark(found: Agreement, units: str = "sentences") -> str:
     return f"Agreement rests on the {found.shared_items:,} of {found.items:,} rated {units} with two or more ratings."
 
 
-def remarks(groups: Sequence[tuple[str, Summary]], units: str) -> list[str]:
+def remarks(groups: Sequence[tuple[str, ScoreSummary]], units: str) -> list[str]:
     """Why figures are missing or surprising."""
     return said_once(
         {
@@ -135,7 +134,7 @@ def said_once(by_row: Mapping[str, Sequence[str]]) -> list[str]:
     return [remark if len(names) == len(by_row) else f"{', '.join(names)}: {remark}" for remark, names in about.items()]
 
 
-def _skew(summary: Summary) -> str:
+def _skew(summary: ScoreSummary) -> str:
     kappa, ac1 = summary.kappa.value, summary.agreement.gwet_ac1.value
     if kappa is None or ac1 is None or kappa > 0.4 or ac1 <= 0.6:
         return ""

@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 
 from engine.metrics.analysis import Analysis, Scale
 from engine.metrics.preferences import Preferences
-from engine.metrics.resampling import Estimate
-from engine.metrics.significance import LEVEL
+from engine.metrics.resampling import LEVEL, Estimate
 from engine.studies.report.figures import SHARE, is_share, mean_text, overlap_remark, two_places, with_interval
 from engine.studies.report.latex_text import escaped
 from engine.studies.report.methods import STILL_OPEN

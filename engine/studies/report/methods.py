@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import median
 
 from engine.counting import counted
-from engine.metrics.resampling import RESAMPLES
-from engine.metrics.significance import EXACT_UP_TO, PERMUTATIONS
+from engine.metrics.resampling import EXACT_UP_TO, PERMUTATIONS, RESAMPLES
 from engine.studies.design import ERROR_FREE, Criterion, Design, unit_of
 from engine.studies.report import pairs, spans
 from engine.studies.report.figures import PAIRED_MEANS, overlap_remark, percent, two_places, with_interval

@@ -2,7 +2,7 @@
 
 from engine.metrics.analysis import Analysis
 from engine.metrics.preferences import Preferences, Record
-from engine.metrics.significance import LEVEL
+from engine.metrics.resampling import LEVEL
 from engine.studies.design import LOSS, WIN
 from engine.studies.report.figures import (
     SHARE,

@@ -9,10 +9,9 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.metrics.agreement import Floats
-from engine.metrics.analysis import Scale, Summary, analyse
+from engine.metrics.agreement import Floats, MarkedSpan, Matching, f1_terms
+from engine.metrics.analysis import Scale, ScoreSummary, analyse
 from engine.metrics.resampling import Estimate, rate
-from engine.metrics.spans import Matching, Span, f1_terms
 from engine.studies.design import Design
 from engine.studies.marks import Mark, covered, word_spans
 from engine.studies.ratings import Output, StudyRatings
@@ -90,9 +89,9 @@ class Errors:
     texts: Sequence[MarkedText]
     frequencies: Sequence[Frequency]
     # With each word as an item: whether it is marked, its category or none, and whether it has each category.
-    on_words: Summary
-    on_categories: Summary
-    on_each_category: Mapping[str, Summary]
+    on_words: ScoreSummary
+    on_categories: ScoreSummary
+    on_each_category: Mapping[str, ScoreSummary]
     span_f1: Mapping[Matching, Estimate]
     # Of its "refuted" as a finding that most raters mark an error.
     checker: Mapping[str, Estimate]
@@ -128,12 +127,12 @@ def errors(study: StudyRatings) -> Errors:
     raters = np.array([len(text.marks) for text in texts for _ in text.words])
     items = [(text.output.table, "") for text in texts for _ in text.words]
 
-    def on_words(marked: Floats) -> Summary:
+    def on_words(marked: Floats) -> ScoreSummary:
         counts = np.column_stack([raters - marked.sum(axis=1), marked])
         labels = tuple(map(str, range(counts.shape[1])))
         return analyse(counts, items, Scale(labels, (0, 1) if len(labels) == 2 else None)).overall
 
-    spans = [[[Span(*mark[:3]) for mark in own] for own in text.marks] for text in texts]
+    spans = [[[MarkedSpan(*mark[:3]) for mark in own] for own in text.marks] for text in texts]
     return Errors(
         texts,
         [each for system in study.systems for each in _frequencies(system, names, texts)],

@@ -6,7 +6,7 @@ from statistics import median
 
 import numpy as np
 
-from engine.metrics.agreement import Figure, Floats, kappa_figure, kappa_terms
+from engine.metrics.agreement import Floats, Statistic, kappa_figure, kappa_terms
 from engine.studies.ratings import Rater, Rating, StudyRatings
 from engine.studies.results.tally import Tally
 
@@ -24,7 +24,7 @@ class AgainstRest:
     agreement: float | None
     # Their score less the others' mean: above zero for a generous rater.
     leniency: float | None
-    kappa_without: Figure
+    kappa_without: Statistic
 
 
 @dataclass(frozen=True)

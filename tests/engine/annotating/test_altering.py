@@ -1,8 +1,8 @@
 import pytest
 
 from engine import parse_table
-from engine.annotating.altering import telling_table
 from engine.annotating.annotation import Annotation
+from engine.annotating.equivalence.altering import telling_table
 from engine.annotating.soundness import review
 from engine.language.executor import execute
 

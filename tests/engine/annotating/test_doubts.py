@@ -1,10 +1,9 @@
 import pytest
 
 from engine import parse_table
-from engine.annotating.annotation import Annotation
+from engine.annotating.annotation import Annotation, Suggestion
 from engine.annotating.doubts import doubts
 from engine.annotating.soundness import review
-from engine.annotating.suggestion import Suggestion
 
 DEPOTS = parse_table(
     "Depot,Vans,Parcels,Opened\nAyr,9,700,2001\nRye,4,700,1995\nEly,2,150,2019\nLooe,5,90,2010", "Depots"

@@ -4,7 +4,13 @@ import pytest
 
 from engine import parse_table
 from engine.annotating.annotation import Annotation
-from engine.annotating.equivalence import claim_difference, claims_alike, classes, slot_difference, slots_alike
+from engine.annotating.equivalence.differences import (
+    claim_difference,
+    claims_alike,
+    classes,
+    slot_difference,
+    slots_alike,
+)
 from engine.annotating.soundness import review
 
 RIDERS = parse_table("""Rider,Nation,Points,Wins,Podiums

@@ -8,7 +8,7 @@ from engine import parse_table, run
 from engine.annotating.annotation import Annotation
 from engine.annotating.options import slot_options
 from engine.annotating.soundness import review
-from engine.annotating.suggesting import suggest_for_sentence
+from engine.annotating.suggesting.suggestions import suggest_for_sentence
 from engine.text.forms import gives
 from engine.text.template import Template
 

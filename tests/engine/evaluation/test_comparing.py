@@ -4,9 +4,8 @@ import pytest
 
 from engine import fill
 from engine.evaluation.accuracy import score
-from engine.evaluation.curating.cards import read_card
-from engine.evaluation.curating.comparison import Comparison, compare_models
-from engine.evaluation.curating.gold import Gold, held_out_gold, training_gold
+from engine.evaluation.cards import read_card
+from engine.evaluation.comparison import ComparedGold, ModelComparison, compare_models, held_out_gold, training_gold
 from engine.tables.table import fingerprint
 from tests.made_models import BEST, best, finished_run, gold_snapshot, league, spoil
 
@@ -18,7 +17,7 @@ def scripted(outcomes, repeats=1):
         table = gold.tables[example.table_id]
         wrong = fill(table, BEST, {"ENT1": "SELECT(<Team>, ARGMIN(<Score>))", "ENT2": "MAX(<Score>)"})
         pairs += [tuple(score(table, example, best(table) if right else wrong) for right in outcome)] * repeats
-    return Comparison("old", "new", Gold(gold, True), pairs)
+    return ModelComparison("old", "new", ComparedGold(gold, True), pairs)
 
 
 @pytest.mark.parametrize(
@@ -48,7 +47,7 @@ def test_the_figures_and_the_differences():
 
 def test_a_spoilt_model_is_found_worse(home):
     spoil(finished_run(home, "poor"))
-    found = compare_models("sortie", "poor", Gold(gold_snapshot(7), True))
+    found = compare_models("sortie", "poor", ComparedGold(gold_snapshot(7), True))
     assert (found.verdict, found.measures["entities"].right[0]) == ("worse", 14)
     assert compare_models("sortie", "poor", training_gold(gold_snapshot(1, "train"))).verdict == "training fit"
 

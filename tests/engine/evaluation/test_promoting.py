@@ -5,10 +5,9 @@ import sys
 import pytest
 
 from engine import SortieError, describe, load_model
-from engine.annotating.suggesting import suggest_for_table
+from engine.annotating.suggesting.suggestions import suggest_for_table
 from engine.descriptions.training_data import write_snapshot
-from engine.evaluation.curating.promoting import promote, roll_back
-from engine.evaluation.curating.shelf import add_model
+from engine.evaluation.curating import add_model, promote, roll_back
 from engine.models.catalogue import CURRENT, SHIPPED, find_model, model_names, real_name
 from engine.models.promotions import read_promotions
 from engine.studies.plan import SystemSource

@@ -5,12 +5,11 @@ from hypothesis import strategies as st
 from scipy.stats import permutation_test
 from statsmodels.stats.multitest import multipletests
 
-from benchmarks.calibration import simulate
+from benchmarks.studies.calibration import simulate
 from engine.metrics import resampling
 from engine.metrics.agreement import count_matrix
-from engine.metrics.analysis import Scale, analyse
-from engine.metrics.comparison import compare
-from engine.metrics.significance import holm, paired_p_values
+from engine.metrics.analysis import Scale, analyse, compare
+from engine.metrics.resampling import holm, paired_p_values
 
 SCALE = Scale(("0", "1", "2"), (0, 1, 2))
 

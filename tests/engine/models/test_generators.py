@@ -16,7 +16,7 @@ from engine.models.generators.layers import DecoderLayer
 from engine.models.generators.network import GeneratorNetwork
 from engine.models.generators.selector import Selector, SmallEncoder
 from engine.models.generators.words import END, SEPARATOR, UNKNOWN, Vocabulary, as_a_sentence, split
-from train.cuda_check.tiny import FAMILIES, write_random_backbone
+from train.cuda_check.bench import FAMILIES, write_random_backbone
 
 SENTENCES = [["the orchard with the most tree is in the valley"]]
 NATIONS = parse_table("Nation,Medals\nUnited States,12\nSão Tomé,3\n", "The Games")

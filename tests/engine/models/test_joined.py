@@ -11,7 +11,7 @@ from engine.language.executor import evaluate
 from engine.language.parser import parse
 from engine.models.guesses import masked_guesses
 from engine.models.joined import Joined
-from train.cuda_check.tiny import write_random_backbone
+from train.cuda_check.bench import write_random_backbone
 
 
 @pytest.mark.parametrize(

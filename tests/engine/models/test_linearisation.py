@@ -10,7 +10,7 @@ from engine.models.pretrained.reading import TEMPLATE_TOKENS, Reader
 from engine.models.pretrained.settings import Settings
 from engine.models.pretrained.tokeniser import Tokeniser
 from engine.models.scene import Scene
-from train.cuda_check.tiny import FAMILIES, write_random_backbone
+from train.cuda_check.bench import FAMILIES, write_random_backbone
 
 # The example in B.1 of the paper.
 PAPER = (

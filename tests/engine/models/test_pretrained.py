@@ -13,7 +13,7 @@ from engine.models.network import SortieNetwork
 from engine.models.pretrained import writing
 from engine.models.scene import Scene
 from tests.released import RELEASED
-from train.cuda_check.tiny import FAMILIES, write_random_backbone
+from train.cuda_check.bench import FAMILIES, write_random_backbone
 
 TEMPLATES = ["[ENT1] has the most trees.", "[ENT1] of the orchards lie in East, and [ENT2] in West."]
 

@@ -1,4 +1,4 @@
-"""A run that trains a generator and then its selector, from its material to its model folder."""
+"""A run that trains a generator and then its selector, from its training_set to its model folder."""
 
 import logging
 from dataclasses import replace
@@ -17,17 +17,15 @@ from engine.models.generators.folder import base_class, load_generator, save_gen
 from engine.models.generators.network import GeneratorNetwork
 from engine.models.generators.selector import Selector, SmallEncoder, TextEncoder
 from engine.models.generators.system import Generator
-from train.loop.batches import batches
 from train.loop.card import card_of
 from train.loop.loop import Loop
-from train.loop.material import Material
 from train.loop.stepping import MeanStepper
 from train.loop.team import Team
+from train.loop.training_set import TrainingSet, batches
 from train.recipes.recipe import SELECTOR, Recipe
-from train.runs.progress import CHECKPOINT_FILE, SELECTOR_CHECKPOINT_FILE
+from train.runs.records import CHECKPOINT_FILE, SELECTOR_CHECKPOINT_FILE
 from train.runs.run import Listener, Run
-from train.systems.generators.lessons import Pairs, Sentences, frequent_entities
-from train.systems.generators.objective import Elbo, check
+from train.systems.generators.objective import Elbo, Pairs, Sentences, check, frequent_entities
 from train.systems.generators.selecting import Contest, Margins, contests
 
 _SELECTOR_BATCH, _SELECTOR_CHECKS = 32, 4
@@ -36,10 +34,10 @@ _TABLES_FOR_VARIETY = 64
 log = logging.getLogger("train")
 
 
-def train_generator(run: Run, material: Material, team: Team, report: Listener) -> None:
-    recipe, training = run.recipe, Sentences(material.tables, material.examples)
-    held_out = [example for example in material.corpus.examples if example.split == "validation"]
-    validation = Sentences(material.corpus.tables, held_out[: recipe.validation_examples])
+def train_generator(run: Run, training_set: TrainingSet, team: Team, report: Listener) -> None:
+    recipe, training = run.recipe, Sentences(training_set.tables, training_set.examples)
+    held_out = [example for example in training_set.corpus.examples if example.split == "validation"]
+    validation = Sentences(training_set.corpus.tables, held_out[: recipe.validation_examples])
     if recipe.selector_steps:  # hours of training must not end in a wrong name
         load_judge(recipe.judge)
         _encoder(recipe, validation)
@@ -48,7 +46,7 @@ def train_generator(run: Run, material: Material, team: Team, report: Listener) 
     network.to(team.device).bf16 = team.bf16
     steps = 0
     if recipe.system != SELECTOR:
-        log.info("%s on %s. Examples: %s.", counted(recipe.steps, "step"), team, material.in_words())
+        log.info("%s on %s. Examples: %s.", counted(recipe.steps, "step"), team, training_set.in_words())
         loop = _generator_loop(run, network, training, validation, team, report)
         if not loop.take(training.batches(recipe, network.backbone)) or not team.leads:
             return
@@ -63,7 +61,7 @@ def train_generator(run: Run, material: Material, team: Team, report: Listener) 
         selector = _trained_selector(run, writer, training, validation, team.alone(), report)
     if team.leads and (selector or not recipe.selector_steps):
         report("Saving", 0, 1)
-        card = card_of(run, material, network, steps, str(team))
+        card = card_of(run, training_set, network, steps, str(team))
         checks = run.progress.get("selector_checks")
         save_generator(network, selector, run.model, {**card, "selector_figures": checks[-1] if checks else None})
         for name in (CHECKPOINT_FILE, SELECTOR_CHECKPOINT_FILE):

@@ -13,7 +13,7 @@ from engine.evaluation.judging import Judge
 from engine.metrics.bleu import sentence_bleu
 from engine.models.generators.selector import Selector
 from engine.models.generators.words import split, without_full_stop
-from train.systems.generators.lessons import Sentences
+from train.systems.generators.objective import Sentences
 
 # γ1 and γ2.
 _MARGIN = 0.2

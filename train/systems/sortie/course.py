@@ -1,55 +1,128 @@
-"""A run that trains SORTIE, from its material to its model folder."""
+"""A run that trains SORTIE, from the network that it starts with to its model folder."""
 
 import logging
+import re
+from collections.abc import Sequence
 from functools import partial
+from itertools import islice
+from random import Random
 
 import torch
 
 from engine.counting import counted
-from train.loop.batches import mixed_batches
+from engine.descriptions.training_data import Example
+from engine.errors import SortieError
+from engine.models.backbone import STYLES, Backbone
+from engine.models.backbones import backbone_class
+from engine.models.compact.backbone import CompactBackbone
+from engine.models.folder import load_network
+from engine.models.grammar import ALL_SYMBOLS
+from engine.models.network import SortieNetwork
+from train.examples.generated import constants
 from train.loop.card import card_of
 from train.loop.loop import Loop
-from train.loop.material import Material
 from train.loop.team import Team
+from train.loop.training_set import TrainingSet, mixed_batches
 from train.runs.run import Listener, Run
-from train.systems.sortie.evaluation import comparison, predictions
-from train.systems.sortie.finishing import save_model
-from train.systems.sortie.initial import initial_network
-from train.systems.sortie.lessons import Lessons
+from train.systems.sortie.objective import Lessons, parsed
+from train.systems.sortie.saving import save_model
 from train.systems.sortie.trainer import Trainer
-from train.systems.sortie.validation import Validation
+from train.systems.sortie.validation import Validation, comparison, predictions
 
 log = logging.getLogger("train")
 
+_SCENES_FOR_VOCABULARY = 90_000
+_PLANS_FOR_VOCABULARY = 6000
 
-def train_sortie(run: Run, material: Material, team: Team, report: Listener) -> None:
-    recipe, gold = run.recipe, len(material.corrections.examples)
+
+def train_sortie(run: Run, training_set: TrainingSet, team: Team, report: Listener) -> None:
+    recipe, gold = run.recipe, len(training_set.corrections.examples)
     # Rejections teach only the selector. Steps on generated sentences alone would merely reshuffle the others.
-    only_selects = recipe.base and material.rejections.rejections and not (gold or recipe.datasets)
+    only_selects = recipe.base and training_set.rejections.rejections and not (gold or recipe.datasets)
     steps = 0 if only_selects else recipe.steps_for(gold)
     torch.manual_seed(recipe.seed)
-    network = initial_network(run, material)
+    network = initial_network(run, training_set)
     teaches_every_template = recipe.every_sentence or recipe.only_writer
-    lessons = Lessons(network, material.tables, material.examples, recipe.beta, teaches_every_template)
+    lessons = Lessons(network, training_set.tables, training_set.examples, recipe.beta, teaches_every_template)
     trainer = Trainer(network, lessons, recipe, team)
-    compared = {"corrections": material.corrections, "validation": material.validation} if team.leads else {}
+    compared = {"corrections": training_set.corrections, "validation": training_set.validation} if team.leads else {}
     before = {name: predictions(network, part, recipe) for name, part in compared.items()}
 
-    log.info("%s on %s. Examples: %s.", counted(steps, "step"), team, material.in_words())
-    if skipped := sum(trainer.lessons[at] is None for at in range(len(material.weak), len(material.examples))):
+    log.info("%s on %s. Examples: %s.", counted(steps, "step"), team, training_set.in_words())
+    if skipped := sum(trainer.lessons[at] is None for at in range(len(training_set.weak), len(training_set.examples))):
         log.warning("Skipping %s that this model cannot write.", counted(skipped, "correction"))
-    if validation := Validation.of(material, recipe):
+    if validation := Validation.of(training_set, recipe):
         run.report(checked_on=validation.labels)
     check = partial(validation.check, network, recipe) if validation else None
     loop = Loop(run, trainer, steps, report, check, "entities")
-    if not loop.take(mixed_batches(material, recipe, network.backbone)) or not team.leads:
+    if not loop.take(mixed_batches(training_set, recipe, network.backbone)) or not team.leads:
         return
 
     kept = loop.keep_best()
     report("Comparing", 0, 1)
     for name, part in compared.items():
         run.report(**{name: comparison(before[name], predictions(network, part, recipe))})
-    run.report(dropped=material.dropped)
+    run.report(dropped=training_set.dropped)
     report("Saving", 0, 1)
-    save_model(run, material, network, card_of(run, material, network, kept, str(team)), team, report)
+    save_model(run, training_set, network, card_of(run, training_set, network, kept, str(team)), team, report)
     loop.checkpoint.unlink(missing_ok=True)
+
+
+def initial_network(run: Run, training_set: TrainingSet) -> SortieNetwork:
+    recipe, base = run.recipe, run.path("base")
+    # Leaving out self-adaptive training changes the loss, and not the network.
+    ablation = "" if recipe.ablation == "self" else recipe.ablation
+    if base:
+        network = load_network(base)[0]
+        if ablation not in ("", network.ablation):
+            raise SortieError(
+                "recipe", f"The ablation “{ablation}” needs a new model: give a `backbone`, and no `base`."
+            )
+    else:
+        network = SortieNetwork(_new_backbone(run, training_set), recipe.width, ablation=ablation)
+    planned = [own for own in training_set.weak if own.style and own.style not in STYLES]
+    network.backbone.learn_styles((training_set.scene(own), own.style or "") for own in _sample(planned))
+    if recipe.only_writer:
+        if not (base and isinstance(network.backbone, CompactBackbone)):
+            raise SortieError("recipe", "“only_writer” needs a compact model as its `base`.")
+        network.requires_grad_(False)
+        network.backbone.writer.requires_grad_(True)
+        return network
+    network.add_symbols(_unknown_symbols(network, training_set))
+    network.add_symbols(_unreachable_constants(network, training_set))
+    return network
+
+
+def _new_backbone(run: Run, training_set: TrainingSet) -> Backbone:
+    settings = dict(run.recipe.backbone)
+    kind = settings.pop("kind")
+    examples = islice(Random(0).sample(training_set.examples, len(training_set.examples)), _SCENES_FOR_VOCABULARY)
+    scenes = ((training_set.scene(example), example.style is not None) for example in examples)
+    try:
+        return backbone_class(kind).create(scenes, **settings)
+    except (KeyError, TypeError) as error:
+        raise SortieError(
+            "recipe", f"The settings of the {kind} backbone are incomplete or unknown: {error}"
+        ) from error
+
+
+def _sample(examples: Sequence[Example]) -> list[Example]:
+    """A fair sample, with every style in it."""
+    first = {own.style: own for own in reversed(examples)}
+    return [*first.values(), *Random(0).sample(examples, min(len(examples), _PLANS_FOR_VOCABULARY))]
+
+
+def _unknown_symbols(network: SortieNetwork, training_set: TrainingSet) -> list[str]:
+    programmes = {text for own in training_set.examples for suite in own.suites for text in suite.values()}
+    used = {symbol for text in programmes for symbol in re.findall(r'[A-Z_]+(?=\()|"win"', text)}
+    return [symbol for symbol in ALL_SYMBOLS if symbol in used and symbol not in network.grammar.symbols]
+
+
+def _unreachable_constants(network: SortieNetwork, training_set: TrainingSet) -> list[str]:
+    """Constants in corrections that are in neither the template, the cells in view, nor the reserved symbols."""
+    missing: dict[str, None] = {}
+    for example in training_set.corrections.examples:
+        scene = training_set.scene(example)
+        for programme in example.suites[0].values():
+            missing |= {str(node): None for node in constants(parsed(programme)) if scene.operand_index(node) is None}
+    return [constant for constant in missing if constant not in network.grammar.symbols]

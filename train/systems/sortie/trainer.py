@@ -11,8 +11,7 @@ from engine.models.network import SortieNetwork
 from train.loop.stepping import Batch, Stepper
 from train.loop.team import Team
 from train.recipes.recipe import Recipe
-from train.systems.sortie.lessons import Lessons
-from train.systems.sortie.objective import LessonBatch, Losses, Objective
+from train.systems.sortie.objective import LessonBatch, Lessons, Losses, Objective
 
 # A template's loss is per token, and the others are per example.
 LOSS_WEIGHTS = (3.0, 1.0, 1.0)

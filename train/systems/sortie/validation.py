@@ -1,4 +1,4 @@
-"""Checking a network on examples that it does not train on."""
+"""Checking a network: on examples that it does not train on, and on corrections before and after a run."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,18 +9,19 @@ from typing import Any, NamedTuple
 import torch
 
 from engine.descriptions.training_data import Snapshot
-from engine.evaluation.accuracy import Score, by_value, score
+from engine.evaluation.accuracy import EntityScore, by_value, score
 from engine.models.bundles import moved
 from engine.models.decoding import fill_scenes
 from engine.models.network import SortieNetwork
 from engine.models.scene import Scene
 from train.examples.pairing import view_of
-from train.loop.history import FEWEST_SLOTS_TO_STOP_ON
-from train.loop.material import Material
+from train.loop.checkpoint import FEWEST_SLOTS_TO_STOP_ON
+from train.loop.training_set import TrainingSet
 from train.recipes.recipe import Recipe
-from train.systems.sortie.lessons import Lessons
-from train.systems.sortie.objective import Objective
+from train.systems.sortie.objective import Lessons, Objective
 from train.systems.sortie.trainer import LOSS_WEIGHTS
+
+_MOST_COMPARED = 200
 
 
 class Validation(NamedTuple):
@@ -29,9 +30,9 @@ class Validation(NamedTuple):
     labels: str
 
     @classmethod
-    def of(cls, material: Material, recipe: Recipe) -> "Validation | None":
+    def of(cls, training_set: TrainingSet, recipe: Recipe) -> "Validation | None":
         """People's gold if there is enough of it, or no other."""
-        gold, weak = material.validation, material.corpus.to_fill("validation")
+        gold, weak = training_set.validation, training_set.corpus.to_fill("validation")
         computed = accumulate(score(gold.tables[example.table_id], example, None).slots for example in gold.examples)
         is_enough = any(slots >= FEWEST_SLOTS_TO_STOP_ON for slots in computed)
         whole, labels = (gold, "gold") if is_enough or not weak.examples else (weak, "weak labels")
@@ -44,7 +45,7 @@ class Validation(NamedTuple):
         return {"step": step, "loss": _mean_loss(network, self.examples, recipe), "right": right, "slots": slots}
 
 
-def scores(network: SortieNetwork, snapshot: Snapshot, at_once: int, beams: int) -> list[Score]:
+def scores(network: SortieNetwork, snapshot: Snapshot, at_once: int, beams: int) -> list[EntityScore]:
     """The network's own filling of each example's template, against the example's first suite."""
     network.eval()
     found = []
@@ -73,3 +74,25 @@ def _mean_loss(network: SortieNetwork, snapshot: Snapshot, recipe: Recipe) -> fl
 
 def _chunks(items: Sequence[Any], size: int) -> Iterator[Sequence[Any]]:
     return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def predictions(network: SortieNetwork, snapshot: Snapshot, recipe: Recipe) -> list[EntityScore]:
+    first = snapshot._replace(examples=snapshot.examples[:_MOST_COMPARED])
+    return scores(network, first, recipe.examples_at_once, beams=4)
+
+
+def comparison(before: Sequence[EntityScore], after: Sequence[EntityScore]) -> list[dict[str, Any]]:
+    return [
+        {
+            "template": old.example.template,
+            "gold": dict(old.example.suites[0]),
+            "before": _entry(old),
+            "after": _entry(new),
+        }
+        for old, new in zip(before, after, strict=True)
+    ]
+
+
+def _entry(score: EntityScore) -> dict[str, Any]:
+    assert score.written
+    return {"text": score.written.text, "programmes": score.written.programmes, "agrees": score.has_gold_programmes}

@@ -6,7 +6,7 @@ They take longer than an edit, so the browser asks for them afterwards, one slot
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from engine.annotating.altering import Telling, telling_table
+from engine.annotating.equivalence.altering import Telling, telling_table
 from engine.annotating.options import Option, claim_options, slot_options
 from engine.annotating.soundness import CLAIM, Problem, Review
 from ui.app.components import cut

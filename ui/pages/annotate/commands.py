@@ -13,7 +13,7 @@ from typing import Any
 from engine import SortieError
 from engine.annotating import editing
 from engine.annotating.annotation import Annotation
-from engine.annotating.menus import Menus
+from engine.annotating.options.menus import Menus
 from engine.annotating.soundness import CLAIM, Review, review
 from engine.language.parser import check_length
 from ui.pages.annotate.advice import Advice

@@ -5,9 +5,8 @@ from itertools import groupby
 from typing import Any
 
 from engine import Outcome, SortieError
-from engine.annotating.reasons import REASONS
+from engine.annotating.annotation import LESSONS, REASONS
 from engine.annotating.soundness import CLAIM, Review
-from engine.annotating.suggestion import LESSONS
 from engine.counting import counted
 from engine.language.kinds import KIND_NAMES
 from engine.language.operators import OPERATORS

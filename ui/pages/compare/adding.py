@@ -9,8 +9,19 @@ from engine.models.catalogue import PATTERN, system_names
 from train.datasets import DATA_SETS, at_hand, data_folder
 from train.scoring.benchmark import Benchmark
 from train.scoring.outputs import Outputs, aligned, parse_outputs
-from train.scoring.rows import SAVED, SETTINGS, TABLE_ONLY, Row, checked_name, remove_row, save_row, under_free_name
-from train.scoring.scores import TRUSTED_METRICS, Listener, score
+from train.scoring.scores import (
+    SAVED,
+    SETTINGS,
+    TABLE_ONLY,
+    TRUSTED_METRICS,
+    Listener,
+    Row,
+    checked_name,
+    remove_row,
+    save_row,
+    score,
+    under_free_name,
+)
 from train.scoring.writing import OFFERED, Writing
 from ui.app.access import require
 from ui.app.navigation import DATA

@@ -11,8 +11,7 @@ import streamlit as st
 
 from engine.counting import counted
 from train.scoring.outputs import fault_lines
-from train.scoring.rows import OURS, PRINTED_FIGURES, RELEASED, SAVED, Row, printed_rows
-from train.scoring.scores import FIGURES, judge_line, trusted
+from train.scoring.scores import FIGURES, OURS, PRINTED_FIGURES, RELEASED, SAVED, Row, judge_line, printed_rows, trusted
 
 _COLOURS = {OURS: "#5b6cf0", RELEASED: "#8a8f9c", SAVED: "#e08a1e"}
 _FIDELITIES = ("parser_fidelity", "entailment_fidelity")

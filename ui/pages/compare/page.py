@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from train.scoring.rows import SETTINGS, measured_rows, saved_rows
+from train.scoring.scores import SETTINGS, measured_rows, saved_rows
 from ui.app.access import require
 from ui.app.notices import show_error, show_note
 from ui.pages.compare.adding import benchmark_label, show_adding

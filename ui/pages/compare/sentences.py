@@ -9,7 +9,7 @@ import streamlit as st
 from engine import SortieError, check
 from train.datasets import Entry, at_hand, data_folder
 from train.scoring.benchmark import Benchmark, references
-from train.scoring.rows import Row
+from train.scoring.scores import Row
 from ui.app import workspace
 from ui.app.notices import show_error
 from ui.app.shelves import CACHED_FOR

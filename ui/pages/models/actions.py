@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from engine import SortieError
-from engine.evaluation.curating import promoting, shelf
+from engine.evaluation import curating
 from ui.app.access import require
 from ui.app.notices import show_error, show_note
 from ui.widgets.binding import enter, entered, forget
@@ -15,11 +15,11 @@ CARDS, COMPARE, SIDE_BY_SIDE, ADD = VIEWS = ("List", "Compare", "Side by side", 
 
 
 def promote(name: str) -> None:
-    _act("Trying the model…", lambda: promoting.promote(name).message)
+    _act("Trying the model…", lambda: curating.promote(name).message)
 
 
 def roll_back(leaving: str | None) -> None:
-    _act("Rolling back…", lambda: promoting.roll_back(leaving).message)
+    _act("Rolling back…", lambda: curating.roll_back(leaving).message)
 
 
 def remove(name: str) -> None:
@@ -35,7 +35,7 @@ def add() -> None:
     def adding() -> str:
         if not (source := entered("adding-model-source").strip()):
             raise SortieError("usage", "Give a folder, or a model on the hub as hf:OWNER/NAME.")
-        name = shelf.add_model(source, entered("adding-model-name").strip())
+        name = curating.add_model(source, entered("adding-model-name").strip())
         forget("adding-model-", "models-view")
         return f"{name} is added. Compare it, or promote it."
 

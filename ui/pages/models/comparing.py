@@ -8,7 +8,7 @@ from pathlib import Path
 import streamlit as st
 
 from engine import Description, SortieError
-from engine.evaluation.curating.comparison import Comparison
+from engine.evaluation.comparison import ModelComparison
 from engine.models.catalogue import PHRASEBOOK, SHIPPED_MODEL
 from ui.app.navigation import COLLECTIONS
 from ui.app.notices import show_doubt, show_error, show_note
@@ -53,7 +53,7 @@ def show_gold_comparison(first: str, second: str) -> None:
     asked, found = state.get("comparison", (None, None))
     if asked != (first, second, folder):
         st.caption(wording.METHOD)
-    elif isinstance(found, Comparison):
+    elif isinstance(found, ModelComparison):
         _show_comparison(found)
     elif found.kind == "data":
         show_note(found.message, "no-gold")
@@ -65,7 +65,7 @@ def show_gold_comparison(first: str, second: str) -> None:
         show_error(found.message, "comparison")
 
 
-def _compare(first: str, second: str, folder: str, on_training: bool) -> Comparison | SortieError:
+def _compare(first: str, second: str, folder: str, on_training: bool) -> ModelComparison | SortieError:
     bar = st.progress(0.0, "Gathering the gold…")
 
     def report(done: int, total: int) -> None:
@@ -84,7 +84,7 @@ def _offer_training_fit() -> None:
     st.button("Show the fit on the training gold", on_click=st.session_state.update, kwargs={"to_compare": "training"})
 
 
-def _show_comparison(found: Comparison) -> None:
+def _show_comparison(found: ModelComparison) -> None:
     show = {"better": show_note, "worse": show_error}.get(found.verdict, show_doubt)
     show(wording.verdict_text(found), "verdict")
     for column, (name, label) in zip(st.columns(3, border=True), wording.MEASURES.items(), strict=True):

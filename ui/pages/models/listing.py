@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import streamlit as st
 
 from engine import SortieError
-from engine.evaluation.curating.cards import Card
-from engine.evaluation.curating.promoting import current_name
+from engine.evaluation.cards import ModelCard
+from engine.evaluation.curating import current_name
 from engine.models.catalogue import CURRENT, SHIPPED_MODEL, find_model
 from engine.models.promotions import read_promotions
 from ui.app.navigation import TRAIN
@@ -36,7 +36,7 @@ def show_current() -> str | None:
     return current
 
 
-def show_cards(cards: Sequence[Card], current: str | None) -> None:
+def show_cards(cards: Sequence[ModelCard], current: str | None) -> None:
     cards = sorted(cards, key=lambda card: card.name != current)
     shows_all = len(cards) > _SHOWN and st.toggle(f"Show all {len(cards)}")
     for card in cards if shows_all else cards[:_SHOWN]:
@@ -48,7 +48,7 @@ def show_cards(cards: Sequence[Card], current: str | None) -> None:
             st.text("\n".join(map(str, reversed(changes))))
 
 
-def _show_card(card: Card, current: str | None) -> None:
+def _show_card(card: ModelCard, current: str | None) -> None:
     name = card.name
     with st.container(border=True, key=f"card-{name}", gap="small"):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -72,7 +72,7 @@ def _show_card(card: Card, current: str | None) -> None:
                 st.code("\n".join(card.recipe_lines), None, wrap_lines=True)
 
 
-def _show_removal(card: Card) -> None:
+def _show_removal(card: ModelCard) -> None:
     with st.popover("Remove"):
         what = "the run, with its model and its log" if card.kind == "run" else "Sortie's copy of the model"
         st.write(f"This deletes {what}. It cannot be undone.")

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from engine.evaluation.curating.cards import all_cards
+from engine.evaluation.cards import all_cards
 from engine.models.catalogue import SHIPPED_MODEL
 from ui.app import workspace
 from ui.app.access import require

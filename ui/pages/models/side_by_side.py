@@ -5,7 +5,7 @@ from collections.abc import Hashable
 import streamlit as st
 
 from engine import Description, SortieError, Table
-from engine.evaluation.curating.trial import answers
+from engine.evaluation.curating import answers
 from engine.systems.loading import edition
 from store.recent_tables import recent_tables
 from ui.app import workspace

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from engine.annotating.agreement import MEASURES, Agreement
+from engine.annotating.agreement import MEASURES, AnnotatorAgreement
 from store.database import Database
 from store.workbench.records import Collection
 from ui.pages.review.ledgers import current_ledger
@@ -32,7 +32,7 @@ def show_agreement(database: Database, collection: Collection) -> None:
         st.rerun()
 
 
-def _show(found: Agreement, collection: Collection) -> None:
+def _show(found: AnnotatorAgreement, collection: Collection) -> None:
     st.caption(f"Before adjudication. {coverage(found)} Each figure counts pairs of answers to one item.")
     with st.container(horizontal=True):
         for name in _HEADLINES:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from engine import SortieError, Table
-from engine.annotating.equivalence import classes
+from engine.annotating.equivalence.differences import classes
 from store.database import Database
 from store.workbench.records import ADJUDICATOR, Answer, Item
 from store.workbench.reviewing import find_item, item_revisions

@@ -6,7 +6,7 @@ from typing import Any
 
 from engine import Table
 from engine.annotating.agreement import same_slots
-from engine.annotating.equivalence import Difference, claim_difference, slot_difference
+from engine.annotating.equivalence.differences import Difference, claim_difference, slot_difference
 from store.workbench.records import Answer
 from ui.app.components import cut
 from ui.pages.review.cases import Case, names

@@ -10,10 +10,9 @@ import streamlit as st
 from engine import SortieError
 from engine.models.catalogue import is_generator
 from train import Run
-from train.runs.log import last_lines
 from train.runs.portable.exporting import can_export, exported_bytes
-from train.runs.progress import LABELLED
-from train.runs.summary import Summary
+from train.runs.records import LABELLED, last_lines
+from train.runs.summary import RunSummary
 from ui.app import workspace
 from ui.app.navigation import DESCRIBE, MODELS
 from ui.app.notices import show_error
@@ -27,7 +26,7 @@ _LOG_LINES = 300
 _MOST_BYTES_DOWNLOADED = 500_000_000
 
 
-def show_run(summary: Summary, in_full: bool) -> None:
+def show_run(summary: RunSummary, in_full: bool) -> None:
     run, progress = summary.run, summary.progress
     with st.container(border=True, key=f"run-card-{run.name}"):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -71,7 +70,7 @@ def _comparison(compared: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
     )
 
 
-def _show_curves(summary: Summary) -> None:
+def _show_curves(summary: RunSummary) -> None:
     progress, steps = summary.progress, summary.progress.get("steps")
     charts = {"losses": loss_chart(progress["losses"], steps)} if progress["losses"] else {}
     if len(checks := progress.get("checks", [])) > 1 or not charts:
@@ -86,7 +85,7 @@ def _button(label: str, run: Run, action: Callable[[], object], about: str | Non
     st.button(label, key=f"{label}-{run.name}", help=about, on_click=attempt, args=(f"run {run.name}", action))
 
 
-def _show_live_actions(summary: Summary) -> None:
+def _show_live_actions(summary: RunSummary) -> None:
     run = summary.run
     if summary.is_stopping:
         about = "Kills it now. The steps since its last checkpoint are lost."
@@ -96,7 +95,7 @@ def _show_live_actions(summary: Summary) -> None:
         _button("Cancel", run, partial(stop, run, None))
 
 
-def _show_actions(summary: Summary) -> None:
+def _show_actions(summary: RunSummary) -> None:
     run = summary.run
     if summary.state == "finished":
         asked = (partial(_compare, run),)
@@ -122,7 +121,7 @@ def _describe(run: Run) -> None:
     st.switch_page(DESCRIBE)
 
 
-def _show_export(summary: Summary) -> None:
+def _show_export(summary: RunSummary) -> None:
     run = summary.run
     if not can_export(run):
         st.write("An export carries the run's labels, and those are yet to be searched.")

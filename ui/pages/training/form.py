@@ -10,8 +10,8 @@ from engine.models.catalogue import PHRASEBOOK, generator_names, model_names, re
 from store.snapshots import count_examples, count_rejections
 from train import Recipe
 from train.datasets import DATA_SETS, at_hand, data_folder
-from train.recipes.files import built_in_recipes
-from train.runs.inputs import require_at_hand
+from train.recipes.recipe import built_in_recipes
+from train.runs.run import require_at_hand
 from ui.app.navigation import DESCRIBE, STUDIES
 from ui.app.notices import show_doubt, show_error
 from ui.app.storage import open_database

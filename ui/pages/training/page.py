@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from train.runs.summary import Summary, summaries
+from train.runs.summary import RunSummary, summaries
 from ui.app.access import require
 from ui.pages.training.actions import leave_if_asked
 from ui.pages.training.arrivals import show_import
@@ -14,7 +14,7 @@ RUNS_SHOWN = 8
 SECONDS_WHILE_BUSY, SECONDS_WHILE_IDLE = 1.5, 10
 
 
-def states(found: list[Summary]) -> list[tuple[str, bool]]:
+def states(found: list[RunSummary]) -> list[tuple[str, bool]]:
     return [(summary.run.name, summary.is_live) for summary in found]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine import Description, Table
-from engine.annotating.suggesting import suggestion_of
+from engine.annotating.suggesting.suggestions import suggestion_of
 from store.database import Database
 from store.workbench.items import add_items
 from store.workbench.preparing import prepare_collection

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from engine import SortieError, Table, load_model
-from engine.annotating.suggesting import suggest_for_sentence, suggest_for_table
-from engine.annotating.suggestion import Suggestion
+from engine.annotating.annotation import Suggestion
+from engine.annotating.suggesting.suggestions import suggest_for_sentence, suggest_for_table
 from engine.counting import counted
 from engine.models.catalogue import CURRENT, real_name
 from engine.tables.table import fingerprint

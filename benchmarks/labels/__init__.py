@@ -1,0 +1,1 @@
+"""The search for weak labels, against gold forms."""

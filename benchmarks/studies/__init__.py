@@ -1,0 +1,1 @@
+"""A study's statistics and report, on scripted ratings."""

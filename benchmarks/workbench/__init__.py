@@ -1,0 +1,1 @@
+"""The workbench's candidates, its queue and its speed."""

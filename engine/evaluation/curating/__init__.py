@@ -1,1 +1,0 @@
-"""Looking after models: their cards, comparing two, promoting one, and adding and removing them."""
