@@ -111,6 +111,9 @@ class Backbone(nn.Module, ABC):
     def suit_bf16(self, device: torch.device) -> None:
         """From now on it runs under bf16's autocast, on this device."""
 
+    def suit_int8(self) -> None:
+        """Frozen weights, if it has any, are to be multiplied as integers in training."""
+
     def checkpoint_gradients(self) -> None:
         """From now on, trades time for memory where it can."""
 

@@ -60,6 +60,11 @@ def has_bf16(device: torch.device) -> bool:
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
+def has_vnni() -> bool:
+    """Whether the CPU multiplies 8-bit integers in its hardware."""
+    return bool(torch.cpu.get_capabilities().get("avx512_vnni"))
+
+
 def on_gpu_if_free(module: nn.Module) -> None:
     """A GPU that a run has filled is left to the run."""
     if torch.cuda.is_available():

@@ -14,7 +14,7 @@ from accelerate.utils import DistributedDataParallelKwargs, InitProcessGroupKwar
 from torch import Tensor, nn
 
 from engine.errors import SortieError
-from engine.models.tensors import has_bf16
+from engine.models.tensors import has_bf16, has_vnni
 from train.runs.processes import is_one_of_several
 from train.workers import usable_cores
 
@@ -44,6 +44,7 @@ class Team:
         if precision == "bf16" and has_gpu and not is_fast:
             raise SortieError("recipe", "This GPU has no bf16. Set `precision` to fp32.")
         self.bf16 = precision == "bf16" or (precision != "fp32" and is_fast)
+        self.int8 = precision == "fastest" and not (has_gpu or self.bf16) and has_vnni()
         # They come by the tokenizer and the tables through forking, which is safe on Linux alone.
         self.loaders = 0
         if has_gpu and sys.platform == "linux":
@@ -53,7 +54,7 @@ class Team:
     def __str__(self) -> str:
         device = torch.cuda.get_device_name(self.device) if self.device.type == "cuda" else "CPU"
         processes = "" if self.size == 1 else f", {self.size} processes"
-        return f"{device}, {'bf16' if self.bf16 else 'fp32'}{processes}"
+        return f"{device}, {'bf16' if self.bf16 else 'int8' if self.int8 else 'fp32'}{processes}"
 
     @property
     def leads(self) -> bool:

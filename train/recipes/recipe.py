@@ -53,7 +53,7 @@ class Recipe:
 
     # The most examples that one process holds at once. Gradients accumulate until the batch is done. 0 is no limit.
     micro_batch_size: int = 0
-    # "auto" is bf16 on a GPU that has it, and otherwise fp32. "fastest" is bf16 on a CPU that has it too.
+    # "auto" is bf16 on a GPU that has it, and otherwise fp32. "fastest" also takes a CPU's bf16 or int8.
     precision: str = "auto"
     gradient_checkpointing: bool = False
 

@@ -50,6 +50,9 @@ class Pretrained(Base):
     def suit_bf16(self, device: torch.device) -> None:
         self.backbone.suit_bf16(device)
 
+    def suit_int8(self) -> None:
+        self.backbone.suit_int8()
+
     def checkpoint_gradients(self) -> None:
         self.backbone.checkpoint_gradients()
         self._last_layer().gradient_checkpointing = False  # its second pass would come without the latents

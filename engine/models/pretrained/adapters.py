@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
 
+from engine.models.pretrained.integers import IntegerMatrix
+
 _SCALE = 2
 
 
@@ -19,6 +21,11 @@ class Adapted(nn.Module):
         self.lora_A = nn.ModuleDict({"default": nn.Linear(inputs, rank, bias=False, device=layer.weight.device)})
         self.lora_B = nn.ModuleDict({"default": nn.Linear(rank, outputs, bias=False, device=layer.weight.device)})
         nn.init.zeros_(self._factors[1])
+        self._integers: IntegerMatrix | None = None
+
+    def train_in_integers(self) -> None:
+        """Validation and the saved model still use the exact weights."""
+        self._integers = IntegerMatrix(self._matrix)
 
     @property
     def weight(self) -> Tensor:
@@ -36,7 +43,10 @@ class Adapted(nn.Module):
 
     def forward(self, states: Tensor) -> Tensor:
         rows, (down, up) = states.flatten(0, -2), self._factors
-        found = nn.functional.linear(rows, self._matrix, self.base_layer.bias)
+        if self._integers and self.training:
+            found = self._integers.linear(rows, self.base_layer.bias)
+        else:
+            found = nn.functional.linear(rows, self._matrix, self.base_layer.bias)
         found.addmm_(nn.functional.linear(rows, down), up.T.to(found.dtype), alpha=_SCALE)
         return torch.unflatten(found, 0, states.shape[:-1])
 

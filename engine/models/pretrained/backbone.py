@@ -14,7 +14,7 @@ from torch import Tensor, nn
 
 from engine.errors import SortieError, Span
 from engine.models.backbone import Backbone, Encoding, Written
-from engine.models.pretrained.adapters import attach_adapters, merge_adapters
+from engine.models.pretrained.adapters import Adapted, attach_adapters, merge_adapters
 from engine.models.pretrained.families import LENGTH_STEP, Teaching, Texts, family_of
 from engine.models.pretrained.files import load_all_but_weights, load_pretrained, save_all_but_weights
 from engine.models.pretrained.hindsight import Hindsight
@@ -111,6 +111,11 @@ class PretrainedBackbone(Backbone):
                 tensor.data = tensor.data.bfloat16()
         if device.type == "cpu":  # where the fused kind's backward pass takes a third of a step
             self.model.set_attn_implementation("eager")
+
+    def suit_int8(self) -> None:
+        for layer in self.model.modules():
+            if isinstance(layer, Adapted):
+                layer.train_in_integers()
 
     def checkpoint_gradients(self) -> None:
         # The reentrant kind passes no gradient to adapters above frozen embeddings, and breaks DDP.

@@ -164,6 +164,20 @@ def test_bf16_is_close_to_fp32(folder, scenes, lora):
     assert rough.item() == pytest.approx(loss(backbone, scenes).item(), abs=0.2)
 
 
+def test_integers_give_nearly_the_exact_gradient_and_serve_only_in_training(folder, scenes):
+    backbone = create(folder, lora=2, context=40, dropout=False).train()
+
+    def gradient():
+        backbone.zero_grad()
+        loss(backbone, scenes).backward()
+        return torch.cat([own.grad.flatten() for own in backbone.parameters() if own.grad is not None])
+
+    exact, exact_loss = gradient(), loss(backbone, scenes)
+    backbone.suit_int8()
+    assert torch.cosine_similarity(rough := gradient(), exact, 0) > 0.98 and not torch.equal(rough, exact)
+    assert torch.equal(loss(backbone.eval(), scenes), exact_loss)
+
+
 def test_tied_weights_are_saved_once_and_load_tied_through_links(folder, scenes, tmp_path):
     network = SortieNetwork(create(folder), 16).eval()
     save_network(network, saved := tmp_path / "model", {})

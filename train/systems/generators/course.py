@@ -91,6 +91,8 @@ def _generator_loop(
     recipe = run.recipe
     if team.bf16:
         network.backbone.suit_bf16(team.device)
+    if team.int8:
+        network.backbone.suit_int8()
     if recipe.gradient_checkpointing:
         network.backbone.checkpoint_gradients()
     tables = (training.tables[key] for key in training.by_table)

@@ -24,6 +24,8 @@ class Trainer(Stepper):
         network.bf16 = team.bf16
         if team.bf16:
             network.backbone.suit_bf16(team.device)
+        if team.int8:
+            network.backbone.suit_int8()
         if recipe.gradient_checkpointing:
             network.backbone.checkpoint_gradients()
         super().__init__(network, objective := Objective(network, recipe), recipe, team)
