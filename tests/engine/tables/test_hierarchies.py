@@ -69,6 +69,10 @@ def test_indents_outlast_any_line_ending(ending):
     assert paths(parse_table(FLEET.replace(" / ", ending))) == paths(read(FLEET))
 
 
+def test_indents_outlast_a_line_break_in_a_cell():
+    assert paths(read(FLEET.replace("Hulls", '"Hulls\nafloat"'))) == paths(read(FLEET))
+
+
 def test_a_workbooks_tiers_lines_and_indents_give_each_cell_its_path():
     book, file = openpyxl.Workbook(), io.BytesIO()
     rows = [

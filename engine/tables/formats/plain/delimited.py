@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import dropwhile, islice
+from itertools import accumulate, dropwhile, islice
 from typing import Any
 
 import numpy as np
@@ -50,13 +50,20 @@ def read_delimited(text: str, name: str, header_row: int | None = None) -> tuple
     if packed := _split_long(text, separator, name, header_row):
         return packed, separator
     rows = _split(text, separator, name)
-    if ("\n " in text or "\r " in text) and len(lines := text.splitlines()) == len(rows):
-        for row, line in zip(rows, lines, strict=True):  # the reader drops them, but indents make a hierarchy
-            row[:1] = [line[: len(line) - len(line.lstrip(" "))] + cell for cell in row[:1] if cell] or row[:1]
+    if "\n " in text or "\r " in text:
+        _restore_indents(rows, text.splitlines())
     if separator == "\t" and _lacks_corner(rows):
         rows[0].insert(0, "")
     _check_widths(rows, name, header_row)
     return rows, separator
+
+
+def _restore_indents(rows: Grid, lines: Sequence[str]) -> None:
+    """The csv module drops them, but they make a hierarchy. A quoted cell may run over several lines."""
+    *starts, end = accumulate((len(f"{','.join(row)},".splitlines()) for row in rows), initial=0)
+    for row, start in zip(rows, starts, strict=True) if end == len(lines) else ():
+        if row and row[0]:
+            row[0] = " " * (len(lines[start]) - len(lines[start].lstrip(" "))) + row[0]
 
 
 def _split_long(text: str, separator: str, name: str, header_row: int | None) -> Rows | None:
