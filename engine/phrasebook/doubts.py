@@ -146,7 +146,8 @@ def _runs_on(column: Column, found: Cells | Rows, table: Table) -> bool:
 def _is_folded(table: Table) -> bool:
     names = [column.name for column in table.columns]
     repeats = sum(bool(re.search(r" \(\d+\)$", name)) for name in names)
-    return f"{names[0]} (2)" in names[2:] and 2 * repeats >= len(names)
+    unnamed = sum(bool(re.fullmatch(r"column \d+", name)) for name in names)
+    return f"{names[0]} (2)" in names[2:] and 2 * repeats >= len(names) - unnamed
 
 
 def _bracketed_count(column: Column, table: Table) -> str:

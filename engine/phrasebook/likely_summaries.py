@@ -1,12 +1,14 @@
 """Rows that the reader kept as data, but that may be a footer, a whole, or a mark to aim at."""
 
 import re
+from itertools import takewhile
 
 import numpy as np
 
 from engine.lexicon.countries import countries
 from engine.lexicon.words import fold
 from engine.profile.outlines import has_tiers, label_position
+from engine.tables.cells.shapes import YEAR, shape
 from engine.tables.column import ABSENT, Column, figures_of
 from engine.tables.layout.outline import OF_WHICH
 from engine.tables.layout.worded_rows import EVERYTHING
@@ -30,7 +32,7 @@ _AT_THE_FOOT = re.compile(
 _ALL_OF = re.compile(r"all .+|(?:the )?(?:whole|entire) .+|\w+[- ]?wide|national")
 # A player's season at several teams, above its parts.
 _SEVERAL_TEAMS = re.compile(r"TOT|[234]TM")
-_MOST_BELOW_A_TOTAL = 2
+_MOST_BELOW_A_TOTAL, _MOST_YEARS = 2, 30
 
 
 @per_table
@@ -38,7 +40,8 @@ def likely_summaries(table: Table) -> dict[int, str]:
     """Each with its name."""
     if table.choices.get("totals") is not None:
         return {}
-    found = {row: next(filter(None, table.row(row)), "") for row in (*_below_the_only_total(table), *_bare_foot(table))}
+    at_the_foot = (*_below_the_only_total(table), *_bare_foot(table), *_below_the_years(table))
+    found = {row: next(filter(None, table.row(row)), "") for row in at_the_foot}
     for column in (column for column in table.columns[: label_position(table) + 3] if column.type == "text"):
         for row in column.first_rows[-500:].tolist():
             name = str(column.value(row).key).rstrip(":")
@@ -101,3 +104,13 @@ def _bare_foot(table: Table) -> list[int]:
     has_figures = any(c.type == "number" and c.codes[last] != ABSENT for c in table.columns[1:])
     is_bare = len(described) > 1 and not any(column.texts[last] for column in described)
     return [last] if others > 2 and has_figures and is_bare else []
+
+
+def _below_the_years(table: Table) -> list[int]:
+    """Rows that are named in words under a run of years, as "Change since 2005" is."""
+    first = table.columns[label_position(table) % len(table.columns)]
+    rows = first.rows[-_MOST_YEARS:].tolist()
+    worded = list(takewhile(lambda row: first.texts[row][0].isalpha(), reversed(rows)))
+    years = rows[: len(rows) - len(worded)]
+    are_years = len(years) > 2 * len(worded) and all(shape(first.texts[row][:4]) == YEAR for row in years)
+    return worded if are_years else []

@@ -22,7 +22,7 @@ from engine.tables.table import Table, per_table
 _SAMPLE = 60
 _LONGEST_SUM = 8
 _UNITS_OF_FLOWS = ("tonnes", "tons", "kWh", "MWh", "GWh", "TWh")
-_SHARE = re.compile(r"%|\b(share|percent\w*|pct|proportion|fraction|probability|chance)\b")
+_SHARE = re.compile(r"%|\b(share|percent(?!ile)\w*|pct|proportion|fraction|probability|chance)\b")
 
 
 class Measure(NamedTuple):

@@ -16,7 +16,7 @@ from engine.tables.derived.quoting import quotable
 from engine.tables.table import Table, per_table
 
 # These set no row against another.
-_OF_ONE_ROW = ("figure_of", "attribute", "own_attribute", "growth", "shift", "multiplied", "every_period")
+_OF_ONE_ROW = ("figure_of", "growth", "shift", "multiplied", "every_period")
 _WITH_A_MEDIAN = ("span_of_figures", "outlier")
 
 
@@ -42,8 +42,12 @@ def respects_outline(finding: Finding, table: Table) -> bool:
         if isinstance(field.programme, ColumnRef) and field.programme.name in labels and variable[0] in "CX":
             return False
         if isinstance(field.programme, Call) and field.programme.operator.endswith("_BY"):
-            is_by_heading = any(isinstance(node, ColumnRef) and node.name in added for node in walk(field.programme))
-            if is_by_heading and not (field.programme.operator == "TOTAL_BY" and divides_a_whole(table)):
+            # Only the outermost tier has a heading over every row.
+            tiers = [column.name for column in table.columns if column.outline and column.words[1:]]
+            keys = added.intersection(node.name for node in walk(field.programme) if isinstance(node, ColumnRef))
+            if keys and not (
+                field.programme.operator == "TOTAL_BY" and keys == {*tiers[:1]} and divides_a_whole(table)
+            ):
                 return False
     return True
 

@@ -127,3 +127,14 @@ def test_counts_and_percentages_under_headings_are_not_added():
 def test_a_list_of_words_above_another_table_is_its_own():
     table = read("Name,Town / Al,Ayr / Bo,Rye / Cy,Ely /  / Product,Price / Pen,2 / Ink,9")
     assert (table.row_count, len(table.as_read.sheet_names)) == (3, 3)
+
+
+@pytest.mark.parametrize(("foot", "verdict"), [("Change since 2012,-29", "unknown"), ("2015 (est.),510", "supported")])
+def test_a_row_of_words_below_the_years_is_not_ranked_with_them(foot, verdict):
+    table = read(f"Year,Rate / 2012,730 / 2013,690 / 2014,560 / {foot}")
+    assert prove(table, "The highest rate is 730.").verdict == verdict
+
+
+def test_a_folded_list_is_not_counted_though_some_columns_have_no_name():
+    table = read("Town,Homes,,Town,Homes, / Ayr,15,e,Ely,31, / Rye,7,,Wye,12,e / Lee,9,,Ash,4,")
+    assert "folded" in prove(table, "There are 3 towns.").reason
