@@ -186,10 +186,12 @@ def floats(column: Column, most: int | None = None) -> Floats:
     return np.append(np.asarray(column.amounts, float), [np.nan] * (len(column.words) + 1)).take(column.codes)
 
 
-def figures_of(columns: Sequence[Column], types: Sequence[CellType] = ("number",)) -> Floats:
+def figures_of(
+    columns: Sequence[Column], types: Sequence[CellType] = ("number",), besides: Column | None = None
+) -> Floats:
     """The floats of those that have these types, by row and then column."""
-    found = [floats(column) for column in columns if column.type in types]
-    return np.array(found).T if found else np.empty((len(columns[0].codes) if columns else 0, 0))
+    found = [floats(column) for column in columns if column.type in types and column is not besides]
+    return np.array(found).T if found else np.empty((len(columns[0].codes), 0))
 
 
 def joint_codes(columns: Sequence[Column]) -> NDArray[np.intp]:

@@ -73,7 +73,7 @@ def spanning_rows(labels: Sequence[Column], columns: Sequence[Column]) -> set[in
             for low, high in map(spans.__getitem__, parts):
                 reached |= {high} if low - 1 in reached else set()
             if end > start + 1 and end in reached:
-                if may_hold(figures_of([own for own in columns if own is not column]), row, parts):
+                if may_hold(figures_of(columns, besides=column), row, parts):
                     found.update(np.flatnonzero(column.codes == column.codes[row]).tolist())
     return found
 
@@ -110,7 +110,7 @@ def edge_wholes(columns: Sequence[Column], data: Sequence[int], groups: Sequence
 
 def likely_wholes(columns: Sequence[Column], data: Sequence[int]) -> list[int]:
     """Rows that are written as wholes often are, and whose figures agree. That may yet be chance."""
-    figures = figures_of(columns[1:])  # the first is a name or a serial number
+    figures = figures_of(columns, besides=columns[0])  # the first is a name or a serial number
     for column in columns[:2] if len(data) > 4 else ():
         for holds in (_is_numbered_under, _is_shouted_over):
             groups = dict(_groups(column.texts, data, holds))

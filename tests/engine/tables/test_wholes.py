@@ -138,3 +138,8 @@ def test_a_row_of_words_below_the_years_is_not_ranked_with_them(foot, verdict):
 def test_a_folded_list_is_not_counted_though_some_columns_have_no_name():
     table = read("Town,Homes,,Town,Homes, / Ayr,15,e,Ely,31, / Rye,7,,Wye,12,e / Lee,9,,Ash,4,")
     assert "folded" in prove(table, "There are 3 towns.").reason
+
+
+@pytest.mark.parametrize("cells", ["NORTH / Ayr / Rye / SOUTH / Ely / Wye", "15 to 64 / 15 to 24 / 25 to 64 / 65+ / 3"])
+def test_a_list_with_no_figures_has_no_wholes(cells):
+    assert not read(f"Name / {cells}").summary_rows
