@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
-from typing import Any, Literal, get_args
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, fields
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, Field, StrictBool, TypeAdapter, ValidationError, model_validator
+from pydantic.dataclasses import dataclass
 
 from engine.errors import SortieError, check_format
+from engine.validation import first_fault
 
 FORMAT = 1
 MAX_CRITERIA = 6
@@ -30,26 +35,45 @@ LIMITS = {
 }
 
 
-@dataclass(frozen=True)
-class Criterion:
-    name: str
-    question: str
-    # From worst to best. Each is one digit, which is also the key that gives it.
-    scores: tuple[int, ...]
-    labels: tuple[str, ...]
+ONLY_KNOWN = ConfigDict(extra="forbid")
+_FILLED = Field(pattern=r"\S")
+_Digit = Annotated[int, Field(strict=True, ge=0, le=9)]
+_Label = Annotated[str, _FILLED, Field(max_length=60)]
+_Paragraphs = Annotated[str, _FILLED, Field(max_length=20_000)]
+
+
+def _limited(name: str) -> Any:
+    return Field(strict=True, ge=LIMITS[name][0], le=LIMITS[name][1])
+
+
+class StudySettings:
+    """A group of a study's settings, whose faults are Sortie's errors whether it comes from a file or a form."""
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _explained(cls: Any, given: Any, build: Callable[[Any], Any]) -> Any:
+        try:
+            return build(given)
+        except ValidationError as error:
+            name = re.sub(r"\B(?=[A-Z])", " ", cls.__name__).lower()
+            raise _fault(f"In the {name}, {first_fault(error, [each.name for each in fields(cls)])}") from error
+
+
+@dataclass(frozen=True, config=ONLY_KNOWN)
+class Criterion(StudySettings):
+    name: _Label
+    question: Annotated[str, _FILLED, Field(max_length=1_000)]
+    # From worst to best. Each is also the key that gives it.
+    scores: tuple[_Digit, ...]
+    labels: tuple[_Label, ...]
     # The scores that say the table does not support the sentence. At most one criterion has any.
-    wrong: tuple[int, ...] = ()
+    wrong: tuple[_Digit, ...] = ()
 
     def __post_init__(self) -> None:
-        _text("A criterion's name", self.name, most=60)
-        _text(f"The question of {self.name!r}", self.question, most=1_000)
-        digits = all(type(score) is int and 0 <= score <= 9 for score in (*self.scores, *self.wrong))
-        if not digits or len(self.scores) < 2 or list(self.scores) != sorted(set(self.scores)):
+        if len(self.scores) < 2 or list(self.scores) != sorted(set(self.scores)):
             raise _fault(f"{self.name!r} needs two or more scores from 0 to 9, in rising order.")
         if len(self.labels) != len(self.scores):
             raise _fault(f"{self.name!r} has {len(self.scores)} scores and {len(self.labels)} labels.")
-        for label in self.labels:
-            _text(f"A label of {self.name!r}", label, most=60)
         if not set(self.wrong) < set(self.scores):
             raise _fault(f"The scores of {self.name!r} that mean 'wrong' must be some of its scores, but not all.")
 
@@ -57,62 +81,49 @@ class Criterion:
         return {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(self).items()}
 
 
-@dataclass(frozen=True)
-class Category:
+@dataclass(frozen=True, config=ONLY_KNOWN)
+class Category(StudySettings):
     """A kind of error."""
 
-    name: str
-    description: str = ""
-
-    def __post_init__(self) -> None:
-        _text("A category's name", self.name, most=40)
-        _text(f"The description of {self.name!r}", self.description, most=300, required=False)
+    name: Annotated[str, _FILLED, Field(max_length=40)]
+    description: Annotated[str, Field(max_length=300)] = ""
 
 
-@dataclass(frozen=True)
-class Crowd:
+@dataclass(frozen=True, config=ONLY_KNOWN)
+class Crowd(StudySettings):
     """Anyone with the open link rates a few sentences."""
 
     # How many sentences one visitor rates, apart from practice and attention checks.
-    quota: int = 30
+    quota: Annotated[int, _limited("quota")] = 30
     # How long the sentences stay reserved for a visitor who does nothing.
-    lease_minutes: int = 30
+    lease_minutes: Annotated[int, _limited("lease_minutes")] = 30
     # Shown on finishing. If it is empty, the study makes one when it is created.
-    completion_code: str = ""
-
-    def __post_init__(self) -> None:
-        _whole_numbers(self)
-        _text("The completion code", self.completion_code, most=100, required=False)
+    completion_code: Annotated[str, Field(max_length=100)] = ""
 
 
-@dataclass(frozen=True)
-class Design:
+@dataclass(frozen=True, config=ONLY_KNOWN)
+class Design(StudySettings):
     criteria: tuple[Criterion, ...]
-    instructions: str
-    consent: str
+    instructions: _Paragraphs
+    consent: _Paragraphs
     # How many tables are sampled. Each system is judged on one sentence about each.
-    tables: int
+    tables: Annotated[int, _limited("tables")]
     # How many people rate each sentence. In a panel, everyone rates everything.
-    raters: int
-    seed: int = 0
+    raters: Annotated[int, _limited("raters")]
+    seed: Annotated[int, _limited("seed")] = 0
     # Whether every system's sentences are shown in the same case and spacing.
-    normalise: bool = True
+    normalise: StrictBool = True
     # Practice sentences and attention checks for each rater. Neither counts in the results.
-    practice: int = 0
-    checks: int = 0
+    practice: Annotated[int, _limited("practice")] = 0
+    checks: Annotated[int, _limited("checks")] = 0
     # None for a fixed panel.
     crowd: Crowd | None = None
     protocol: Protocol = "scores"
     # The most sentences in a text. Above 1, systems are judged on summaries.
-    length: int = 1
+    length: Annotated[int, _limited("length")] = 1
     categories: tuple[Category, ...] = ()
 
     def __post_init__(self) -> None:
-        _whole_numbers(self)
-        _text("The instructions", self.instructions, most=20_000)
-        _text("The consent text", self.consent, most=20_000)
-        if not isinstance(self.normalise, bool):
-            raise _fault("'normalise' is true or false.")
         if not 1 <= len(self.criteria) <= MAX_CRITERIA:
             raise _fault(f"A study has from 1 to {MAX_CRITERIA} criteria.")
         if len({criterion.name.strip().casefold() for criterion in self.criteria}) < len(self.criteria):
@@ -124,8 +135,6 @@ class Design:
         self._check_protocol()
 
     def _check_protocol(self) -> None:
-        if self.protocol not in get_args(Protocol):
-            raise _fault(f"'protocol' is one of {', '.join(get_args(Protocol))}.")
         if self.protocol == "pairs" and any(each != preference(each.name, each.question) for each in self.criteria):
             raise _fault("Side by side, a criterion has a name and a question, and no scale.")
         if self.protocol != "spans":
@@ -169,14 +178,7 @@ class Design:
     def from_json(cls, stored: Mapping[str, Any]) -> Design:
         given = dict(stored)
         check_format(given.pop("format", FORMAT), FORMAT, "This study", "version")
-        for name, kind, what in (("criteria", Criterion, "A criterion"), ("categories", Category, "A category")):
-            if not isinstance(listed := given.get(name, []), list):
-                raise _fault(f"A design's {name} are a list.")
-            given[name] = tuple(_built(kind, what, each) for each in listed)
-        if given.get("crowd") is not None:
-            given["crowd"] = _built(Crowd, "The crowd", given["crowd"])
-        design: Design = _built(cls, "The design", given)
-        return design
+        return TypeAdapter(cls).validate_python(given)
 
 
 def unit_of(length: int, plural: bool = False) -> str:
@@ -185,34 +187,6 @@ def unit_of(length: int, plural: bool = False) -> str:
 
 def preference(name: str, question: str) -> Criterion:
     return Criterion(name, question, (LOSS, TIE, WIN), SIDES)
-
-
-def _built(kind: type, what: str, given: Any) -> Any:
-    names = [each.name for each in fields(kind)]
-    if not isinstance(given, Mapping):
-        raise _fault(f"{what} is a group of settings: {', '.join(names)}.")
-    for name, value in given.items():
-        if name not in names:
-            raise _fault(f"{what} has no setting {name!r}. It has {', '.join(names)}.")
-        if name in ("scores", "labels", "wrong") and not isinstance(value, list):
-            raise _fault(f"{what}'s {name!r} is a list.")
-    try:
-        return kind(**{name: tuple(value) if isinstance(value, list) else value for name, value in given.items()})
-    except TypeError as error:
-        raise _fault(f"{what} lacks {str(error).rpartition(': ')[2]}.") from error
-
-
-def _whole_numbers(settings: object) -> None:
-    for name, value in vars(settings).items():
-        if name in LIMITS and not (type(value) is int and LIMITS[name][0] <= value <= LIMITS[name][1]):
-            raise _fault(f"{name!r} is a whole number from {LIMITS[name][0]} to {LIMITS[name][1]:,}.")
-
-
-def _text(what: str, value: object, most: int, required: bool = True) -> None:
-    if not isinstance(value, str) or (required and not value.strip()):
-        raise _fault(f"{what} must be some text.")
-    if len(value) > most:
-        raise _fault(f"{what} can have at most {most:,} characters.")
 
 
 def _fault(message: str) -> SortieError:

@@ -3,17 +3,18 @@
 import json
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
+
+import pydantic
 
 from engine.errors import SortieError
-from engine.studies.design import FORMAT, LOSS, SIDES, TIE, WIN, Crowd, Design
+from engine.studies.design import FORMAT, LOSS, ONLY_KNOWN, SIDES, TIE, WIN, Crowd, Design, StudySettings
 from engine.studies.presets import preset, ready_criteria
 from engine.tables.formats.encodings import decode
 
-Entry = TypeVar("Entry")
 # By protocol: the section of a file that says what raters are asked, its settings, and a word about them.
 _ASKED = {
     "scores": (
@@ -26,12 +27,12 @@ _ASKED = {
 }
 
 
-@dataclass(frozen=True)
-class TableSource:
+@pydantic.dataclasses.dataclass(frozen=True, config=ONLY_KNOWN)
+class TableSource(StudySettings):
     """One of a folder, the examples and a data set."""
 
     folder: str = ""
-    examples: bool = False
+    examples: pydantic.StrictBool = False
     dataset: str = ""
     # The folder that holds the data set's own.
     data: str = ""
@@ -39,15 +40,26 @@ class TableSource:
     # Of each file in the folder.
     sheet: str = ""
 
+    def __post_init__(self) -> None:
+        _require_one(self, "[source]", "folder", "examples", "dataset")
 
-@dataclass(frozen=True)
-class SystemSource:
+
+@pydantic.dataclasses.dataclass(frozen=True, config=ONLY_KNOWN)
+class SystemSource(StudySettings):
     """One of a model of ours, the human references and a file of outputs."""
 
     model: str = ""
-    references: bool = False
+    references: pydantic.StrictBool = False
     file: str = ""
     name: str = ""
+
+    def __post_init__(self) -> None:
+        _require_one(self, "Each [[systems]]", "model", "references", "file")
+
+
+def _require_one(section: object, heading: str, *choices: str) -> None:
+    if sum(bool(getattr(section, name)) for name in choices) != 1:
+        raise SortieError("study", f"{heading} needs exactly one of {', '.join(choices)}.")
 
 
 @dataclass(frozen=True)
@@ -79,13 +91,8 @@ def read_plan(path: Path) -> Plan:
         raise SortieError("study", "The study's name is text, in quotation marks.")
     if not isinstance(systems, list):
         raise SortieError("study", f"{path.name} needs a [[systems]] section for each system.")
-    return Plan(
-        name,
-        design,
-        _section(TableSource, "[source]", source, ("folder", "examples", "dataset")),
-        [_section(SystemSource, "Each [[systems]]", each, ("model", "references", "file")) for each in systems],
-        path.parent,
-    )
+    tables = pydantic.TypeAdapter(TableSource).validate_python(source or {})
+    return Plan(name, design, tables, pydantic.TypeAdapter(list[SystemSource]).validate_python(systems), path.parent)
 
 
 def _design(given: dict[str, Any]) -> Design:
@@ -105,20 +112,6 @@ def _completed(criterion: Any, start: Design) -> Any:
         return {**found.to_json(), **criterion}
     scale = {"scores": [LOSS, TIE, WIN], "labels": list(SIDES)} if start.protocol == "pairs" else {}
     return {**scale, **criterion}
-
-
-def _section(kind: type[Entry], heading: str, given: object, choices: Sequence[str]) -> Entry:
-    defaults = vars(kind())
-    settings: Mapping[str, Any] = given if isinstance(given, dict) else {}
-    for name, value in settings.items():
-        if name not in defaults:
-            raise SortieError("study", f"{heading} has no setting “{name}”. It has {', '.join(defaults)}.")
-        if type(value) is not type(defaults[name]):
-            wanted = "true or false" if isinstance(defaults[name], bool) else "text, in quotation marks"
-            raise SortieError("study", f"“{name}” is {wanted}.")
-    if sum(bool(settings.get(name)) for name in choices) != 1:
-        raise SortieError("study", f"{heading} needs exactly one of {', '.join(choices)}.")
-    return kind(**settings)
 
 
 def plan_text(name: str, length: int = 1) -> str:

@@ -13,8 +13,7 @@ from engine.descriptions.description import fill
 from engine.errors import SortieError, check_format
 from engine.tables.column import ABSENT
 from engine.tables.table import Table, fingerprint
-from store.transfer.layout import END, EXPORT_FORMAT, HEADER, SHAPES, TABLE, Record, annotation_of
-from store.transfer.shapes import shaped
+from store.transfer.layout import END, EXPORT_FORMAT, HEADER, LINES, Record, TableContent, annotation_of, shaped
 from store.workbench.collections import collection_name
 from store.workbench.items import item_key
 from store.workbench.records import Settings
@@ -45,9 +44,10 @@ def read_export(content: bytes) -> Parcel:
             if kind == END:
                 raise SortieError("import", "It comes after the export's end. Import one file at a time.")
             record = _parsed(line)
-            kind = shaped(record.get("kind"), (*SHAPES, END), "kind")
+            if (kind := str(record.get("kind"))) not in (*LINES, END):
+                raise SortieError("import", f"“kind” must be one of {', '.join([*LINES, END])}.")
             if kind != END:
-                record = {**shaped(record, SHAPES[kind]), "line": number}
+                record = {**shaped(record, LINES[kind]), "line": number}
                 if (first := seen.setdefault((kind, *_checked(kind, record, parcel, seen)), number)) != number:
                     raise SortieError("import", f"It is the same {kind} as line {first}.")
                 parcel.records[kind].append(record)
@@ -72,9 +72,7 @@ def _check_header(line: str) -> None:
         header = {}
     if header.get("kind") != HEADER:
         raise SortieError("import", _NOT_AN_EXPORT if line else "The file is empty.")
-    with _at_line(1):
-        version = shaped(header.get("format"), int, "format")
-    check_format(version, EXPORT_FORMAT, "This export", "import")
+    check_format(header.get("format"), EXPORT_FORMAT, "This export", "import")
 
 
 def _parsed(line: str) -> Record:
@@ -121,7 +119,7 @@ def _checked(kind: str, record: Record, parcel: Parcel, seen: dict[tuple[str, ..
 def _table(record: Record) -> Table:
     try:
         table = Table.from_json(record["table"])
-        shaped(record["table"], TABLE, "table")
+        shaped(record["table"], TableContent)
         fits = set(table.summary_rows) <= set(range(table.row_count)) and all(
             len(column.texts) == len(column.codes) == table.row_count
             and set(column.codes.tolist()) <= set(range(ABSENT, len(column.amounts) + len(column.words)))
@@ -147,10 +145,7 @@ def _check_correction(record: Record, table: Table) -> None:
 
 
 def _check_item(record: Record) -> None:
-    suggestion = record["suggestion"]
-    if not 0 <= suggestion["priority"] <= 1 or len(suggestion["logic"] or "") > 32:
-        raise SortieError("import", "A priority is from 0 to 1, and a logic type has at most 32 characters.")
     if not all(part["author"].strip() for part in (*record["answers"], *record["assignments"])):
         raise SortieError("import", "Every answer and assignment needs an author.")
-    for part in (suggestion, *record["answers"]):
+    for part in (record["suggestion"], *record["answers"]):
         Annotation.from_json(part["annotation"])

@@ -1,4 +1,4 @@
-"""Setting up, running and exporting studies. The store is imported late, since SQLAlchemy is slow to import."""
+"""Setting up, running and exporting studies. Imports are late, since SQLAlchemy and pydantic are slow to load."""
 
 from __future__ import annotations
 
@@ -14,8 +14,6 @@ from rich.progress import Progress
 from engine import SortieError
 from engine.files import make_folder, write_atomically
 from engine.studies.exposure import IfTrained
-from engine.studies.plan import plan_text, read_plan
-from engine.studies.sampling import draw_sample
 from ui.app.serving import THIS_MACHINE, app_address, is_local
 from ui.app.study_addresses import full_link
 from ui.cli.output import note, say
@@ -44,6 +42,8 @@ def preset(
     length: Annotated[int, typer.Option(help="Sentences in a text. Above 1, systems are judged on summaries.")] = 1,
 ) -> None:
     """Print a protocol as a study file to start from."""
+    from engine.studies.plan import plan_text
+
     print(plan_text(name, length), end="")
 
 
@@ -57,6 +57,8 @@ def create(
     as_json: AsJson = False,
 ) -> None:
     """Draw the sample, and store it as a draft."""
+    from engine.studies.plan import read_plan
+    from engine.studies.sampling import draw_sample
     from store.database import Database
     from store.studies.lifecycle import check_name, create_study
     from ui.workflows.study_sources import load_pool, load_system

@@ -202,7 +202,7 @@ def test_worth_saying_is_asked_for_by_name_for_a_sentence_and_a_summary(tmp_path
         ("spans", {"criteria": PRESETS["sortie"].criteria}, "in place of criteria"),
         ("pairs", {"criteria": PRESETS["sortie"].criteria}, "no scale"),
         ("sortie", {"categories": (Category("A"),)}, "Only a study of error spans"),
-        ("sortie", {"protocol": "ranks"}, "one of scores, spans, pairs"),
+        ("sortie", {"protocol": "ranks"}, "'scores', 'spans' or 'pairs'"),
     ],
 )
 def test_a_design_that_mixes_protocols_is_refused(name, change, message):

@@ -57,17 +57,25 @@ def test_a_printed_preset_reads_back_as_itself(name, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("raters = 6", "raters = 0", "raters.* from 1 to"),
-        ("raters = 6", "rater = 6", "no setting .rater."),
+        ("raters = 6", "raters = 0", "“raters” should be greater than or equal to 1"),
+        ("raters = 6", "rater = 6", "“rater” is not a setting. Choose from .* raters"),
         ("tables = 300", 'tables = "300"', "whole number"),
         ("tables = 300", "tables = ", "not TOML.*line 5"),
-        ("scores = [0, 1, 2]", "scores = [0, 1, 10]", "from 0 to 9"),
+        (
+            "scores = [0, 1, 2]",
+            "scores = [0, 1, 10]",
+            "criterion, “scores.2.” should be less than or equal to 9",
+        ),
         ("scores = [0, 1, 2]", "scores = [0, 1]", "2 scores and 3 labels"),
         ("wrong = [0]", "wrong = [5]", "some of its scores"),
-        ('name = "Language Fluency"', "", "lacks .name."),
+        ('name = "Language Fluency"', "", "“name” is missing"),
+        ('name = "Language Fluency"', 'name = " "', "“name” should not be empty"),
+        ("scores = [0, 1, 2]", 'scores = "012"', "“scores” should be a list"),
+        ("seed = 0", "seed = true", "“seed” should be a whole number"),
+        ("seed = 0", "crowd = 3", "In the crowd, it should be a group"),
         ("examples = true", "", "exactly one of folder"),
-        ('model = "phrasebook"', "model = 3", "is text"),
-        ('model = "phrasebook"', 'path = "x"', "no setting “path”"),
+        ('model = "phrasebook"', "model = 3", "“model” should be text"),
+        ('model = "phrasebook"', 'path = "x"', "“path” is not a setting"),
     ],
 )
 def test_a_fault_in_a_study_file_is_named(old, new, message, tmp_path):
