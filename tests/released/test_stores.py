@@ -4,8 +4,10 @@ import re
 import shutil
 import sqlite3
 from contextlib import closing
+from io import BytesIO
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from alembic import command
 from alembic.config import Config
@@ -13,6 +15,7 @@ from sqlalchemy import MetaData, NullPool, create_engine, insert, make_url, sele
 
 from engine import fill, run
 from engine.descriptions.training_data import read_snapshot
+from engine.studies.report.export import export_files
 from engine.studies.results import results
 from engine.tables.table import fingerprint
 from store import Store, migrations
@@ -107,10 +110,13 @@ def test_studies_keep_their_links_ratings_and_figures(old_store, facts):
     assert visit(database, Ticket(facts["panel"])).stage == "closed"
     panel = study_ratings(database, named_study(database, "Panel").id)
     assert panel.excluded == {"cy": "Always the same scores"}
-    then = json.loads(Path("study/kappa.json").read_bytes())["criteria"]
-    assert [each.overall.kappa.value for each in results(panel).criteria.values()] == pytest.approx(
-        [each["fleiss_kappa"] for each in then.values()]
-    )
+    files = export_files(results(panel))
+    then, now = (json.loads(content) for content in (Path("study/kappa.json").read_bytes(), files["kappa.json"]))
+    assert list(lacking(then, now, "values")) == []
+    for name in ("ratings.csv", "counts.csv", "kappa.csv", "comparisons.csv"):
+        then, now = (pd.read_csv(source) for source in (f"study/{name}", BytesIO(files[name])))
+        pd.testing.assert_frame_equal(now[then.columns], then)
+    assert files["table.tex"] == Path("study/table.tex").read_bytes()
     visitor = Ticket(facts["crowd"], "p2")
     left = [Answer(each.token, "new", (1, 1)) for each in window(database, visitor).screens if each.scores is None]
     assert len(left) == 2 and save_answers(database, visitor, left) == []

@@ -13,9 +13,11 @@ import pytest
 from benchmarks.studies.scripted_ratings import scripted_study
 from engine.spreadsheet import unguarded
 from engine.studies.design import Criterion, Crowd
+from engine.studies.marks import Mark
 from engine.studies.presets import PRESETS
+from engine.studies.rating_files.export import export_files as file_export
 from engine.studies.rating_files.reader import analyse_file
-from engine.studies.ratings import Exclusion, Rater
+from engine.studies.ratings import Exclusion, Output, Rater, Rating, StudyRatings
 from engine.studies.report.export import export_files, zipped
 from engine.studies.report.latex_text import escaped
 from engine.studies.report.privacy import anonymiser
@@ -118,11 +120,24 @@ def test_text_stays_text_in_latex():
     assert escaped("T5-α é") == r"T5-$\alpha$ é"
 
 
+def one_rating_each(protocol):
+    design, systems = PRESETS[protocol], [AWKWARD, "y"]
+    texts = [Output(at, "t", system, "One two.") for at, system in enumerate(systems)]
+    outputs = [texts[0]._replace(rival=texts[1])] if protocol == "pairs" else texts
+    marks = (Mark(0, 3, 0),) * (protocol == "spans")
+    ratings = [Rating(each.id, name, (0,) * len(design.criteria), marks=marks) for each in outputs for name in NAMES]
+    return StudyRatings(AWKWARD, design, systems, outputs, [Rater(name, 2) for name in NAMES], ratings)
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_the_latex_table_compiles(files, tmp_path):
+def test_the_latex_tables_compile(files, tmp_path):
+    (ratings := tmp_path / "ratings.csv").write_bytes(files["ratings.csv"])
+    exports = [files, file_export(analyse_file(ratings), AWKWARD, "sortie kappa ratings.csv")]
+    exports += [export_files(results(one_rating_each(protocol))) for protocol in ("spans", "pairs")]
+    tables = b"".join(export["table.tex"] for export in exports)
     start = rb"\documentclass{article}\usepackage{booktabs}\begin{document}"
     letters = "\n".join(escaped(chr(code)) for code in (*range(0x20, 0x500), *range(0x2000, 0x2300)))
-    (tmp_path / "paper.tex").write_bytes(start + files["table.tex"] + letters.encode() + rb"\end{document}")
+    (tmp_path / "paper.tex").write_bytes(start + tables + letters.encode() + rb"\end{document}")
     subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], cwd=tmp_path, stdin=subprocess.DEVNULL, check=True)
 
 
