@@ -29,7 +29,7 @@ def test_an_owner_goes_from_nothing_to_annotating_and_fills_a_collection_of_thei
     expect(page.get_by_text("Add items", exact=True)).to_be_visible()
     page.reload()
     expect(page.locator(".st-key-note-fill")).to_have_text("Added 40 items from 8 tables.", timeout=180_000)
-    press(page, "Annotate")
+    press(page.get_by_test_id("stMain"), "Annotate")
     expect(page).to_have_url(re.compile(rf"/annotate\?.*collection={named_collection(database, 'Examples').id}"))
 
     page.goto(f"{address}/collections")

@@ -83,7 +83,7 @@ def test_a_workbooks_text_stays_text_from_the_upload_to_the_export(app, address)
     press(app, "Add to the collection")
     expect(app.locator(".st-key-note-fill")).to_contain_text("from 1 table")
     # shot: collections
-    press(app, "Annotate")
+    press(app.get_by_test_id("stMain"), "Annotate")
     look_at_item(app)
     expect_only_text(app, f"{MARKUP} one")
 

@@ -18,8 +18,7 @@ from store.workbench.items import find_items
 from store.workbench.records import Settings, View
 from train.datasets import Entry
 from ui.workflows.filling.files import File, files_at, tables_supply, uploaded_files
-from ui.workflows.filling.fill import Fill
-from ui.workflows.filling.jobs import latest_job, start_job
+from ui.workflows.filling.fill import Fill, latest_fill, start_fill
 from ui.workflows.filling.pairs import pairs_supply
 from ui.workflows.filling.published import data_set_supply
 
@@ -256,8 +255,8 @@ def test_a_wrong_command_leaves_no_collection(sortie, data, orchards_file, monke
 def test_a_job_reports_why_it_could_not_go_on(tmp_path):
     database = Database()
     collection = create_collection(database, "c")
-    start_job(Fill(database, collection.id), lambda: data_set_supply("logic2text", tmp_path, "train"))
-    job = latest_job(database, collection.id)
+    start_fill(Fill(database, collection.id), lambda: data_set_supply("logic2text", tmp_path, "train"))
+    job = latest_fill(database, collection.id)
     job.join()
     assert "train.json is missing" in job.error
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from engine import SortieError
 from ui.app.access import require
-from ui.app.notices import show_error, show_note
+from ui.app.notices import leave_notice, show_error, show_left_notice
 from ui.app.storage import open_database, open_store
 from ui.app.workspace import Workspace, keep
 from ui.widgets.binding import tied
@@ -17,8 +17,7 @@ from ui.workflows.uploads import Upload, consequences, delete_uploads, earlier_u
 def show_earlier_uploads(work: Workspace) -> None:
     with st.spinner("Listing your tables…"):
         uploads = {upload.id: upload for upload in earlier_uploads(open_database())}
-    if done := st.session_state.pop("uploads_deleted", None):
-        show_note(done, "uploads")
+    show_left_notice("uploads")
     if not uploads:
         st.caption("Tables that you upload or paste are kept here until you delete them.")
         return
@@ -71,4 +70,4 @@ def _delete(work: Workspace, uploads: list[Upload]) -> None:
     delete_uploads(open_database(), uploads)
     vars(work).update(vars(Workspace(**without(vars(work), uploads))))
     keep()
-    st.session_state.uploads_deleted = f"Deleted: {', '.join(upload.title or 'Untitled' for upload in uploads)[:200]}"
+    leave_notice("uploads", f"Deleted: {', '.join(upload.title or 'Untitled' for upload in uploads)[:200]}")

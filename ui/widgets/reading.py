@@ -12,7 +12,7 @@ from engine.profile.roles import roles
 from engine.tables.assembly.hidden import is_about_hidden
 from engine.tables.choices import MAX_HEADER_ROWS, ROLES, TYPES
 from engine.tables.grids.source import Source
-from ui.app.notices import show_doubt, show_error
+from ui.app.notices import show_doubt, show_left_notice
 from ui.app.workspace import Workspace
 from ui.widgets.binding import kept
 from ui.widgets.meaning import show_meaning
@@ -41,8 +41,7 @@ def show_reading(work: Workspace) -> None:
             st.text(profile(table).summary)
         with st.expander("How the table was read", icon=":material/table_edit:"):
             with st.empty():
-                if message := st.session_state.pop("choosing_error", None):
-                    show_error(message, "choosing")
+                show_left_notice("choosing")
             layout, meaning = st.tabs(["Rows and types", "Meaning"])
             with layout:
                 _show_layout(work, source)

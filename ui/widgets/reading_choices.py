@@ -3,19 +3,16 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import streamlit as st
-
-from engine import SortieError, Table
+from engine import Table
+from ui.app.notices import reporting
 from ui.app.workspace import Workspace
 from ui.widgets.binding import tied
 
 
 def choose(work: Workspace, changes: Mapping[str, Any] | None) -> None:
     """A choice that does not fit leaves the table as it is. None undoes them all."""
-    try:
+    with reporting("choosing"):
         work.choose({} if changes is None else {**work.table.choices, **changes})
-    except SortieError as error:
-        st.session_state.choosing_error = error.message
 
 
 def choosing(work: Workspace, name: str, value: object, changes: Callable[[Any], Mapping[str, Any]]) -> dict[str, Any]:

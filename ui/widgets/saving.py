@@ -2,17 +2,19 @@
 
 import streamlit as st
 
-from engine import SortieError
+from engine import SortieError, Table
+from engine.annotating.annotation import REASONS_ON_SIGHT
 from engine.models.catalogue import PHRASEBOOK
-from store import Correction
+from store.rejecting import page_rejections, reject_sentence
 from store.rejections import Rejected
 from ui.app.access import require
-from ui.app.notices import show_doubt, show_error
+from ui.app.notices import reporting, show_doubt, show_error, show_left_notice
+from ui.app.serving import is_demo
 from ui.app.storage import open_database
 from ui.app.workspace import Workspace, open_store
-from ui.widgets.rejecting import show_rejecting
+from ui.widgets.rejecting import undo_button
 from ui.workflows.entries import Entry
-from ui.workflows.held_out import why_table_is_held
+from ui.workflows.held_out import kept_as_draft, why_table_is_held
 
 
 def unsaved_edits(entry: Entry, work: Workspace) -> dict[str, str]:
@@ -21,10 +23,6 @@ def unsaved_edits(entry: Entry, work: Workspace) -> dict[str, str]:
     if template not in work.table_edits:
         work.table_edits[template], work.table_revisions[template] = dict(entry.typed), _revision(entry)
     return work.table_edits[template]
-
-
-def kept_as_draft(correction: Correction) -> str:
-    return f"Kept as a draft, out of training. {correction.draft_reason}"
 
 
 def show_saving(entry: Entry, rejected: Rejected | None, work: Workspace) -> None:
@@ -48,7 +46,7 @@ def show_saving(entry: Entry, rejected: Rejected | None, work: Workspace) -> Non
             args=(entry, work),
         )
         discard_button(entry, work)
-        show_rejecting(entry, rejected, work)
+        _show_rejecting(entry, rejected, work)
         with st.container(key="quiet-standing"):
             learns = "" if held else " A model that is trained from now on will not offer it."
             st.text(f"Rejected.{learns}" if rejected else _standing(entry, bool(held)))
@@ -134,3 +132,28 @@ def _standing(entry: Entry, is_held: bool) -> str:
     if entry.saved is entry.suggestion:
         return f"Saved. {writer} writes the same programmes."
     return f"Saved. {writer} writes: {entry.suggestion.text}"
+
+
+def rejected_sentences(table: Table) -> dict[str, Rejected]:
+    """By their text."""
+    return {} if is_demo() else {found.text: found for found in page_rejections(open_database(), table.digest)}
+
+
+def _show_rejecting(entry: Entry, rejected: Rejected | None, work: Workspace) -> None:
+    """A sentence that a person typed, edited or saved is theirs, and no offer to turn down."""
+    if rejected:
+        undo_button(rejected)
+    elif entry.suggestion and entry.saved is None and not entry.is_edited and not work.asked_template:
+        with st.popover("Reject this sentence", icon=":material/thumb_down:", key=f"reject-{entry.key}"):
+            st.caption("Why? Training then leaves it out, and learns to avoid the kinds that you often reject.")
+            for at, reason in enumerate(REASONS_ON_SIGHT):
+                asked = (entry, reason, work)
+                st.button(reason, key=f"reason-{entry.key}-{at}", on_click=_reject, args=asked, width="stretch")
+    show_left_notice("rejecting")
+
+
+def _reject(entry: Entry, reason: str, work: Workspace) -> None:
+    require("owner")
+    work.selected = entry.shown.template
+    with reporting("rejecting"):
+        reject_sentence(open_database(), entry.origin.table, entry.shown, reason)

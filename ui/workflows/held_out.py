@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from engine import Table
 from engine.counting import counted
+from store import Correction
 from store.database import Database
 from store.holds import IMPORTED, TEST, VALIDATION, holders_of, study_holder
 from store.snapshots import count_held_work
@@ -14,6 +15,10 @@ _WAYS_OUT = {
     "open": "close the study on the Studies page, and release its tables",
     "closed": "release its tables on the Studies page",
 }
+
+
+def kept_as_draft(correction: Correction) -> str:
+    return f"Kept as a draft, out of training. {correction.draft_reason}"
 
 
 def why_table_is_held(database: Database, table: Table) -> str:

@@ -11,6 +11,7 @@ from engine.language.syntax import Call, Constant, Node, walk
 from engine.lexicon.words import fold
 from engine.text.template import Template, without_slot_marks
 from store import Store
+from ui.workflows.held_out import kept_as_draft
 from ui.workflows.rewriting import BOUND
 
 # As JSON: `claim`, `holds` and `marks`; a `note` on its saving; and the `correction` to withdraw with it, if any.
@@ -63,9 +64,7 @@ def save_lesson(store: Store, table: Table, taught: Description, author: str) ->
     if earlier and earlier.programmes != taught.programmes:
         raise SortieError("stale", f"These words have another correction, which Describe can change: {earlier.text}")
     saved = earlier or store.save(table, taught, author=author, revision=0)
-    note = f"Saved as a correction: {saved.text}"
-    if saved.draft_reason:
-        note = f"Kept as a draft, out of training. {saved.draft_reason}"
+    note = kept_as_draft(saved) if saved.draft_reason else f"Saved as a correction: {saved.text}"
     return {"note": note, "correction": None if earlier else [saved.id, saved.revision]}
 
 

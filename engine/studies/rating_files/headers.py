@@ -39,8 +39,8 @@ def stem(header: str) -> str | None:
     return found[1] if found else None
 
 
-def is_numbered_rater(header: str) -> bool:
-    return (word := stem(header) or "") in ("r", "a", "j", "ann") or role_of(word) == "rater"
+def is_numbered_rater(header: str, initials: Sequence[str] = ("r", "a", "j", "ann")) -> bool:
+    return (word := stem(header) or "") in initials or role_of(word) == "rater"
 
 
 def is_prose(header: str, cells: Sequence[str]) -> bool:

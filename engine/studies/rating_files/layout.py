@@ -174,16 +174,12 @@ def _side_by_side(sheet: Sheet, columns: dict[str, int], scores: list[int]) -> t
     are_numbered = len({*map(stem, names)}) == 1 and stem(names[0]) is not None
     # There are nearly always more items than raters, and an id or a subject may be either.
     is_wide = len(first) < len(scores) and key.casefold() in ("", "id", "subject")
-    is_told = key.casefold() == "item" or any(_counts_raters(each, "r", "ann") for each in names)
-    lists_raters = bool(key) and all(map(_counts_raters, sheet.column(columns["item"])))
+    is_told = key.casefold() == "item" or any(is_numbered_rater(each, ("r", "ann")) for each in names)
+    lists_raters = bool(key) and all(is_numbered_rater(cell, ()) for cell in sheet.column(columns["item"]))
     if lists_raters or (not is_told and (names_rows or is_wide or (are_numbered and not is_numbered_rater(names[0])))):
         readings = {**as_items, "Each row is a rater, and each column an item": {"rows": "raters", "rater": key}}
         raise OpenReading("No header says whether a row is an item or a rater.", readings)
     return "items", scores
-
-
-def _counts_raters(name: str, *short: str) -> bool:
-    return (word := stem(name) or "") in short or role_of(word) == "rater"
 
 
 def _check_alike(sheet: Sheet, scores: list[int], others: str) -> None:

@@ -4,11 +4,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from engine import SortieError
 from store import owner
 from ui.app.access.credentials import LINK, LOGIN, Credential, keep_credential, wallet
 from ui.app.access.visitors import Visitor, needs_login
-from ui.app.notices import show_error, show_note
+from ui.app.notices import reporting, show_left_notice, show_note
 from ui.app.serving import is_demo
 from ui.app.storage import open_database
 
@@ -37,10 +36,8 @@ def show_login() -> None:
     """What a stranger gets, at every address."""
 
     def submitted() -> None:
-        try:
+        with reporting("login"):
             log_in(st.session_state.password)
-        except SortieError as error:
-            st.session_state.login_error = error.message
 
     kind = wallet().presented.kind
     with st.container(horizontal_alignment="center"), st.container(width=440):
@@ -54,8 +51,7 @@ def show_login() -> None:
             return
         with st.form("login", clear_on_submit=True):
             st.text_input("Owner's password", type="password", key="password", autocomplete="current-password")
-            if message := st.session_state.pop("login_error", None):
-                show_error(message, "login")
+            show_left_notice("login")
             st.form_submit_button("Log in", type="primary", on_click=submitted)
         st.caption("Forgotten it? Run `sortie password` on the machine that serves the app.")
 

@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from engine import SortieError
-from ui.app.notices import show_doubt, show_error
+from ui.app.notices import leave_notice, reporting, show_doubt, show_left_notice
 from ui.app.workspace import Workspace
 from ui.pages.check.samples import sample_text
 from ui.widgets.binding import bound
@@ -20,11 +19,11 @@ def show_pasted_text(work: Workspace) -> None:
 
     def uploaded() -> None:
         if file := st.session_state.get("report"):
-            try:
-                text, st.session_state.report_note = report_text(file.getvalue(), file.name)
+            with reporting("report"):
+                text, note = report_text(file.getvalue(), file.name)
                 work.replace_text(text, source="person")
-            except SortieError as error:
-                st.session_state.report_error = error.message
+                if note:
+                    leave_notice("report", note, show_doubt)
 
     box, uploader = st.columns([3, 1])
     uploader.file_uploader(f"Or a file: {FORMATS}", key="report", max_upload_size=LARGEST_FILE, on_change=uploaded)
@@ -52,7 +51,4 @@ def show_pasted_text(work: Workspace) -> None:
                 on_click=work.restore_text,
             )
     with st.container():
-        if error := st.session_state.pop("report_error", ""):
-            show_error(error, "report")
-        if note := st.session_state.pop("report_note", ""):
-            show_doubt(note, "report")
+        show_left_notice("report")

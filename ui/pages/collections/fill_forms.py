@@ -20,8 +20,7 @@ from ui.widgets.data_set_chooser import choose_data_set
 from ui.widgets.given_file import choose_sheet
 from ui.workflows.filling.batches import Supply
 from ui.workflows.filling.files import PER_TABLE, File, examples_supply, tables_supply, uploaded_files
-from ui.workflows.filling.fill import Fill
-from ui.workflows.filling.jobs import latest_job, start_job
+from ui.workflows.filling.fill import Fill, latest_fill, start_fill
 from ui.workflows.filling.pairs import pairs_supply
 from ui.workflows.filling.published import data_set_supply
 
@@ -39,9 +38,9 @@ def show_fill_forms(collection: Collection) -> None:
         "Data set": _data_set,
         "Examples": _examples,
     }
-    job = latest_job(open_database(), collection.id)
+    job = latest_fill(open_database(), collection.id)
     # Files that went in are cleared away, or the next upload's tick would make a test split of them too.
-    if job and job.is_complete and draft().get("filling") == collection.id:
+    if job and not job.is_alive() and job.progress.is_complete and draft().get("filling") == collection.id:
         draft().put("filling", None)
         forget(_GIVEN)
     st.markdown("**Add items**")
@@ -66,7 +65,7 @@ def show_fill_forms(collection: Collection) -> None:
                 show_error(supplier, "lacking")
             return
         require("owner")
-        start_job(Fill(open_database(), collection.id, model, seed, is_test_split), lambda: supplier(seed))
+        start_fill(Fill(open_database(), collection.id, model, seed, is_test_split), lambda: supplier(seed))
         draft().put("filling", collection.id)
         st.rerun()
     if job:

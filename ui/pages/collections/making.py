@@ -2,16 +2,14 @@
 
 import streamlit as st
 
-from engine import SortieError
 from store.workbench.collections import LONGEST_NAME, create_collection
 from store.workbench.preparing import prepare_collection
 from ui.app.access import require
-from ui.app.notices import show_error
+from ui.app.notices import reporting, show_left_notice
 from ui.app.storage import open_database
 from ui.widgets.binding import entered, forget, kept, kept_form
 from ui.workflows.filling.files import PER_TABLE, examples_supply
-from ui.workflows.filling.fill import Fill
-from ui.workflows.filling.jobs import start_job
+from ui.workflows.filling.fill import Fill, start_fill
 
 _NAME = "new-collection"
 
@@ -41,21 +39,17 @@ def _show_naming() -> None:
     with kept_form("naming"):
         st.text_input("Name of the new collection", max_chars=LONGEST_NAME, autocomplete="off", **kept(_NAME))
         st.button("Create", on_click=_create)
-    if message := st.session_state.pop("naming_error", None):
-        show_error(message, "naming")
+    show_left_notice("naming")
 
 
 def _create() -> None:
     require("owner")
-    try:
+    with reporting("naming"):
         st.query_params["collection"] = str(create_collection(open_database(), entered(_NAME)).id)
-    except SortieError as error:
-        st.session_state.naming_error = error.message
-    else:
         forget(_NAME)
 
 
 def _start_with_examples() -> None:
     require("owner")
     database = open_database()
-    start_job(Fill(database, prepare_collection(database, "Examples").id), lambda: examples_supply(PER_TABLE))
+    start_fill(Fill(database, prepare_collection(database, "Examples").id), lambda: examples_supply(PER_TABLE))

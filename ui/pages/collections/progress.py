@@ -11,7 +11,8 @@ from ui.app.access import require
 from ui.app.navigation import ANNOTATE, REVIEW
 from ui.app.notices import show_doubt, show_error, show_note
 from ui.app.storage import open_database
-from ui.workflows.filling.jobs import Job, latest_job
+from ui.workflows.filling.fill import latest_fill
+from ui.workflows.jobs import Job
 
 _STATES: dict[State, tuple[str, str]] = {
     "open": ("Open", "Waiting for an answer."),
@@ -25,7 +26,7 @@ _MESSAGES_SHOWN = 5
 
 
 def show_progress(collection: Collection) -> None:
-    job = latest_job(open_database(), collection.id)
+    job = latest_fill(open_database(), collection.id)
     was_running = job is not None and job.is_alive()
 
     @st.fragment(run_every=1 if was_running else None)
@@ -74,7 +75,7 @@ def _show_running(job: Job) -> None:
         require("owner")
         job.is_stopped = True
 
-    tally = job.fill.tally
+    tally = job.progress
     doing = (
         f"{tally.done:,} of {counted(tally.total, 'sentence')}."
         if tally.done
@@ -86,7 +87,7 @@ def _show_running(job: Job) -> None:
 
 
 def _show_finished(job: Job) -> None:
-    tally = job.fill.tally
+    tally = job.progress
     if job.error:
         show_error(f"{job.error} {tally.summary}", "fill")
     elif tally.done < tally.total:

@@ -11,17 +11,12 @@ from store.workbench.collections import count_states
 from store.workbench.items import filter_options, find_items
 from store.workbench.records import Collection, View
 from ui.app.access import require
-from ui.app.notices import show_error, show_note
+from ui.app.notices import leave_notice, show_error
 from ui.app.storage import open_database
-from ui.workflows.filling.jobs import latest_job
+from ui.workflows.filling.fill import latest_fill
 
 _MOST_LISTED = 1000
 _FOR_GOOD = "for good, with the tables that nothing else uses. Earlier backups and exports keep their copies."
-
-
-def show_removed() -> None:
-    if done := st.session_state.pop("removed", None):
-        show_note(done, "removed")
 
 
 def show_removing(collection: Collection) -> None:
@@ -69,7 +64,7 @@ def _ask_for_collection(collection: Collection) -> None:
     database = open_database()
 
     def remove() -> str:
-        if job := latest_job(database, collection.id):
+        if job := latest_fill(database, collection.id):
             job.is_stopped = True
         remove_collection(database, collection.id)
         return f"Removed “{collection.name}”."
@@ -84,7 +79,7 @@ def _confirm(label: str, remove: Callable[[], str]) -> None:
     if st.button(label, type="primary"):
         try:
             with st.spinner("Removing…"):
-                st.session_state.removed = remove()
+                leave_notice("removed", remove())
         except SortieError as error:
             show_error(error.message, "removing")
         else:

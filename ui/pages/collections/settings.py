@@ -5,11 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from engine import SortieError
 from store.workbench.collections import LONGEST_NAME, change_collection
 from store.workbench.records import MOST_OVERLAP, Collection, Settings
 from ui.app.access import require
-from ui.app.notices import show_error
+from ui.app.notices import reporting, show_left_notice
 from ui.app.storage import open_database
 from ui.widgets.binding import entered, forget, kept, kept_form
 
@@ -28,11 +27,8 @@ def show_settings(collection: Collection) -> None:
         require("owner")
         typed: dict[str, Any] = {name: entered(prefix + name, value) for name, value in stored.items()}
         name, typed["blind_share"] = typed.pop("name"), typed["blind_share"] / 100
-        try:
+        with reporting("settings", "Not saved. "):
             change_collection(open_database(), collection.id, Settings(**typed), name)
-        except SortieError as error:
-            st.session_state.settings_error = f"Not saved. {error.message}"
-        else:
             forget(prefix)
             st.toast("The settings are saved.", icon=":material/check:")
 
@@ -54,6 +50,5 @@ def show_settings(collection: Collection) -> None:
         with st.container(gap="xxsmall"):
             st.toggle("Hand out items", **own("is_open"))
             st.caption("Turn it off to pause the collection. Saved answers stay.")
-        if message := st.session_state.pop("settings_error", None):
-            show_error(message, "settings")
+        show_left_notice("settings")
         st.button("Save settings", on_click=save)

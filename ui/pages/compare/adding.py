@@ -25,7 +25,7 @@ from train.scoring.scores import (
 from train.scoring.writing import OFFERED, Writing
 from ui.app.access import require
 from ui.app.navigation import DATA
-from ui.app.notices import show_error
+from ui.app.notices import leave_notice, show_error
 from ui.pages.compare.sentences import open_benchmark
 from ui.widgets.binding import enter, forget, kept, kept_files
 
@@ -116,7 +116,7 @@ def _add(name: str, benchmark: Benchmark, setting: str, source: _Source) -> None
     row = under_free_name(Row(name, SAVED, setting, scores, sentences=outputs.sentences, data=str(benchmark.data)))
     save_row(row)
     if row.system != name:
-        st.session_state.compare_note = f"Saved as “{row.system}”, since “{name}” has the scores of other sentences."
+        leave_notice("saved", f"Saved as “{row.system}”, since “{name}” has the scores of other sentences.")
     forget("scoring-", "compare-view")
     enter("compare-benchmark", row.benchmark)
     enter("compare-setting", setting)

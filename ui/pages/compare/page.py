@@ -6,7 +6,7 @@ import streamlit as st
 
 from train.scoring.scores import SETTINGS, measured_rows, saved_rows
 from ui.app.access import require
-from ui.app.notices import show_error, show_note
+from ui.app.notices import show_error, show_left_notice
 from ui.pages.compare.adding import benchmark_label, show_adding
 from ui.pages.compare.figures import show_charts, show_commands, show_printed, show_scores
 from ui.pages.compare.sentences import show_sentences
@@ -15,7 +15,7 @@ from ui.widgets.binding import kept
 SCORES, SENTENCES, ADD = VIEWS = ("Scores", "Sentences", "Add a system")
 
 require("owner")
-state, (saved, faults) = st.session_state, saved_rows()
+saved, faults = saved_rows()
 rows = [*saved, *measured_rows()]
 
 st.subheader("Compare", anchor=False)
@@ -23,8 +23,7 @@ st.write("BLEU says little about truth: one fixed sentence rivals trained system
 if faults:
     show_error("\n".join(faults), "saved")
 with st.container():
-    if message := state.pop("compare_note", None):
-        show_note(message, "saved")
+    show_left_notice("saved")
 with st.container(horizontal=True, vertical_alignment="center"):
     view = st.segmented_control(
         "View", VIEWS, required=True, label_visibility="collapsed", **kept("compare-view", SCORES, VIEWS)

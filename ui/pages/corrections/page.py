@@ -4,20 +4,19 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from engine import Description, SortieError, Table
+from engine import Description, Table
 from store import Correction
 from store.rejecting import page_rejections
 from ui.app import workspace
 from ui.app.access import require
 from ui.app.navigation import DESCRIBE, TRAIN
-from ui.app.notices import show_doubt, show_error
+from ui.app.notices import reporting, show_doubt, show_left_notice
 from ui.app.shelves import CACHED_FOR
 from ui.app.storage import open_database
 from ui.widgets.given_file import forget_file
 from ui.widgets.rejecting import show_rejected
-from ui.widgets.saving import kept_as_draft
 from ui.widgets.standings import show_badges
-from ui.workflows.held_out import why_table_is_held
+from ui.workflows.held_out import kept_as_draft, why_table_is_held
 
 PAGE_SIZE = 20
 
@@ -31,11 +30,9 @@ def reopen(correction: Correction) -> None:
 
 def change(action: Callable[..., object], correction: Correction, done: str) -> None:
     """Only if the revision that this page shows is still the latest."""
-    try:
+    with reporting("corrections"):
         action(correction.id, author=require("owner").name, revision=correction.revision)
         st.toast(done, icon=":material/check:")
-    except SortieError as error:
-        st.session_state.corrections_error = error.message
 
 
 def table_of(correction: Correction) -> Table:
@@ -101,8 +98,7 @@ corrections, withdrawn, rejections = store.corrections(), store.withdrawn(), pag
 
 st.subheader("Corrections", anchor=False)
 with st.container():
-    if message := st.session_state.pop("corrections_error", None):
-        show_error(message, "corrections")
+    show_left_notice("corrections")
 if not corrections and not rejections:
     st.write(f"Nothing is saved{'' if withdrawn else ' yet'}. Open a description, check its programmes, and save it.")
     st.page_link(DESCRIBE, label="Describe a table", icon=":material/table_eye:")

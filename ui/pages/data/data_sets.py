@@ -6,13 +6,13 @@ from rich.filesize import decimal
 from engine import SortieError
 from train.datasets import data_folder
 from train.datasets.catalogue import PUBLICATIONS, Publication
-from train.datasets.fetching import remove
+from train.datasets.fetching import Fetched, fetch, remove
 from train.examples.labels.cache import cached_bytes, clear_cache
 from ui.app.access import require
 from ui.app.notices import show_doubt, show_error, show_note
-from ui.pages.data.fetches import Fetch, forget_fetch, latest_fetch, start_fetch
 from ui.widgets.binding import keep_in_tab_only, kept, kept_form
 from ui.workflows.data_sets import holding, licence_of, overview, progress_of
+from ui.workflows.jobs import Job, forget_job, latest_job, start_job
 
 
 def show_data_sets() -> None:
@@ -24,21 +24,21 @@ def show_data_sets() -> None:
 
 
 def _show_publication(publication: Publication) -> None:
-    answer, fetch = overview(publication, data_folder()), latest_fetch(publication)
+    answer, job = overview(publication, data_folder()), latest_job(publication.name)
     st.markdown(f"**{publication.title}** · [{publication.credit}]({publication.address})")
     st.caption(licence_of(publication))
     lines = holding(answer)
     st.text("\n".join([f"At hand, {decimal(answer['bytes'])}", *lines]) if lines else "Not at hand")
-    if fetch and fetch.is_alive():
-        _watch(publication, fetch)
+    if job and job.is_alive():
+        _watch(publication, job)
         return
     _show_actions(publication, bool(lines))
-    if fetch and fetch.error:
-        show_error(fetch.error, f"fetch-{publication.name}")
-    elif fetch and fetch.fetched:
-        show_note(fetch.fetched.summary, f"fetch-{publication.name}")
-        if fetch.fetched.doubts:
-            show_doubt(fetch.fetched.doubts, f"fetch-{publication.name}")
+    if job and job.error:
+        show_error(job.error, f"fetch-{publication.name}")
+    elif job and job.result:
+        show_note(job.result.summary, f"fetch-{publication.name}")
+        if job.result.doubts:
+            show_doubt(job.result.doubts, f"fetch-{publication.name}")
 
 
 def _show_actions(publication: Publication, is_at_hand: bool) -> None:
@@ -47,7 +47,7 @@ def _show_actions(publication: Publication, is_at_hand: bool) -> None:
         if st.button(
             "Download again" if is_at_hand else "Download", key=f"download-{name}", icon=":material/download:"
         ):
-            start_fetch(publication, None)
+            _start(publication, None)
             st.rerun()
         if is_at_hand:
             with st.popover("Remove"):
@@ -62,10 +62,22 @@ def _show_actions(publication: Publication, is_at_hand: bool) -> None:
         ).strip()
         if st.button("Take this copy", type="primary", key=f"take-{name}"):
             if source:
-                start_fetch(publication, source)
+                _start(publication, source)
                 keep_in_tab_only(f"source-{name}")
                 st.rerun()
             show_error("Give a folder, a zip or a URL first.", f"source-{name}")
+
+
+def _start(publication: Publication, source: str | None) -> None:
+    def work(job: Job) -> Fetched:
+        def hear(stage: str, done: int, total: int | None) -> None:
+            if job.is_stopped:
+                raise SortieError("data", "Stopped. Nothing was changed.")
+            job.progress = stage, done, total
+
+        return fetch(publication, data_folder(), source, hear)
+
+    start_job(publication.name, work)
 
 
 def _remove(publication: Publication) -> None:
@@ -74,19 +86,19 @@ def _remove(publication: Publication) -> None:
     except SortieError as error:
         show_error(error.message, f"remove-{publication.name}")
     else:
-        forget_fetch(publication)
+        forget_job(publication.name)
         st.rerun()
 
 
 @st.fragment(run_every=1)
-def _watch(publication: Publication, fetch: Fetch) -> None:
+def _watch(publication: Publication, job: Job) -> None:
     require("owner")
-    if not fetch.is_alive():
+    if not job.is_alive():
         st.rerun()
-    _, done, total = progress = fetch.progress or ("", 0, None)
-    st.progress(min(1, done / total) if total else 0, progress_of(*progress) if fetch.progress else "Starting…")
-    if st.button("Stop", key=f"stop-{publication.name}", icon=":material/stop:", disabled=fetch.is_stopped):
-        fetch.is_stopped = True
+    _, done, total = progress = job.progress or ("", 0, None)
+    st.progress(min(1, done / total) if total else 0, progress_of(*progress) if job.progress else "Starting…")
+    if st.button("Stop", key=f"stop-{publication.name}", icon=":material/stop:", disabled=job.is_stopped):
+        job.is_stopped = True
 
 
 def _show_labels() -> None:

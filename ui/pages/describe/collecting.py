@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from engine import Description, SortieError, Table
+from engine import Description, Table
 from store.rejecting import worked_collections
 from store.workbench.collections import LONGEST_NAME
 from ui.app.access import require
 from ui.app.navigation import ANNOTATE
-from ui.app.notices import show_error, show_note
+from ui.app.notices import reporting, show_left_notice, show_note
 from ui.app.storage import open_database
 from ui.widgets.binding import enter, entered, forget, kept
 from ui.workflows.filling.described import add_descriptions
@@ -25,12 +25,10 @@ def show_collecting(table: Table, chosen: Description, listed: Sequence[Descript
         require("owner")
         # The click may arrive together with the name's last keystrokes.
         name = (entered("collect-in", first) if names else "") or entered("collect-name")
-        try:
+        with reporting("collecting"):
             state.collected = add_descriptions(open_database(), name, table, descriptions)
             enter("collect-in", state.collected.collection.name)
             forget("collect-name")
-        except SortieError as error:
-            state.collecting_error = error.message
 
     with st.popover("Add to a collection", icon=":material/inventory_2:", help="Queue sentences to be annotated."):
         if not names or not st.selectbox(
@@ -43,9 +41,8 @@ def show_collecting(table: Table, chosen: Description, listed: Sequence[Descript
             st.button("Add the open sentence", type="primary", on_click=add, args=([chosen],))
             if len(listed) > 1:
                 st.button(f"Add all {len(listed)}", on_click=add, args=(listed,))
-        if message := state.pop("collecting_error", None):
-            show_error(message, "collecting")
-        elif collected := state.pop("collected", None):
+        show_left_notice("collecting")
+        if collected := state.pop("collected", None):
             show_note(collected.tally.summary, "collected")
             there = {"collection": str(collected.collection.id)}
             st.page_link(ANNOTATE, label="Annotate", icon=":material/edit_square:", query_params=there)

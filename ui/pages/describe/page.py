@@ -22,7 +22,7 @@ from ui.widgets.chart import beside_chart
 from ui.widgets.heading import show_heading
 from ui.widgets.model_choice import answering_model, fetching_encoder, show_if_compact
 from ui.widgets.reading import show_reading
-from ui.widgets.rejecting import rejected_sentences
+from ui.widgets.saving import rejected_sentences
 from ui.widgets.sentences import show_sentences
 from ui.widgets.standings import show_promises
 from ui.widgets.stepper import show_claim_stepper, show_stepper

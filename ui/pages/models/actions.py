@@ -7,7 +7,7 @@ import streamlit as st
 from engine import SortieError
 from engine.evaluation import curating
 from ui.app.access import require
-from ui.app.notices import show_error, show_note
+from ui.app.notices import leave_notice, reporting
 from ui.widgets.binding import enter, entered, forget
 from ui.workflows.model_removal import remove_model
 
@@ -49,18 +49,7 @@ def compare_with(first: str, second: str) -> None:
     st.session_state.to_compare = "held out"
 
 
-def show_notice() -> None:
-    message, is_error = st.session_state.pop("models_notice", ("", False))
-    # Always there, so that what follows keeps its place on the page.
-    with st.container():
-        if message:
-            (show_error if is_error else show_note)(message, "models")
-
-
 def _act(waiting: str, action: Callable[[], str]) -> None:
     require("owner")
-    with st.spinner(waiting):
-        try:
-            st.session_state.models_notice = action(), False
-        except SortieError as error:
-            st.session_state.models_notice = error.message, True
+    with st.spinner(waiting), reporting("models"):
+        leave_notice("models", action())

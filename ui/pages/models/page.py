@@ -6,6 +6,7 @@ from engine.evaluation.cards import all_cards
 from engine.models.catalogue import SHIPPED_MODEL
 from ui.app import workspace
 from ui.app.access import require
+from ui.app.notices import leave_notice, show_error, show_left_notice
 from ui.pages.models import actions
 from ui.pages.models.comparing import choose_pair, show_gold_comparison
 from ui.pages.models.listing import show_adding, show_cards, show_current
@@ -23,8 +24,9 @@ current = show_current()
 if (candidate := st.query_params.pop("candidate", None)) in names:
     actions.compare_with(current if current and current != candidate else SHIPPED_MODEL, str(candidate))
 elif candidate:
-    st.session_state.models_notice = f"There is no model “{candidate[:80]}”. A run has one once it has finished.", True
-actions.show_notice()
+    leave_notice("models", f"There is no model “{candidate[:80]}”. A run has one once it has finished.", show_error)
+with st.container():  # always there, so that what follows keeps its place
+    show_left_notice("models")
 
 shown = kept("models-view", actions.CARDS, actions.VIEWS)
 view = st.segmented_control("View", actions.VIEWS, required=True, label_visibility="collapsed", **shown)

@@ -1,15 +1,13 @@
 """Adding annotators, and giving and revoking their links."""
 
-from collections.abc import Callable
 from hashlib import sha256
 
 import streamlit as st
 
 from engine import SortieError
-from store.database import Database
 from store.people import Annotator, add_annotator, all_annotators, renew_link, revoke_link
 from ui.app.access import require
-from ui.app.notices import show_doubt, show_error
+from ui.app.notices import reporting, show_doubt, show_error, show_left_notice
 from ui.app.serving import is_local, personal_link
 from ui.app.storage import open_database
 from ui.widgets.binding import entered, forget, kept, kept_form
@@ -22,8 +20,7 @@ def show_annotators() -> None:
         st.text_input("Name", autocomplete="off", **kept("annotator-name"))
         st.button("Add", type="primary", icon=":material/person_add:", on_click=_add)
     with st.container():
-        if message := st.session_state.pop("annotator_error", None):
-            show_error(message, "annotator")
+        show_left_notice("annotator")
         if _new_links():
             _show_new_links()
     annotators = all_annotators(open_database())
@@ -40,24 +37,17 @@ def _new_links() -> dict[str, str]:
 
 
 def _add() -> None:
-    _give_link(add_annotator, entered("annotator-name"))
-    if "annotator_error" not in st.session_state:
+    require("owner")
+    with reporting("annotator"):
+        _new_links().update([add_annotator(open_database(), entered("annotator-name"))])
         forget("annotator-name")
 
 
-def _give_link(make: Callable[[Database, str], tuple[str, str]], name: str) -> None:
-    require("owner")
-    try:
-        name, secret = make(open_database(), name)
-    except SortieError as error:
-        st.session_state.annotator_error = error.message
-    else:
-        _new_links()[name] = secret
-
-
 def _renew(name: str) -> None:
+    require("owner")
     _close_question()
-    _give_link(renew_link, name)
+    with reporting("annotator"):
+        _new_links().update([renew_link(open_database(), name)])
 
 
 def _close_question() -> None:

@@ -7,7 +7,7 @@ from store.owner import has_password, set_password
 from store.passwords import SHORTEST
 from ui.app.access import needs_login, require
 from ui.app.access.login import log_in
-from ui.app.notices import show_error, show_note
+from ui.app.notices import leave_notice, reporting, show_left_notice
 from ui.app.storage import open_database
 
 
@@ -26,15 +26,13 @@ def show_password() -> None:
         st.form_submit_button(
             "Change the password" if is_set else "Set the password", key="set-password", on_click=_set
         )
-    if outcome := st.session_state.pop("password_outcome", None):
-        show, message = outcome
-        show(message, "password")
+    show_left_notice("password")
 
 
 def _set() -> None:
     require("owner")
     state = st.session_state
-    try:
+    with reporting("password", "Not changed. "):
         if state["new-password"] != state["repeated-password"]:
             raise SortieError("usage", "The two new passwords differ.")
         if needs_login():
@@ -42,7 +40,4 @@ def _set() -> None:
         set_password(open_database(), state["new-password"])
         if needs_login():
             log_in(state["new-password"])
-    except SortieError as error:
-        state.password_outcome = show_error, f"Not changed. {error.message}"
-    else:
-        state.password_outcome = show_note, "The password is set."
+        leave_notice("password", "The password is set.")

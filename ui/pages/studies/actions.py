@@ -5,10 +5,9 @@ from typing import TypeVar
 
 import streamlit as st
 
-from engine import SortieError
 from store.studies.records import Study
 from ui.app.access import require
-from ui.app.notices import show_doubt, show_error
+from ui.app.notices import leave_notice, reporting, show_doubt
 from ui.app.storage import open_database
 
 # In the address, so that a reload keeps the study. "study" is taken by raters' links.
@@ -23,17 +22,16 @@ def choose(study_id: object) -> None:
 def attempt(action: Callable[..., Result], study: Study, *arguments: object) -> Result | None:
     """Calls a store function for the owner. A refusal is shown at the top of the page."""
     require("owner")
-    try:
+    with reporting("study"):
         return action(open_database(), study.id, *arguments)
-    except SortieError as error:
-        st.session_state.study_fault = error.message
-        return None
+    return None
 
 
-def show_fault() -> None:
-    with st.container():
-        if message := st.session_state.pop("study_fault", None):
-            show_error(message, "study")
+def act(action: Callable[[], str], place: str) -> None:
+    """For a button among the results, whose message is shown beside it."""
+    require("owner")
+    with reporting(place):
+        leave_notice(place, action())
 
 
 def show_notes(notes: Iterable[str], key: str) -> None:

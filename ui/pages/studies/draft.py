@@ -11,7 +11,8 @@ from store.studies.lifecycle import change_design, delete_draft, open_study
 from store.studies.records import Study
 from store.studies.results import all_sentences
 from store.studies.screens import Window, preview
-from ui.app.notices import show_error
+from ui.app.access import require
+from ui.app.notices import reporting, show_error
 from ui.app.storage import open_database
 from ui.pages.studies.actions import attempt, choose, show_notes
 from ui.pages.studies.design_form import designed, rater_fields, wording_fields
@@ -79,9 +80,10 @@ def _show_changes(study: Study) -> bool:
     except SortieError as error:
         show_error(error.message, "design")
         design = None
-    if buttons.button("Save the changes", disabled=design is None):
-        attempt(change_design, study, design)
-        if "study_fault" not in st.session_state:
+    if buttons.button("Save the changes", disabled=design is None) and design:
+        require("owner")
+        with reporting("study"):
+            change_design(open_database(), study.id, design)
             forget(key)
         st.rerun()
     buttons.button("Discard them", disabled=design == study.design, on_click=forget, args=(key,))

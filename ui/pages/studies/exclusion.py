@@ -7,7 +7,8 @@ import streamlit as st
 
 from engine import SortieError
 from engine.studies.results import Results
-from ui.pages.studies.outcomes import act, show_outcome
+from ui.app.notices import show_left_notice
+from ui.pages.studies.actions import act
 from ui.widgets.binding import entered, forget, kept, kept_form
 
 
@@ -35,7 +36,7 @@ def show_exclusion(
             st.selectbox("Rater to exclude", counted, index=None, placeholder="Choose", width=240, **chosen)
             st.text_input("Reason, for the report", max_chars=300, width=420, **kept(f"{form}reason"))
             st.button("Exclude", on_click=act, args=(exclude_chosen, outcome))
-    show_outcome(outcome)
+    show_left_notice(outcome)
     for standing in found.raters:
         if standing.excluded is not None:
             with st.container(horizontal=True, vertical_alignment="center"):

@@ -4,8 +4,9 @@ import streamlit as st
 
 from store.studies.lifecycle import all_studies
 from ui.app.access import require
+from ui.app.notices import show_left_notice
 from ui.app.storage import open_database
-from ui.pages.studies.actions import CHOSEN, choose, show_fault
+from ui.pages.studies.actions import CHOSEN, choose
 from ui.pages.studies.draft import show_draft
 from ui.pages.studies.rating_file import FROM_FILE, show_rating_file
 from ui.pages.studies.running import show_running
@@ -36,7 +37,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     if studies or is_file:
         st.button("New study", icon=":material/add:", disabled=not (study or is_file), on_click=choose, args=(None,))
     st.button("Ratings from a file", icon=":material/upload:", disabled=is_file, on_click=choose, args=(FROM_FILE,))
-show_fault()
+with st.container():
+    show_left_notice("study")
 if is_file:
     show_rating_file()
 elif study is None:

@@ -13,10 +13,10 @@ from engine.studies.report.methods import methods
 from engine.studies.results import Results, results
 from engine.studies.results.wrong import WrongSentence, wrong_sentences
 from ui.app.access import require
-from ui.app.notices import show_doubt
+from ui.app.notices import show_doubt, show_left_notice
 from ui.pages.studies import charts
+from ui.pages.studies.actions import act
 from ui.pages.studies.exclusion import show_exclusion
-from ui.pages.studies.outcomes import act, show_outcome
 from ui.pages.studies.sections import show_marked_texts, show_section
 
 _LIVE_SECONDS = 15
@@ -129,7 +129,7 @@ def _show_sentences(found: Results, key: str, queue_wrong: Callable[[Sequence[Wr
             on_click=act,
             args=(partial(queue_wrong, wrong), f"queueing-{key}"),
         )
-    show_outcome(f"queueing-{key}")
+    show_left_notice(f"queueing-{key}")
     for place, section in enumerate(spans.checker_sections(found)):
         show_section(section, f"checker-{place}-{key}")
     show_section(sections.verification_section(found), f"verification-{key}")

@@ -1,6 +1,6 @@
 """Putting a supply into a collection, a table at a time, so that a fill that was cut short can go on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from engine import SortieError, Table, load_model
@@ -14,6 +14,7 @@ from store.holds import TEST, hold_tables
 from store.workbench.contents import count_contents
 from store.workbench.items import add_items, item_key, known_keys
 from ui.workflows.filling.batches import Batch, Supply
+from ui.workflows.jobs import Job, latest_job, start_job
 
 # So many of one table's sentences are labelled between commits.
 _AT_ONCE = 20
@@ -29,6 +30,11 @@ class Tally:
     tables: int = 0
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def is_complete(self) -> bool:
+        """The whole supply was gone through, and some of it could be used."""
+        return self.done == self.total and self.added + self.already_there > 0
 
     @property
     def summary(self) -> str:
@@ -122,3 +128,18 @@ class Fill:
 
     def _report(self, batch: Batch, message: str) -> None:
         self.tally.problems.append(message if batch.name in message else f"{batch.name}: {message}")
+
+
+def start_fill(fill: Fill, supply: Callable[[], Supply]) -> None:
+    """As the collection's job, whose progress is the fill's tally."""
+
+    def work(job: Job) -> None:
+        for _ in fill.steps(supply()):
+            if job.is_stopped:
+                break
+
+    start_job((fill.database.name, fill.collection_id), work, fill.tally)
+
+
+def latest_fill(database: Database, collection_id: int) -> Job | None:
+    return latest_job((database.name, collection_id))
