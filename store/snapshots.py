@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from sqlalchemy import func, select
+from sqlalchemy import Connection, func, select
 
-from engine.annotating.annotation import MISREAD
+from engine.annotating.annotation import MISREAD, Annotation
 from engine.annotating.soundness import review
 from engine.descriptions.selectors.features import mark
 from engine.descriptions.training_data import Example, Rejection, Snapshot, Split, write_snapshot
@@ -19,13 +20,12 @@ from engine.files import home
 from engine.tables.table import Table, fingerprint
 from engine.tables.values import fold
 from engine.text.linking import link
-from store.corrections import standing_corrections
+from store.corrections import Correction, standing_corrections
 from store.database import Database
-from store.gold import Gold, settled_gold
-from store.holds import TEST, VALIDATION, holders
-from store.rejections import Rejected, once_rejected, settled_rejections
+from store.schema.collections import answers, collections
 from store.schema.collections import collection_items as items
-from store.tables import stored_table
+from store.tables import TEST, VALIDATION, holders, stored_table
+from store.workbench.rejections import Rejected, once_rejected, settled_rejections
 
 # Why a record is in no snapshot, as the manifest has it and in words.
 LEFT_OUT = {
@@ -39,6 +39,38 @@ LEFT_OUT = {
     "accepted": "rejected, but gold elsewhere",
 }
 _ONE_IN = 10
+
+
+class Gold(NamedTuple):
+    # None for a correction from the Describe page.
+    collection: str | None
+    table_id: str
+    title: str
+    text: str
+    annotation: Annotation
+    author: str
+    saved_at: datetime
+
+    @classmethod
+    def of(cls, saved: Correction) -> "Gold":
+        return cls(None, saved.table_id, saved.table_title, saved.text, saved.annotation, saved.author, saved.saved_at)
+
+
+def settled_gold(connection: Connection, collection_id: int | None = None) -> list[Gold]:
+    place = (collections.c.name, items.c.table_id, items.c.title)
+    query = (
+        select(*place, answers.c.text, answers.c.annotation, answers.c.author, answers.c.created_at)
+        .select_from(items.join(collections).join(answers, answers.c.id == items.c.result_id))
+        .where(items.c.state == "gold")
+        .order_by(items.c.collection_id, items.c.id)
+    )
+    rows = connection.execute(query.where(collections.c.id == collection_id) if collection_id else query)
+    return [
+        Gold(name, table_id, title, text, Annotation.from_json(stored), author, saved_at.replace(tzinfo=UTC))
+        for name, table_id, title, text, stored, author, saved_at in rows
+    ]
+
+
 _Record = TypeVar("_Record", Gold, Rejected)
 
 

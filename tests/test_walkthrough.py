@@ -12,7 +12,7 @@ import pytest
 
 from store.database import Database
 from tests.store.studies.scripted_rater import panellist
-from ui.app.study_addresses import STUDY_KEY
+from ui.app.serving import STUDY_KEY
 
 ROOT = Path(__file__).parents[1]
 

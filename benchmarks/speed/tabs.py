@@ -10,13 +10,12 @@ from playwright.sync_api import Page
 
 from benchmarks.speed.figure import Figure, duration, megabytes, sales_csv
 from benchmarks.speed.visiting import Visited
-from engine.studies.importing import Written
-from engine.studies.pool import pool_of_files
-from engine.studies.presets import PRESETS
+from engine.studies.plan import PRESETS
+from engine.studies.pool import Written, pool_of_files
 from engine.studies.sampling import draw_sample
 from store.studies.lifecycle import create_study, open_study
 from store.studies.results import study_ratings
-from ui.app.study_addresses import full_link
+from ui.app.serving import full_link
 
 _ROWS = 30
 _READINGS = 5

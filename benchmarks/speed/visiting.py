@@ -11,7 +11,7 @@ import engine
 from benchmarks.pictures import chromium
 from benchmarks.workbench.editing import serving
 from store import Store
-from store.drafts import keep_draft
+from store.people.unsent import keep_draft
 
 _PATIENCE = 300_000
 

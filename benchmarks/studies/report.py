@@ -18,14 +18,13 @@ from engine.metrics.agreement import count_matrix
 from engine.studies.ratings import StudyRatings
 from engine.studies.report.export import export_files, zipped
 from engine.studies.results import results
-from engine.studies.sample import Item, Sample
+from engine.studies.sample import Sample, StudyItem
 from engine.tables.assembly.sheets import table_from_rows
 from engine.tables.table import Table
 from store.database import Database
 from store.studies.lifecycle import create_study, open_study
 from store.studies.results import study_ratings
-from store.studies.screens import window
-from store.studies.visits import Answer, Ticket, consent, save_answers
+from store.studies.visits import RaterAnswer, Ticket, consent, save_answers, window
 
 _ROUNDS = 7
 
@@ -33,7 +32,7 @@ _ROUNDS = 7
 def store_study(database: Database, scripted: StudyRatings) -> int:
     """Each rater gives their scripted ratings through their own link. Returns the study's id."""
     items = [
-        Item("output", each.table, _table(each.table), each.sentence, each.status, each.system)
+        StudyItem("output", each.table, _table(each.table), each.sentence, each.status, each.system)
         for each in scripted.outputs
     ]
     design = replace(scripted.design, practice=0, normalise=False)
@@ -45,7 +44,7 @@ def store_study(database: Database, scripted: StudyRatings) -> int:
         consent(database, ticket)
         while unrated := [screen for screen in window(database, ticket).screens if screen.scores is None]:
             ratings = [(screen.token, given[name or "", screen.sentence]) for screen in unrated]
-            answers = [Answer(token, token, each.scores, each.comment, each.seconds) for token, each in ratings]
+            answers = [RaterAnswer(token, token, each.scores, each.comment, each.seconds) for token, each in ratings]
             save_answers(database, ticket, answers)
     return study.id
 

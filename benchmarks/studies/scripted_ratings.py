@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.descriptions.description import Status
-from engine.studies.presets import PRESETS
+from engine.studies.plan import PRESETS
 from engine.studies.ratings import Output, Rater, Rating, StudyRatings
 
 _CUTS = (-1.0, 0.0)

@@ -24,7 +24,7 @@ from engine.annotating.annotation import Annotation, Suggestion
 from store import Store
 from store.workbench.collections import create_collection
 from store.workbench.items import add_items
-from ui.app.settings import STREAMLIT_OPTIONS
+from ui.app.serving import STREAMLIT_OPTIONS
 
 _EMPTY = """import streamlit as st
 st.session_state.clicks = st.session_state.get("clicks", 0) + st.button("Click")

@@ -1,16 +1,19 @@
-"""What a study asks, of whom and about how much. It is frozen when the study opens."""
+"""What a study asks, of whom, and how much work that is. It is frozen when the study opens."""
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, fields
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import ConfigDict, Field, StrictBool, TypeAdapter, ValidationError, model_validator
 from pydantic.dataclasses import dataclass
 
+from engine.counting import counted
 from engine.errors import SortieError, check_format
+from engine.studies.pool import REFERENCES
 from engine.validation import first_fault
 
 FORMAT = 1
@@ -40,6 +43,8 @@ _FILLED = Field(pattern=r"\S")
 _Digit = Annotated[int, Field(strict=True, ge=0, le=9)]
 _Label = Annotated[str, _FILLED, Field(max_length=60)]
 _Paragraphs = Annotated[str, _FILLED, Field(max_length=20_000)]
+# An assumption, which is always stated beside the estimate.
+SECONDS_A_SENTENCE = 25
 
 
 def _limited(name: str) -> Any:
@@ -195,3 +200,45 @@ def _fault(message: str) -> SortieError:
 
 # The one criterion of error spans. Its score follows from the marks.
 ERROR_FREE = Criterion("Free of Errors", "Did the rater mark no error?", (0, 1), ("Has errors", "No errors"), (0,))
+
+
+class Workload(NamedTuple):
+    # Or summaries, or pairs.
+    sentences: int
+    # For each criterion.
+    ratings: int
+    # The panel, or the visitors that a crowd needs if each of them finishes.
+    people: int
+    # With the attention checks.
+    sentences_each: int
+
+
+def workload(design: Design, systems: int) -> Workload:
+    sentences = design.tables * (math.comb(systems, 2) if design.protocol == "pairs" else systems)
+    each = min(design.crowd.quota, sentences) if design.crowd else sentences
+    ratings = sentences * design.raters
+    return Workload(sentences, ratings, math.ceil(ratings / each), each + design.checks)
+
+
+def workload_text(design: Design, systems: int) -> str:
+    work = workload(design, systems)
+    seconds = SECONDS_A_SENTENCE * design.length * (2 if design.protocol == "pairs" else 1)
+    minutes = math.ceil(work.sentences_each * seconds / 60)
+    time = counted(minutes, "minute") if minutes < 90 else f"{minutes / 60:.1f} hours"
+    return (
+        f"{design.counted(work.sentences)} get {counted(work.ratings, 'rating')}"
+        f"{' for each criterion' * (design.protocol != 'spans')}. That takes {counted(work.people, 'rater')} who see "
+        f"{design.counted(work.sentences_each)} each: about {time}, at {seconds} seconds a {design.unit}."
+    )
+
+
+def giveaways(design: Design, systems: Sequence[str]) -> list[str]:
+    """Raters read the owner's own words too."""
+    criteria = (text for each in design.criteria for text in (each.name, each.question, *each.labels))
+    categories = (text for each in design.categories for text in (each.name, each.description))
+    words = "\n".join([design.consent, design.instructions, *criteria, *categories])
+    return [
+        f"The consent text, the instructions or a criterion names the system “{system}”, and raters will read it."
+        for system in systems
+        if len(system) > 2 and system != REFERENCES and re.search(rf"(?<!\w){re.escape(system)}(?!\w)", words, re.I)
+    ]

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from engine.descriptions.description import Status
 from engine.factcheck.proof import Verdict
 from engine.studies.design import WIN, Design
-from engine.studies.marks import Mark
+
+LONGEST_CORRECTION = 200
+# These scripts put no spaces between words, so each of their characters is one.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_LETTER = rf"[^\s.,;:!?()\[\]\"“”。、，{_UNSPACED}]"
+_WORD = re.compile(rf"[{_UNSPACED}]|{_LETTER}+(?:[.,:]{_LETTER}+)*")
 
 
 def versus(*systems: str) -> str:
@@ -59,7 +65,7 @@ class Rating(NamedTuple):
     # The time spent on the item, if it is known.
     seconds: float | None = None
     comment: str = ""
-    marks: tuple[Mark, ...] = ()
+    marks: tuple[ErrorMark, ...] = ()
     # Whether this rater saw the second text of the pair as A.
     is_swapped: bool = False
 
@@ -134,3 +140,37 @@ class StudyRatings:
         """The raters who are left out now, and why."""
         latest = {entry.rater: entry for entry in self.exclusions}
         return {rater: entry.reason for rater, entry in latest.items() if entry.excluded}
+
+
+class ErrorMark(NamedTuple):
+    # Characters of the text as it is shown, counted from 0. The end is not included.
+    start: int
+    end: int
+    # Its place among the design's categories.
+    category: int
+    # The right value, if the rater gave one.
+    correction: str = ""
+
+
+def word_spans(text: str) -> list[tuple[int, int]]:
+    """Without the punctuation around them. A text of nothing else is one word, so that it can be marked."""
+    return [found.span() for found in _WORD.finditer(text)] or [(0, len(text))]
+
+
+def covered(mark: ErrorMark, words: Sequence[tuple[int, int]]) -> list[int]:
+    """The places of the words that it touches."""
+    return [at for at, (start, end) in enumerate(words) if start < mark.end and mark.start < end]
+
+
+def are_sound(marks: Sequence[ErrorMark], text: str, categories: int) -> bool:
+    """Whether each is whole words of the text and has a category, and they come in order without overlapping."""
+    starts, ends = map(set, zip(*word_spans(text), strict=True))
+    return all(
+        [*map(type, mark)] == [int, int, int, str]
+        and mark.start in starts
+        and mark.end in ends
+        and mark.start < mark.end
+        and 0 <= mark.category < categories
+        and len(mark.correction) <= LONGEST_CORRECTION
+        for mark in marks
+    ) and all(before.end <= after.start for before, after in pairwise(marks))

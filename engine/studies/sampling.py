@@ -1,9 +1,9 @@
-"""Drawing a study's tables, and one sentence or summary about each from every system."""
+"""Drawing a study's tables, a text about each from every system, and its attention checks and practice."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations, islice
+from itertools import chain, combinations, cycle, islice
 from random import Random
 from typing import NamedTuple
 
@@ -15,12 +15,9 @@ from engine.factcheck.proof import Verdict, prove
 from engine.factcheck.reports import split_sentences
 from engine.interface import check
 from engine.models.catalogue import PHRASEBOOK
-from engine.studies.controls import make_controls
 from engine.studies.design import Design
-from engine.studies.exposure import Exposure, IfTrained, Training
-from engine.studies.importing import Written
-from engine.studies.pool import Coverage, Pool, PoolTable, cover, listed
-from engine.studies.sample import Item, Sample
+from engine.studies.pool import Exposure, IfTrained, Matched, Pool, PoolTable, Training, Written, cover, listed
+from engine.studies.sample import Kind, Sample, StudyItem, normalised, sentences_of
 from engine.systems.describing import describe
 from engine.systems.loading import System, load_model
 from engine.tables.table import Table, fingerprint
@@ -34,6 +31,11 @@ _SENTENCES_ASKED = 5
 # A summary has the first of these that any of its sentences has.
 _WORST_FIRST: tuple[Status, ...] = ("refuted", "failed", "unchecked", "computed", "verified")
 _PROVED: dict[Verdict, Status] = {"supported": "verified", "refuted": "refuted", "unknown": "unchecked"}
+# A glance at the table settles these. A wrong average would catch careful raters too.
+_PLAIN_TYPES = ("superlative", "look-up")
+_SENTENCES_A_TYPE = 4
+_TRIES_A_SENTENCE = 6
+_MOST_FAILURES = 50
 
 
 class Model(NamedTuple):
@@ -47,7 +49,7 @@ class Model(NamedTuple):
 class Survey(NamedTuple):
     """What is known before any sentence is written."""
 
-    coverage: Mapping[str, Coverage]
+    coverage: Mapping[str, Matched]
     # The tables that every imported system wrote about.
     shared: Sequence[PoolTable]
     notes: Sequence[str]
@@ -92,7 +94,7 @@ def draw_sample(
     left_out: dict[str, list[str]] = defaultdict(list)
     tables = _usable(shuffled, left_out)
     drawn: dict[str, Table] = {}
-    outputs: list[Item] = []
+    outputs: list[StudyItem] = []
     borrowed: Counter[str] = Counter()
     lengths: dict[str, list[int]] = {system.name: [] for system in systems}
     firsts = 0
@@ -195,7 +197,9 @@ def _pick(
     return {system: [pick] for system, pick in zip(lists, row, strict=True)}, row == firsts
 
 
-def _output(design: Design, table_name: str, table: Table, system: str, picks: Sequence[str | Description]) -> Item:
+def _output(
+    design: Design, table_name: str, table: Table, system: str, picks: Sequence[str | Description]
+) -> StudyItem:
     sentences = [pick if isinstance(pick, str) else pick.text for pick in picks]
     statuses = [
         pick.status if isinstance(pick, Description) and pick.slots else _PROVED[prove(table, sentence).verdict]
@@ -203,7 +207,7 @@ def _output(design: Design, table_name: str, table: Table, system: str, picks: S
     ]
     text = sentences[0] if design.length == 1 else "\n".join(" ".join(each.split()) for each in sentences)
     verdict = _verdict(table, sentences) if design.protocol == "spans" else None
-    return Item("output", table_name, table, text, min(statuses, key=_WORST_FIRST.index), system, verdict=verdict)
+    return StudyItem("output", table_name, table, text, min(statuses, key=_WORST_FIRST.index), system, verdict=verdict)
 
 
 def _verdict(table: Table, sentences: Sequence[str]) -> Verdict:
@@ -243,3 +247,96 @@ def _selection(
         "among those that every list filled, and each system was judged on its sentence there, or on its first if "
         f"there was no such place. That was every system's first sentence for {firsts:,} of {counted(tables, 'table')}."
     )
+
+
+class _Twins(NamedTuple):
+    """A verified sentence, and a copy in which one value is swapped and which the verifier refutes."""
+
+    true: str
+    false: str
+    claim: str | None
+
+
+def make_controls(
+    design: Design, outputs: Sequence[StudyItem], drawn: Mapping[str, Table], spare: Iterator[tuple[str, Table]]
+) -> tuple[list[StudyItem], list[StudyItem]]:
+    """The checks and the practice, as many as can be had. Practice is on `spare` tables while there are any.
+
+    No sentence is shown twice. Practice tells its answer, so it is never about the fact that a check has falsified.
+    """
+    shown = {normalised(each, item.table) for item in outputs for each in sentences_of(item.sentence, design.length)}
+    falsified: set[tuple[str, str | None]] = set()
+
+    def made(kind: Kind, count: int, tables: Iterator[tuple[str, Table]]) -> list[StudyItem]:
+        found: list[StudyItem] = []
+        for turn, (name, table) in enumerate(tables):
+            if len(found) == count or turn - len(found) > _MOST_FAILURES:
+                break
+            is_true = kind == "practice" and len(found) % 2 == 0
+            sides = [is_true, not is_true] if design.protocol == "pairs" else [is_true]
+            texts: dict[bool, list[str]] = {side: [] for side in sides}
+            for twins in _twins(table, design.seed + turn):
+                sentences = {side: twins.true if side else twins.false for side in sides}
+                plain = {normalised(sentence, table) for sentence in sentences.values()}
+                if plain & shown or (kind == "practice" and (name, twins.claim) in falsified):
+                    continue
+                shown.update(plain)
+                if kind == "check":
+                    falsified.add((name, twins.claim))
+                for side, sentence in sentences.items():
+                    texts[side].append(" ".join(sentence.split()))
+                if len(texts[is_true]) == design.length:
+                    break
+            if texts[is_true]:
+                found.append(_item(kind, name, table, texts))
+        return found
+
+    checks = made("check", design.checks, cycle(drawn.items()))
+    # From the other end, so that practice shares a table with a check only where tables are few.
+    return checks, made("practice", design.practice, chain(spare, cycle(reversed([*drawn.items()]))))
+
+
+def _item(kind: Kind, name: str, table: Table, texts: Mapping[bool, Sequence[str]]) -> StudyItem:
+    """The false side of a check that is a pair is garbled too, so that it loses whatever is asked."""
+    first, *rivals = (
+        StudyItem(kind, name, table, "\n".join(sentences), "verified" if is_true else "refuted")
+        for is_true, sentences in texts.items()
+    )
+    if rivals and kind == "check":
+        first = first._replace(sentence="\n".join(map(_garbled, texts[False])))
+    return first._replace(rival=rivals[0]) if rivals else first
+
+
+def _garbled(sentence: str) -> str:
+    words = sentence.rstrip(".").split()
+    return " ".join([*words[1::2], *words[::2][::-1]]) + "."
+
+
+def _twins(table: Table, seed: int) -> Iterator[_Twins]:
+    random = Random(seed)
+    for logic in _PLAIN_TYPES:
+        for description in describe(table, _SENTENCES_A_TYPE, logic=logic, model=PHRASEBOOK, seed=seed):
+            if _is_proved(table, description.text, "supported"):
+                tries = islice(_swapped(description, table, random), _TRIES_A_SENTENCE)
+                if false := next((text for text in tries if _is_proved(table, text, "refuted")), None):
+                    yield _Twins(description.text, false, prove(table, description.text).claim)
+
+
+def _is_proved(table: Table, sentence: str, verdict: str) -> bool:
+    """In both of the forms in which a rater may see it."""
+    return all(prove(table, text).verdict == verdict for text in (sentence, normalised(sentence, table)))
+
+
+def _swapped(description: Description, table: Table, random: Random) -> Iterator[str]:
+    """With another cell of the same column in one slot, so that it reads as naturally as before."""
+    pieces = description.pieces()
+    swaps = [
+        (at, cell)
+        for at, (text, slot) in enumerate(pieces)
+        for column in table.columns
+        if slot and text in column.texts
+        for row, cell in enumerate(column.texts)
+        if row not in table.summary_rows and any(map(str.isalnum, cell)) and cell not in description.text
+    ]
+    for changed, cell in random.sample(swaps, len(swaps)):
+        yield "".join(cell if at == changed else text for at, (text, _) in enumerate(pieces))

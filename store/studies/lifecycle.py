@@ -9,18 +9,15 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from engine.errors import SortieError
 from engine.studies.design import Design
-from engine.studies.normalising import as_shown
-from engine.studies.sample import Item, Sample
-from engine.studies.surface import Shown, surface_notes
+from engine.studies.sample import Sample, Shown, StudyItem, as_shown, surface_notes
 from engine.tables.table import fingerprint
 from store.database import Database, now
-from store.holds import hold_tables, release_tables, study_holder
 from store.removal import remove_unused_tables
 from store.schema.studies import studies
 from store.schema.studies import study_items as items
-from store.studies.links import Link, first_links
+from store.studies.raters import Link, first_links
 from store.studies.records import State, Study, load_study, tidy_name
-from store.tables import add_table, load_table
+from store.tables import add_table, hold_tables, load_table, release_tables, study_holder
 
 # The settings that the sample was drawn with.
 _SAMPLED = ("protocol", "length", "tables", "seed", "practice", "checks")
@@ -56,7 +53,7 @@ def create_study(database: Database, name: str, sample: Sample) -> Study:
     return study
 
 
-def _text_of(item: Item, design: Design, side: str = "") -> dict[str, Any]:
+def _text_of(item: StudyItem, design: Design, side: str = "") -> dict[str, Any]:
     shown = as_shown(item.sentence, item.table, design)
     parts = {"system": item.system, "sentence": item.sentence, "shown": shown, "status": item.status}
     return {side + name: part for name, part in parts.items()}

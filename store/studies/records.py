@@ -9,8 +9,7 @@ from typing import Any, Literal
 from sqlalchemy import Connection, Row, select
 
 from engine.errors import SortieError
-from engine.studies.design import Design
-from engine.studies.workload import Workload, giveaways, workload, workload_text
+from engine.studies.design import Design, Workload, giveaways, workload, workload_text
 from store.schema.studies import studies
 
 # A released study is closed for good, and its tables may be trained on.

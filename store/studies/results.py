@@ -1,18 +1,30 @@
-"""Everything that happened in a study, read at one moment."""
+"""Everything that happened in a study, and sending its wrong sentences to the annotation queue."""
 
 from collections import Counter
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, select, update
 
+from engine.annotating.suggesting.suggestions import suggest_for_sentence
+from engine.counting import counted
 from engine.descriptions.description import Status
+from engine.errors import SortieError
 from engine.studies.ratings import Exclusion, Output, Rater, Rating, StudyRatings, turned
+from engine.studies.results import WrongSentence
 from store.database import Database
+from store.schema.collections import collection_items
 from store.schema.studies import exclusions, raters, ratings, seats
 from store.schema.studies import study_items as items
 from store.studies.raters import Progress, read_progress
 from store.studies.records import Study, load_study
 from store.studies.visits import marks_of
+from store.tables import stored_table
+from store.workbench.collections import LONGEST_NAME, prepare_collection
+from store.workbench.items import add_items, item_key
+
+_ENDING = ": rated wrong"
 
 
 def study_ratings(database: Database, study_id: int) -> StudyRatings:
@@ -81,3 +93,46 @@ def _raters(study: Study, people: list[Progress], checks: list[Rating]) -> list[
     answered = Counter(rating.rater for rating in checks)
     passed = Counter(rating.rater for rating in checks if study.design.passes_check(rating.scores))
     return [Rater(each.name, each.assigned, answered[each.name], passed[each.name], each.has_lapsed) for each in people]
+
+
+class Queued(NamedTuple):
+    collection: str
+    added: int
+    # Sent before, or written by another system too.
+    known: int
+    # Beyond the workbench's limits.
+    refused: int
+    is_held: bool
+
+    def __str__(self) -> str:
+        parts = [
+            f"Added {counted(self.added, 'sentence')} to the collection “{self.collection}”.",
+            f"It already had {self.known:,}." * bool(self.known),
+            f"{counted(self.refused, 'sentence')} cannot be annotated." * bool(self.refused),
+            "Their tables stay out of training until the study is closed and released." * self.is_held,
+        ]
+        return " ".join(filter(None, parts))
+
+
+def queue_sentences(database: Database, study: Study, sentences: Sequence[WrongSentence]) -> Queued:
+    """Into a collection named after the study. No item says which system wrote it, since annotators may be raters."""
+    name = study.name[: LONGEST_NAME - len(_ENDING)].strip() + _ENDING
+    collection_id = prepare_collection(database, name).id
+    added = refused = 0
+    for output_id, sentence, marks in sentences:
+        with database.writing() as connection:
+            item = connection.execute(select(items).where(items.c.id == output_id)).one()
+            # One that was sent before gets the marks that have come since.
+            known = update(collection_items).filter_by(
+                collection_id=collection_id, key=item_key(item.table_id, sentence)
+            )
+            if connection.execute(known.values(marks=list(marks) or None)).rowcount:
+                continue
+        table = stored_table(database, item.table_id).with_title(item.title)
+        try:
+            suggestion = replace(suggest_for_sentence(table, sentence), marks=marks)
+        except SortieError:
+            refused += 1
+        else:
+            added += add_items(database, collection_id, table, [suggestion], "rated wrong")
+    return Queued(name, added, len(sentences) - added - refused, refused, study.state != "released")

@@ -1,4 +1,7 @@
-"""What a link lets its holder do. Every function checks the link, so revoking it stops a page that is open."""
+"""What a link lets its holder see and do. Every function checks the link, so revoking it stops a page that is open.
+
+No screen has a system, a status, an item's id or, among the rated, an item's kind.
+"""
 
 import re
 from collections.abc import Sequence
@@ -7,14 +10,15 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import Connection, Row, exists, func, insert, select, update
 
 from engine.errors import SortieError
-from engine.studies.design import ERROR_FREE, Design
-from engine.studies.marks import Mark, are_sound
+from engine.studies.design import ERROR_FREE, LIMITS, Design
+from engine.studies.ratings import ErrorMark, are_sound
+from engine.studies.sample import Kind
 from store.database import Database, now
+from store.people.secrets import secret_hash
 from store.schema.base import storable
 from store.schema.studies import raters, ratings, seats, studies
 from store.schema.studies import study_items as items
-from store.secrets import secret_hash
-from store.studies.links import insert_rater
+from store.studies.raters import insert_rater
 from store.studies.records import Study, load_study
 from store.studies.seating import deal, has_room, renew_lease
 
@@ -24,6 +28,8 @@ _PARTICIPANT = re.compile(r"[a-z0-9][a-z0-9_.@-]{0,79}")
 # "finished" is a crowd visitor who had rated their share when the study closed.
 # "timed out" is one whose unrated sentences went to others, and who can be given no more.
 Stage = Literal["identify", "consent", "full", "rating", "finished", "timed out", "closed"]
+# The page holds this many sentences around the rater's place, so that a key never waits for the server.
+BEHIND, AHEAD = 4, 12
 
 
 class Ticket(NamedTuple):
@@ -48,18 +54,18 @@ class Visit(NamedTuple):
     stored: int = 0
 
 
-class Answer(NamedTuple):
+class RaterAnswer(NamedTuple):
     token: str
     # The same when an answer is sent again, and different for a new one.
     submission: str
     scores: Sequence[int]
     comment: str = ""
     seconds: float | None = None
-    marks: Sequence[Mark] = ()
+    marks: Sequence[ErrorMark] = ()
 
 
-def marks_of(stored: Sequence[Sequence[Any]] | None) -> tuple[Mark, ...]:
-    return tuple(Mark(*mark) for mark in stored or ())
+def marks_of(stored: Sequence[Sequence[Any]] | None) -> tuple[ErrorMark, ...]:
+    return tuple(ErrorMark(*mark) for mark in stored or ())
 
 
 def admit(connection: Connection, ticket: Ticket) -> tuple[Study, Row[Any] | None]:
@@ -124,7 +130,7 @@ def consent(database: Database, ticket: Ticket) -> None:
         deal(connection, study, rater.id)
 
 
-def save_answers(database: Database, ticket: Ticket, answers: Sequence[Answer]) -> list[Answer]:
+def save_answers(database: Database, ticket: Ticket, answers: Sequence[RaterAnswer]) -> list[RaterAnswer]:
     """Stores each answer once, however often it comes. Returns those whose seats are not the rater's, or no longer."""
     with database.writing() as connection:
         study, rater = admit(connection, ticket)
@@ -144,7 +150,7 @@ def save_answers(database: Database, ticket: Ticket, answers: Sequence[Answer]) 
     return [answer for answer in answers if answer.token not in texts]
 
 
-def _check(answer: Answer, design: Design, text: str) -> None:
+def _check(answer: RaterAnswer, design: Design, text: str) -> None:
     pairs = zip(design.criteria, answer.scores, strict=False)
     on_scale = all(type(score) is int and score in criterion.scores for criterion, score in pairs)
     if len(answer.scores) != len(design.criteria) or not on_scale:
@@ -158,7 +164,7 @@ def _check(answer: Answer, design: Design, text: str) -> None:
         raise SortieError("rating", f"A comment has at most {LONGEST_COMMENT:,} characters.")
 
 
-def _append(connection: Connection, answers: Sequence[Answer]) -> None:
+def _append(connection: Connection, answers: Sequence[RaterAnswer]) -> None:
     theirs = ratings.c.seat_token.in_({answer.token for answer in answers})
     known = set(map(tuple, connection.execute(select(ratings.c.seat_token, ratings.c.submission).where(theirs))))
     rows = []
@@ -171,3 +177,84 @@ def _append(connection: Connection, answers: Sequence[Answer]) -> None:
             rows.append({"seat_token": token, "submission": submission, **given, "created_at": now()})
     if rows:
         connection.execute(insert(ratings), rows)
+
+
+class Screen(NamedTuple):
+    position: int
+    token: str
+    table_id: str
+    title: str
+    sentence: str
+    # B, where the sentence is A.
+    rival: str | None = None
+    scores: Sequence[int] | None = None
+    comment: str = ""
+    marks: Sequence[ErrorMark] = ()
+
+
+class Window(NamedTuple):
+    screens: Sequence[Screen]
+    total: int
+    rated: int = 0
+    # The first unrated position, or `total`.
+    resume_at: int = 0
+    # A crowd visitor's, once they have rated everything.
+    completion_code: str | None = None
+
+
+def window(database: Database, ticket: Ticket, at: int | None = None) -> Window:
+    """The screens around position `at`, or around the place where the rater left off."""
+    with database.reading() as connection:
+        study, rater = admit(connection, ticket)
+        if rater is None:
+            raise SortieError("link", "You have not agreed to take part yet.")
+        theirs = seats.c.rater_id == rater.id
+        total = connection.scalar(select(func.count()).where(theirs)) or 0
+        unrated = select(func.count(), func.min(seats.c.position)).where(theirs, seats.c.is_rated.is_(False))
+        left, first = connection.execute(unrated).one()
+        resume_at = total if first is None else first
+        centre = resume_at if at is None else max(0, min(at, total))
+        near = seats.c.position.between(centre - BEHIND, centre + AHEAD)
+        shown = select(
+            *seats.c["position", "token", "is_swapped"], *items.c["table_id", "title", "shown", "rival_shown"]
+        ).join(items)
+        rows = connection.execute(shown.where(theirs, near).order_by(seats.c.position)).all()
+        given = select(ratings).where(ratings.c.seat_token.in_([row.token for row in rows])).order_by(ratings.c.id)
+        latest = {row.seat_token: (row.scores, row.comment, marks_of(row.marks)) for row in connection.execute(given)}
+    screens = [
+        Screen(
+            row.position, row.token, row.table_id, row.title, *_texts(row, row.is_swapped), *latest.get(row.token, ())
+        )
+        for row in rows
+    ]
+    is_finished = total and not left and not rater.has_lapsed
+    code = study.design.crowd.completion_code if study.design.crowd and is_finished else None
+    return Window(screens, total, total - left, resume_at, code)
+
+
+def practice(database: Database, ticket: Ticket) -> list[tuple[Screen, bool]]:
+    """Each with whether it is true, or in a pair whether A is. Answers to them are not stored."""
+    with database.reading() as connection:
+        rows = _first_items(connection, admit(connection, ticket)[0].id, "practice")
+    return [(_unseated(at, row), row.status == "verified") for at, row in enumerate(rows)]
+
+
+def preview(database: Database, study_id: int) -> list[Screen]:
+    """For the owner: the first few outputs, as a rater would see them."""
+    with database.reading() as connection:
+        return [_unseated(at, row) for at, row in enumerate(_first_items(connection, study_id, "output"))]
+
+
+def _first_items(connection: Connection, study_id: int, kind: Kind) -> Sequence[Row[Any]]:
+    wanted = select(items).where(items.c.study_id == study_id, items.c.kind == kind)
+    return connection.execute(wanted.order_by(items.c.id).limit(LIMITS["practice"][1])).all()
+
+
+def _unseated(at: int, item: Row[Any]) -> Screen:
+    return Screen(at, str(at), item.table_id, item.title, *_texts(item))
+
+
+def _texts(item: Row[Any], is_swapped: bool = False) -> tuple[str, str | None]:
+    """A summary is one paragraph, however its system divided it."""
+    first, second = (item.rival_shown, item.shown) if is_swapped else (item.shown, item.rival_shown)
+    return first.replace("\n", " "), second and second.replace("\n", " ")

@@ -10,10 +10,10 @@ from sqlalchemy import Table as SqlTable
 
 from engine.tables.table import Table, fingerprint
 from store.corrections import all_revisions
-from store.holds import IMPORTED, holders
 from store.schema.collections import answers, assignments, collections
 from store.schema.collections import collection_items as items
 from store.schema.corrections import revisions, tables
+from store.tables import IMPORTED, holders
 from store.transfer.layout import END, EXPORT_FORMAT, HEADER, Record, annotation_of, stamp
 from store.workbench.records import Collection
 

@@ -1,10 +1,12 @@
 """Making collections, changing their settings, and counting their items."""
 
 from collections import Counter
-from dataclasses import asdict
+from collections.abc import Mapping
+from dataclasses import asdict, replace
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from engine.errors import SortieError
 from store.database import Database, now
@@ -12,8 +14,7 @@ from store.schema.collections import bookmarks, collections
 from store.schema.collections import collection_items as items
 from store.workbench.items import queue_place
 from store.workbench.records import STATES, Collection, Settings, State
-from store.workbench.settling import settle_collection
-from store.workbench.tallies import tally
+from store.workbench.settling import settle_collection, tally
 
 LONGEST_NAME = 80
 
@@ -84,3 +85,40 @@ def count_states(database: Database, collection_id: int) -> Counter[State]:
     with database.reading() as connection:
         counted = tally(connection, collection_id, "state")
     return Counter({state: counted[state] for state in STATES if state in counted})
+
+
+def prepare_collection(
+    database: Database, name: str, changes: Mapping[str, Any] | None = None, new_name: str | None = None
+) -> Collection:
+    """Settings that `changes` does not name stay as they are."""
+    with database.writing() as connection:
+        found = connection.scalar(select(collections.c.id).where(collections.c.name == " ".join(name.split())))
+        if found is None and new_name is not None:
+            raise SortieError("usage", f"There is no collection “{name}” to rename.")
+        if found is None:
+            return insert_collection(connection, name, Settings(**changes or {}), now())
+        collection = load_collection(connection, found)
+    if changes or new_name is not None:
+        change_collection(database, found, replace(collection.settings, **changes or {}), new_name)
+    with database.reading() as connection:
+        return load_collection(connection, found)
+
+
+def count_contents(database: Database, collection_id: int) -> Counter[tuple[str, str]]:
+    """The number of items for each source and table id."""
+    parts = (items.c.source, items.c.table_id)
+    query = select(*parts, func.count()).where(items.c.collection_id == collection_id).group_by(*parts)
+    with database.reading() as connection:
+        return Counter({(source, table_id): count for source, table_id, count in connection.execute(query)})
+
+
+def overview(database: Database, collection: Collection) -> dict[str, Any]:
+    """As JSON."""
+    states = count_states(database, collection.id)
+    return {
+        "id": collection.id,
+        "name": collection.name,
+        "settings": asdict(collection.settings),
+        "items": states.total(),
+        "states": {state: states[state] for state in STATES},
+    }

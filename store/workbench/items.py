@@ -17,7 +17,7 @@ from store.schema.collections import answers, bookmarks, collections
 from store.schema.collections import collection_items as items
 from store.tables import add_table
 from store.workbench.records import Item, Ordering, View
-from store.workbench.tallies import add_to_tally
+from store.workbench.settling import add_to_tally
 
 
 def item_key(table_id: str, sentence: str) -> str:

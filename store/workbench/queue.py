@@ -1,21 +1,23 @@
-"""Handing out items. Each claim is one transaction under the store's write lock, so no seat is given twice."""
+"""Handing out items, and what each person has had.
 
-from collections.abc import Mapping
+Each claim is one transaction under the store's write lock, so no seat is given twice.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
 from engine.errors import SortieError
 from store.database import Database, in_index_order, now
-from store.schema.collections import answers, assignments, bookmarks
+from store.schema.collections import answers, assignments, bookmarks, collections
 from store.schema.collections import collection_items as items
 from store.workbench.collections import load_collection
 from store.workbench.items import in_view, load_item
-from store.workbench.records import ADJUDICATOR, Answer, Assignment, Hold, Item, Settings, View
-from store.workbench.settling import latest_revisions, settle
-from store.workbench.tallies import add_to_tally
+from store.workbench.records import ADJUDICATOR, Answer, Assignment, Collection, Hold, Item, Settings, View
+from store.workbench.settling import add_to_tally, latest_revisions, settle
 
 EDITED_ELSEWHERE = "This item was changed on another page or device after you opened it here."
 _PAST_THE_END = 2**62
@@ -171,3 +173,58 @@ def release_holds(connection: Connection, author: str) -> None:
     held = select(assignments.c.item_id).where(assignments.c.author == author, assignments.c.state == "held")
     for item_id in connection.scalars(held).all():
         set_hold(connection, load_item(connection, item_id), author, "expired")
+
+
+class Waiting(NamedTuple):
+    is_paused: bool
+    # It has items for them, whatever their filter lets through.
+    has_work: bool
+    skipped: int
+    # The other open collections that have items for them, the newest first.
+    elsewhere: Sequence[Collection]
+
+
+def waiting_for(database: Database, collection_id: int, author: str) -> Waiting:
+    own = (assignments.c.author == author, assignments.c.state == "skipped", items.c.collection_id == collection_id)
+    others = select(collections).where(collections.c.is_open, collections.c.id != collection_id)
+    with database.reading() as connection:
+        return Waiting(
+            not load_collection(connection, collection_id).settings.is_open,
+            _has_work(connection, collection_id, author),
+            connection.execute(select(func.count()).select_from(assignments.join(items)).where(*own)).scalar_one(),
+            [
+                Collection.of(row)
+                for row in connection.execute(others.order_by(collections.c.id.desc())).all()
+                if _has_work(connection, row.id, author)
+            ],
+        )
+
+
+def _has_work(connection: Connection, collection_id: int, author: str) -> bool:
+    inside, own = select(items.c.id).where(items.c.collection_id == collection_id), assignments.c.author == author
+    hold = select(assignments.c.state).where(own, assignments.c.item_id == items.c.id).scalar_subquery()
+    free = inside.where(items.c.has_seat == True, func.coalesce(hold, "expired") == "expired")  # noqa: E712
+    held = inside.join(assignments).where(own, assignments.c.state == "held")
+    return any(connection.scalar(query.limit(1)) for query in (held, free))
+
+
+def own_work(
+    database: Database, collection_id: int, author: str, words: str = "", only: str = "", start: int = 0, most: int = 20
+) -> tuple[list[Assignment], int]:
+    """Some of it, the latest first, and how much there is. `only` is a verdict, "skipped" or "unsaved"."""
+    query = (
+        select(items).join(assignments).where(items.c.collection_id == collection_id, assignments.c.author == author)
+    )
+    query = query.where(_standing(only), *in_view(View(words=words), author))
+    with database.reading() as connection:
+        count = connection.execute(select(func.count()).select_from(query.subquery())).scalar_one()
+        rows = connection.execute(query.order_by(assignments.c.touched_at.desc()).offset(start).limit(most)).all()
+        return [load_assignment(connection, Item.of(row), author) for row in rows], count
+
+
+def _standing(only: str) -> ColumnElement[bool]:
+    own = (answers.c.item_id == assignments.c.item_id, answers.c.author == assignments.c.author)
+    verdict = select(answers.c.verdict).where(*own).order_by(answers.c.number.desc()).limit(1).scalar_subquery()
+    skipped, unsaved = assignments.c.state == "skipped", assignments.c.edits.is_not(None)
+    known = {"": verdict.is_not(None) | skipped | unsaved, "skipped": skipped, "unsaved": unsaved}
+    return known.get(only, verdict == only)

@@ -1,8 +1,9 @@
-"""What the workbench's queries return."""
+"""What the workbench's queries return, and what Review writes in a ruling's comment."""
 
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
@@ -24,6 +25,10 @@ Verdict = Literal["gold", "draft", "rejected", "inexpressible", "withdrawn"]
 State = Literal["open", "disputed", "gold", "draft", "rejected", "inexpressible"]
 STATES: tuple[State, ...] = ("open", "disputed", "gold", "draft", "rejected", "inexpressible")
 Hold = Literal["held", "done", "skipped", "expired"]
+TOOK, KEPT, ALIKE = "Took the answer of {}.", "Kept the ruling.", "The answers of {} behave alike."
+_WRITTEN = re.compile("|".join(re.escape(remark).replace(r"\{\}", ".+") for remark in (TOOK, KEPT, ALIKE)))
+# Stored rulings may end so.
+_SEEN = re.compile(r" ?Seen: revision \d+ by .+\.$")
 
 
 @dataclass(frozen=True)
@@ -138,3 +143,9 @@ class View:
     @property
     def key(self) -> str:
         return hashlib.sha256(ascii(self).encode()).hexdigest()
+
+
+def own_words(comment: str) -> str:
+    """Nothing, unless the adjudicator typed it. Review's remark is true of one revision alone."""
+    typed = _SEEN.sub("", comment)
+    return "" if _WRITTEN.fullmatch(typed) else typed

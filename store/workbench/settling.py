@@ -1,18 +1,19 @@
-"""What an item's answers settle, and whether it has a seat for another person."""
+"""What an item's answers settle, whether it has a seat for another person, and the counts that follow."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
-from sqlalchemy import Connection, Exists, Select, bindparam, delete, exists, func, select, update
+from sqlalchemy import Connection, Exists, Select, bindparam, delete, exists, func, insert, select, update
 
-from store.schema.collections import answers, assignments, bookmarks, collections
+from store.schema.collections import answers, assignments, bookmarks, collections, tallies
 from store.schema.collections import collection_items as items
 from store.workbench.records import ADJUDICATOR, Answer, State
-from store.workbench.tallies import add_to_tally, recount
 
 _SEATED = (assignments.c.state.in_(("held", "done")), assignments.c.author != ADJUDICATOR)
+# Items by their state, and answered items by their author.
+Kind = Literal["state", "done"]
 
 
 @cache
@@ -96,3 +97,25 @@ def settle_collection(connection: Connection, collection_id: int) -> None:
 def _derived(standing: Sequence[Answer], taken: int, overlap: int) -> dict[str, Any]:
     state, result = settled(standing, overlap)
     return {"state": state, "result_id": result and result.id, "has_seat": state == "open" and taken < overlap}
+
+
+def tally(connection: Connection, collection_id: int, kind: Kind) -> Counter[str]:
+    query = select(tallies.c.name, tallies.c.total).filter_by(collection_id=collection_id, kind=kind)
+    return Counter({name: total for name, total in connection.execute(query) if total})
+
+
+def add_to_tally(connection: Connection, collection_id: int, kind: Kind, name: str, change: int) -> None:
+    key = {"collection_id": collection_id, "kind": kind, "name": name}
+    if not connection.execute(update(tallies).filter_by(**key).values(total=tallies.c.total + change)).rowcount:
+        connection.execute(insert(tallies).values(**key, total=change))
+
+
+def recount(connection: Connection, collection_id: int) -> None:
+    """After changes in bulk."""
+    connection.execute(delete(tallies).where(tallies.c.collection_id == collection_id))
+    states = select(items.c.state, func.count()).group_by(items.c.state)
+    done = select(assignments.c.author, func.count()).join(items).where(assignments.c.state == "done")
+    for kind, query in (("state", states), ("done", done.group_by(assignments.c.author))):
+        counted = connection.execute(query.where(items.c.collection_id == collection_id))
+        if rows := [{"kind": kind, "name": name, "total": total} for name, total in counted]:
+            connection.execute(insert(tallies).values(collection_id=collection_id), rows)

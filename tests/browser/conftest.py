@@ -12,8 +12,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from store.database import Database
-from store.owner import set_password
-from store.people import add_annotator, all_annotators, renew_link
+from store.people.annotators import add_annotator, all_annotators, renew_link
+from store.people.owner import set_password
 from tests.browser.steps import PATIENCE, fill, prepare, press, settle
 from ui.app.serving import personal_link
 

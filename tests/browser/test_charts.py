@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from store import Store
-from store.drafts import keep_draft
+from store.people.unsent import keep_draft
 from tests.browser.steps import choose, click, export, fill, press, unfold
 
 YEARS = "ACROSS(<2017>, <2024>), HEADERS(<2017>, <2024>)"

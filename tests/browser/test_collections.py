@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from store.database import Database
-from store.holds import holders
+from store.tables import holders
 from store.workbench.collections import count_states, create_collection, named_collection
 from store.workbench.records import Settings
 from tests.browser.steps import choose, click, fill, press, settle, upload

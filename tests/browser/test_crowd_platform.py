@@ -10,9 +10,8 @@ import pytest
 from playwright.sync_api import expect
 
 from engine.studies.design import Crowd
-from engine.studies.importing import Written
-from engine.studies.pool import Pool, candidate_of
-from engine.studies.presets import PRESETS
+from engine.studies.plan import PRESETS
+from engine.studies.pool import Pool, Written, candidate_of
 from engine.studies.sampling import draw_sample
 from store.studies.lifecycle import create_study
 from store.studies.results import study_ratings

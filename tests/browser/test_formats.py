@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from store import Store
-from store.drafts import keep_draft
+from store.people.unsent import keep_draft
 from tests.browser.steps import (
     FERRIES,
     choose,

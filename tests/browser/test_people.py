@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
 from engine.annotating.annotation import Annotation, Suggestion
-from store.drafts import keep_draft
-from store.people import revoke_link
+from store.people.annotators import revoke_link
+from store.people.unsent import keep_draft
 from store.store import Store
 from store.workbench.answers import current_answers
 from store.workbench.collections import create_collection

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from engine.annotating.annotation import UNWANTED
 from engine.descriptions.training_data import read_snapshot
 from store import Store
-from store.drafts import keep_draft
+from store.people.unsent import keep_draft
 from tests.browser.steps import FERRIES, click, described, export, go_to, press
 
 

@@ -9,18 +9,17 @@ from playwright.sync_api import expect
 from sqlalchemy import func, select, update
 
 from engine.studies.design import Crowd
-from engine.studies.importing import Written
-from engine.studies.pool import pool_of_files
-from engine.studies.presets import PRESETS
+from engine.studies.plan import PRESETS
+from engine.studies.pool import Written, pool_of_files
 from engine.studies.sampling import draw_sample
 from store.database import now
 from store.schema.studies import raters, ratings
 from store.studies.lifecycle import create_study, named_study, open_study
-from store.studies.links import revoke_link
+from store.studies.raters import revoke_link
 from store.studies.results import study_ratings
 from store.studies.visits import Ticket, consent
 from tests.browser.steps import at_once, download, fill, press, settle, upload
-from ui.app.study_addresses import full_link
+from ui.app.serving import full_link
 
 PLANTED = "![x](/planted) <img src=/planted> **b**"
 TABLES = {

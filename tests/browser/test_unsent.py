@@ -8,12 +8,11 @@ from playwright.sync_api import expect
 from sqlalchemy import select
 
 from engine.annotating.annotation import Annotation, Suggestion
-from engine.studies.importing import Written
-from engine.studies.pool import Pool, candidate_of
-from engine.studies.presets import PRESETS
+from engine.studies.plan import PRESETS
+from engine.studies.pool import Pool, Written, candidate_of
 from engine.studies.sampling import draw_sample
 from store import Store
-from store.drafts import keep_draft
+from store.people.unsent import keep_draft
 from store.schema.corrections import drafts
 from store.studies.lifecycle import create_study, open_study
 from store.workbench.answers import save_answer

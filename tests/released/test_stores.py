@@ -19,14 +19,13 @@ from engine.studies.report.export import export_files
 from engine.studies.results import results
 from engine.tables.table import fingerprint
 from store import Store, migrations
-from store.backup import restore
 from store.database import Database
-from store.owner import is_logged_in, log_in
-from store.people import all_annotators, link_holder
+from store.people.annotators import all_annotators, link_holder
+from store.people.owner import is_logged_in, log_in
 from store.studies.lifecycle import named_study
 from store.studies.results import study_ratings
-from store.studies.screens import window
-from store.studies.visits import Answer, Ticket, save_answers, visit
+from store.studies.visits import RaterAnswer, Ticket, save_answers, visit, window
+from store.transfer.backup import restore
 from store.transfer.exporting import export
 from store.transfer.importing import import_export
 from store.workbench.answers import save_answer
@@ -118,7 +117,7 @@ def test_studies_keep_their_links_ratings_and_figures(old_store, facts):
         pd.testing.assert_frame_equal(now[then.columns], then)
     assert files["table.tex"] == Path("study/table.tex").read_bytes()
     visitor = Ticket(facts["crowd"], "p2")
-    left = [Answer(each.token, "new", (1, 1)) for each in window(database, visitor).screens if each.scores is None]
+    left = [RaterAnswer(each.token, "new", (1, 1)) for each in window(database, visitor).screens if each.scores is None]
     assert len(left) == 2 and save_answers(database, visitor, left) == []
     assert window(database, visitor).completion_code == "C0DE"
 

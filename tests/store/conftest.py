@@ -10,8 +10,8 @@ from engine import fill, parse_table
 from engine.annotating.annotation import Annotation, Suggestion
 from engine.tables.table import fingerprint
 from store import Store
-from store.holds import TEST, hold_tables
 from store.schema import metadata
+from store.tables import TEST, hold_tables
 from store.workbench.answers import save_answer, withdraw_answer
 from store.workbench.collections import create_collection
 from store.workbench.items import add_items

@@ -6,13 +6,12 @@ import pytest
 
 from engine import SortieError, fill
 from store import Store
-from store.backup import back_up, restore
-from store.drafts import keep_draft
+from store.people.unsent import keep_draft
+from store.transfer.backup import back_up, restore
 from store.transfer.exporting import export
 from store.workbench.answers import count_done, current_answers, save_answer
 from store.workbench.items import find_items
-from store.workbench.own_work import own_work
-from store.workbench.queue import claim
+from store.workbench.queue import claim, own_work
 from store.workbench.records import View
 
 

@@ -9,19 +9,18 @@ from sqlalchemy import delete
 from engine import SortieError, fill, parse_table
 from engine.annotating.annotation import Annotation, Suggestion
 from store import Store
-from store.backup import backup_bytes
-from store.drafts import keep_draft, keep_entries, load_draft, load_entries
-from store.holds import count_held
-from store.rejecting import page_rejections, reject_sentence
+from store.people.unsent import keep_draft, keep_entries, load_draft, load_entries
 from store.removal import count_answers, remove_collection, remove_items
 from store.schema.collections import answers
 from store.schema.corrections import revisions
-from store.workbench.answers import count_done, save_answer
+from store.tables import count_held
+from store.transfer.backup import backup_bytes
+from store.workbench.answers import count_done, count_revisions, save_answer
 from store.workbench.collections import all_collections, count_states, create_collection
 from store.workbench.items import add_items, find_items
 from store.workbench.queue import claim
 from store.workbench.records import View
-from store.workbench.reviewing import count_revisions
+from store.workbench.rejections import page_rejections, reject_sentence
 from tests.released import RELEASED
 from ui.workflows.uploads import delete_uploads, earlier_uploads
 

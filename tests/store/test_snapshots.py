@@ -6,8 +6,8 @@ from engine import SortieError, fill, parse_table
 from engine.annotating.annotation import Annotation, Suggestion
 from engine.descriptions.training_data import read_snapshot
 from engine.tables.table import fingerprint
-from store.holds import TEST, VALIDATION, hold_tables, release_tables
 from store.snapshots import count_examples, take_snapshot
+from store.tables import TEST, VALIDATION, hold_tables, release_tables
 from store.workbench.answers import append_answer, save_answer
 from store.workbench.collections import create_collection
 from store.workbench.items import add_items

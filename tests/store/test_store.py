@@ -8,7 +8,7 @@ from alembic.migration import MigrationContext
 from engine import SortieError, fill, parse_table
 from engine.descriptions.training_data import read_snapshot
 from store import Store
-from store.drafts import keep_draft, load_draft
+from store.people.unsent import keep_draft, load_draft
 from store.schema import metadata
 
 TEMPLATE = "[ENT1] orchards have [ENT2] trees."

@@ -3,7 +3,7 @@ import json
 from engine import fill, parse_table
 from engine.tables.table import fingerprint
 from store import Store
-from store.holds import VALIDATION, hold_tables
+from store.tables import VALIDATION, hold_tables
 from train import Run, load_recipe, train_run
 from train.loop.training_set import load_training_set
 

@@ -14,8 +14,8 @@ from streamlit.testing.v1 import AppTest
 from streamlit.web import cli as streamlit_cli
 
 from store.database import Database
-from store.owner import log_in, set_password
-from store.people import add_annotator, link_holder, revoke_link
+from store.people.annotators import add_annotator, link_holder, revoke_link
+from store.people.owner import log_in, set_password
 from ui.app.serving import NO_PASSWORD, comes_from_elsewhere
 
 APP = str(Path(__file__).parents[2] / "streamlit_app.py")
@@ -90,7 +90,7 @@ def test_requests_from_elsewhere_are_told_from_the_owners():
 GUARDED = """
 import streamlit as st
 from ui.app.access import require
-from ui.app.access.visitors import admit
+from ui.app.access import admit
 
 def save():
     name = require("annotator").name

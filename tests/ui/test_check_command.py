@@ -7,7 +7,7 @@ import pytest
 import engine
 from engine import Check
 from tests.word_files import docx, paragraph, run
-from ui.workflows.verdicts import checks_json
+from ui.workflows.sentences.verdicts import checks_json
 
 TRUE, FALSE, UNREAD = "There are 5 orchards.", "Ash Farm has the highest yield.", "Rain spoilt the blossom."
 

@@ -12,7 +12,7 @@ import engine
 from engine import PROMISES, SortieError, fill, read_table
 from engine.factcheck.proof import prove
 from store import Store
-from ui.app.settings import STREAMLIT_OPTIONS
+from ui.app.serving import STREAMLIT_OPTIONS
 
 
 def test_read(sortie, orchards_file):

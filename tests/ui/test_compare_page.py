@@ -13,7 +13,7 @@ from train.scoring.scores import GIVEN, SAVED, Row, measured_rows, save_row, sav
 from ui.app.navigation import COMPARE
 from ui.pages.compare import adding
 from ui.pages.compare.figures import chart
-from ui.workflows.comparison_wording import METHOD, standing
+from ui.workflows.training.comparing import METHOD, standing
 
 LONG = "A system whose name is long enough to need a second line, and <b>more</b> besides"[:80]
 

@@ -10,12 +10,12 @@ from filelock import FileLock
 
 from engine.studies.plan import TableSource
 from engine.tables.table import fingerprint
-from store.holds import TEST
+from store.tables import TEST
 from tests.published import archive_of, logic2text, logicnlg, logicnlg_tables, repository, serving, write_files, zipped
 from train.datasets import at_hand, data_folder, fetching, load
 from train.datasets.catalogue import PUBLICATIONS, Publication
 from train.datasets.statements import training_entries
-from ui.workflows.filling.published import data_set_supply
+from ui.workflows.filling.fill import data_set_supply
 from ui.workflows.study_sources import load_pool
 
 POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n"

@@ -6,14 +6,12 @@ import pytest
 from engine.annotating.annotation import Annotation, Suggestion
 from engine.annotating.soundness import review
 from store import Store
-from store.workbench.answers import current_answers, history
+from store.workbench.answers import current_answers, history, revised_items
 from store.workbench.collections import change_collection, create_collection
 from store.workbench.items import add_items
-from store.workbench.own_work import own_work
-from store.workbench.queue import keep_edits, open_assignment
+from store.workbench.queue import keep_edits, open_assignment, own_work
 from store.workbench.records import ADJUDICATOR, Settings, View
-from store.workbench.reviewing import revised_items
-from ui.app.tab_draft import TabDraft
+from ui.app.state.unsent import UnsentInput
 from ui.pages.annotate import guide
 from ui.pages.annotate.commands import Inbox
 from ui.pages.annotate.desk import Desk
@@ -45,7 +43,7 @@ def sit(database, orchards):
                 for end, p in (("highest", 1), ("lowest", 0))
             ]
             add_items(database, sitting.collection, orchards, suggestions, "file")
-        unsent = TabDraft(entries=dict(after.desk._unsent.entries) if after else {})
+        unsent = UnsentInput(entries=dict(after.desk._unsent.entries) if after else {})
         desk = Desk(database, lambda *_: orchards, unsent, author, sitting.collection, View())
         desk.visit(item, start, seen) if item else desk.take_next()
         return Inbox(desk, after and after.carried_out)
@@ -64,7 +62,7 @@ def send(inbox, kind, text="", **details):
 
 
 def sentence(inbox):
-    return inbox.desk.sheet.review.text
+    return inbox.desk.opened.review.text
 
 
 def test_a_pick_and_an_accept_that_arrive_together_and_twice_are_one_save(sit, database):
@@ -86,7 +84,7 @@ def test_edits_a_comment_and_undo_survive_on_another_device(sit):
     send(laptop, "comment", "unsure")
     phone = sit()
     part = screen(phone)["item"]["parts"][0]
-    assert (part["typed"], part["error"]["before"], phone.desk.sheet.work.comment) == ("MAX(", "MAX(", "unsure")
+    assert (part["typed"], part["error"]["before"], phone.desk.opened.work.comment) == ("MAX(", "MAX(", "unsure")
     assert send(phone, "undo")["item"]["parts"][0]["typed"] == WORST
 
 
@@ -181,7 +179,7 @@ def test_bad_input_gets_a_message_and_changes_nothing(sit, command):
 
 
 def test_edits_that_make_no_sense_do_not_block_the_queue(sit, database):
-    keep_edits(database, sit().desk.sheet.assignment, {"annotation": 3})
+    keep_edits(database, sit().desk.opened.assignment, {"annotation": 3})
     assert sentence(sit()) == "Elm Rise has the highest yield."
 
 
@@ -231,7 +229,7 @@ def test_a_back_that_is_sent_again_acts_on_no_later_page(sit, database, item):
     visit.receive(back)
     later = sit(item=item, after=visit)
     later.receive(back)
-    assert visit.desk.sheet is None and later.desk.sheet.assignment.item.id == 1
+    assert visit.desk.opened is None and later.desk.opened.assignment.item.id == 1
     assert open_assignment(database, 1, "ann").hold == "held"
 
 
@@ -239,7 +237,7 @@ def test_looking_at_a_skipped_item_leaves_it_skipped_and_answering_does_not(sit,
     send(sit(), "skip")
     send(visit := sit(item=1), "pick", BEST)
     send(visit, "skip")
-    assert open_assignment(database, 1, "ann").hold == "skipped" and sit().desk.sheet.assignment.item.id == 2
+    assert open_assignment(database, 1, "ann").hold == "skipped" and sit().desk.opened.assignment.item.id == 2
     assert "Saved as gold" in send(sit(item=1), "accept")["notice"]["text"]
     assert "Nothing was changed" in send(sit(item=1), "accept")["notice"]["text"]
 
@@ -306,7 +304,7 @@ def test_a_coincidence_is_gold_only_after_its_warning_and_by_another_key(sit, da
 
 def test_an_empty_queue_says_why_and_where_there_is_work(sit, database, orchards):
     page = sit()
-    suggestion = page.desk.sheet.assignment.item.suggestion
+    suggestion = page.desk.opened.assignment.item.suggestion
     for name, settings in (("More", Settings()), ("Paused", Settings(is_open=False)), ("Empty", None)):
         other = create_collection(database, name, settings).id
         add_items(database, other, orchards, [suggestion] * bool(settings), "file")
@@ -323,7 +321,7 @@ def test_an_empty_queue_says_why_and_where_there_is_work(sit, database, orchards
 
 
 def test_the_guides_examples_are_sound():
-    for lesson in guide.LESSONS:
+    for lesson in guide.EXAMPLES:
         programmes = {f"ENT{n}": programme for n, programme in enumerate(lesson.programmes, 1)}
         found = review(guide._table(), Annotation(lesson.template, programmes, lesson.order))
         assert found.problems == [], lesson.title

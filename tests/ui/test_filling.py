@@ -12,15 +12,14 @@ import ui.workflows.filling.fill
 from engine import SortieError, parse_table
 from engine.tables.table import fingerprint, grid_fingerprint
 from store.database import Database
-from store.holds import holders
+from store.tables import holders
 from store.workbench.collections import all_collections, create_collection, named_collection
 from store.workbench.items import find_items
 from store.workbench.records import Settings, View
 from train.datasets import Entry
-from ui.workflows.filling.files import File, files_at, tables_supply, uploaded_files
-from ui.workflows.filling.fill import Fill, latest_fill, start_fill
+from ui.workflows.filling.fill import Fill, data_set_supply, latest_fill, start_fill
 from ui.workflows.filling.pairs import pairs_supply
-from ui.workflows.filling.published import data_set_supply
+from ui.workflows.filling.supply import File, files_at, tables_supply, uploaded_files
 
 SENTENCES = ["Owls have the most wins.", "Foxes have 9 wins.", "There are 3 teams, in all."]
 
@@ -269,5 +268,5 @@ def test_a_folder_with_no_tables_says_so(tmp_path):
 
 def test_listing_collections_needs_no_torch():
     script = "import sys, ui.cli.main; assert not {'torch', 'sqlalchemy'} & set(sys.modules); "
-    script += "ui.cli.main.collecting.collections(); assert 'torch' not in sys.modules"
+    script += "ui.cli.main.workbench.collections(); assert 'torch' not in sys.modules"
     subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[2])

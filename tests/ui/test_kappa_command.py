@@ -38,4 +38,4 @@ def test_kappa_does_without_torch(tmp_path):
 
 def test_other_commands_do_not_load_the_statistics():
     loaded = python("import sys, ui.cli.main; print(*sys.modules)").stdout.split()
-    assert "ui.cli.kappa" in loaded and "scipy" not in loaded
+    assert "ui.cli.studies" in loaded and not {"scipy", "pydantic"} & set(loaded)

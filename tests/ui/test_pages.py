@@ -8,16 +8,16 @@ from streamlit.testing.v1 import AppTest
 
 import engine.descriptions.description
 from engine import LOGIC_TYPES, fill
-from engine.studies.presets import PRESETS
-from engine.studies.sample import Item, Sample
+from engine.studies.plan import PRESETS
+from engine.studies.sample import Sample, StudyItem
 from store import Store
-from store.drafts import keep_draft
+from store.people.unsent import keep_draft
 from store.studies.lifecycle import create_study, delete_draft
 from ui.app.navigation import CHECK, CORRECTIONS, DESCRIBE, TRAIN
 from ui.examples import examples
-from ui.workflows.entries import Entry, entries, suggest
-from ui.workflows.kinds import KINDS
-from ui.workflows.statuses import as_text
+from ui.pages.describe.entries import Entry, entries, suggest
+from ui.workflows.sentences.describing import LOGIC_IN_WORDS
+from ui.workflows.sentences.verdicts import as_text
 
 BEST = "[ENT1] has the highest yield."
 
@@ -74,12 +74,12 @@ def test_a_rerun_executes_and_verifies_only_what_changed(orchards, monkeypatch):
 
 def test_sentences_that_share_a_template_do_not_shorten_the_list(orchards, monkeypatch):
     written = [best(orchards, template=f"[ENT1] is number {at // 2}.") for at in range(10)]
-    monkeypatch.setattr("ui.workflows.entries.describe", lambda table, count, **asked: written[:count])
+    monkeypatch.setattr("ui.pages.describe.entries.describe", lambda table, count, **asked: written[:count])
     assert suggest(orchards, [], None, None, None, "phrasebook", 0) == written[::2]
 
 
 def test_every_logic_type_has_plain_words():
-    assert set(KINDS) == set(LOGIC_TYPES)
+    assert set(LOGIC_IN_WORDS) == set(LOGIC_TYPES)
 
 
 def test_the_train_page_counts_no_draft(orchards):
@@ -129,7 +129,7 @@ def test_a_stale_corrections_page_withdraws_nothing_and_a_new_one_restores(orcha
 
 def test_describe_corrections_and_train_say_that_a_study_holds_a_table_until_it_lets_go(links):
     store, table = Store(), next(iter(examples().values()))
-    items = [Item("output", "example", table, "Wind is first.", "unchecked", "one")]
+    items = [StudyItem("output", "example", table, "Wind is first.", "unchecked", "one")]
     study = create_study(store._database, "Pilot", Sample(PRESETS["sortie"], ["one"], items, "here", 1))
     keep_draft(store, "grammar", {"model": "phrasebook"})
     describing = AppTest.from_file(DESCRIBE, default_timeout=120)

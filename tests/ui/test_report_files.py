@@ -3,7 +3,7 @@ import pytest
 from engine import SortieError
 from engine.factcheck.reports import split_sentences
 from tests.word_files import docx, paragraph, run
-from ui.workflows.report_files import report_text
+from ui.workflows.sentences.report_files import report_text
 
 TEXT = "# Café report\n\nThe café sold £5 of crème brûlée.\nIt’s closed."
 

@@ -9,19 +9,23 @@ from streamlit.testing.v1 import AppTest
 from engine import SortieError
 from engine.annotating.annotation import Annotation, Suggestion
 from store.database import Database
-from store.workbench.answers import append_answer, save_answer, withdraw_answer
+from store.workbench.answers import (
+    append_answer,
+    load_ledger,
+    revised_items,
+    save_answer,
+    unruled_items,
+    withdraw_answer,
+)
 from store.workbench.collections import count_states, create_collection
 from store.workbench.items import add_items
 from store.workbench.queue import claim, open_assignment, set_hold
 from store.workbench.records import ADJUDICATOR, Settings
-from store.workbench.reviewing import load_ledger, revised_items, unruled_items
 from ui.app.navigation import REVIEW
-from ui.pages.review import activity, outdated, rulings
+from ui.pages.review import cases, figures, rulings
 from ui.pages.review.cases import Case
-from ui.pages.review.columns import columns_of
-from ui.pages.review.contrasts import contrasts_of
-from ui.pages.review.tokens import marked, operators_in
-from ui.workflows import answer_comparison as comparisons
+from ui.pages.review.comparison import columns_of, contrasts_of, marked, operators_in
+from ui.workflows import agreement as comparisons
 
 TOP, SAME, LUCKY = "MAX(<Yield>)", "SELECT(<Yield>, ARGMAX(<Yield>))", "SELECT(<Yield>, 3)"
 PEOPLE = ("ann", "bob", "cy")
@@ -177,15 +181,15 @@ def test_what_the_charts_count(local_team):
     work.revise("bob", SAME, at=1)
     work.take("bob", at=1)
     ledger = work.ledger
-    assert activity.acceptance(ledger) == {
+    assert figures.acceptance(ledger) == {
         "ann": {"taken unchanged": 3, "rejected": 1},
         "bob": {"taken unchanged": 1, "corrected": 2},
     }
-    assert activity.seconds_per_item(ledger) == {"ann": [5, 5, 5], "bob": [5, 10, 5]}
-    assert activity.operator_use(ledger)["In slots"] == {"MAX": 1, "SELECT": 1, "ARGMAX": 1}
-    assert [len(times) for times in activity.progress_times(ledger).values()] == [7, 2]
+    assert figures.seconds_per_item(ledger) == {"ann": [5, 5, 5], "bob": [5, 10, 5]}
+    assert figures.operator_use(ledger)["In slots"] == {"MAX": 1, "SELECT": 1, "ARGMAX": 1}
+    assert [len(times) for times in figures.progress_times(ledger).values()] == [7, 2]
     unseen = replace(ledger, revisions=[replace(answer, model=None) for answer in ledger.revisions])
-    assert activity.acceptance(unseen) == {}
+    assert figures.acceptance(unseen) == {}
 
 
 def test_gold_that_would_not_be_accepted_today_stays_and_is_flagged(local_team):
@@ -197,7 +201,7 @@ def test_gold_that_would_not_be_accepted_today_stays_and_is_flagged(local_team):
         append_answer(connection, held.item.id, ADJUDICATOR, 1, verdict="gold", annotation=wrong, **remarks)
         set_hold(connection, held.item, ADJUDICATOR, "done")
     rulings.undo(work.database, rulings.dismiss(work.case(1), "reject", "false"))
-    assert outdated.outdated_items(work.database, work.ledger) == work.items[1:]
+    assert cases.outdated_items(work.database, work.ledger) == work.items[1:]
 
     page = AppTest.from_file(REVIEW, default_timeout=120).run()
     assert any(shown.value.startswith("1 gold item") for shown in page.text)

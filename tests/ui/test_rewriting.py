@@ -4,10 +4,10 @@ from engine import Check, check
 from engine.factcheck.proof import Mark
 from engine.language.syntax import number
 from ui.examples import examples
-from ui.pages.check.samples import sample_text
-from ui.workflows import rewriting
-from ui.workflows.checked_sentences import findings
-from ui.workflows.rewriting import edited, rewritten, right_values
+from ui.pages.check import rewriting
+from ui.pages.check.checking import findings
+from ui.pages.check.rewriting import edited, rewritten, right_values
+from ui.pages.check.text_box import sample_text
 
 FERRIES, BAKERY = examples()["Island ferry fleet"], examples()["One week at a bakery"]
 REGATTA = examples()["Spring regatta final"]

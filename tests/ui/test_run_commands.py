@@ -10,7 +10,7 @@ from engine.models.promotions import Change, changing_promotions
 from tests.made_models import copy_model
 from tests.train.running import ENDLESS, held_queue, kill_queued_runs, snapshot_of, tiny_run, until
 from train import Run, train_run
-from ui.workflows.run_orders import Order, RecipeFile, launch_once, recipe_for
+from ui.workflows.training.runs import Order, RecipeFile, launch_once, recipe_for
 
 QUICK = ("--steps", 1, "--set", "invented_tables=1", "--set", "batch_size=2")
 

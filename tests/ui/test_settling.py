@@ -9,12 +9,21 @@ from engine import Check, SortieError, fill
 from engine.factcheck.proof import Mark, Rival
 from engine.language.parser import parse
 from store import Store
-from ui.workflows.checked_sentences import Piece, findings, in_words, marked, offered
-from ui.workflows.entries import entries
-from ui.workflows.guesswork import columns_named
-from ui.workflows.readers import checking_model, lacks_encoder, why_compact
-from ui.workflows.settling import lesson, save_lesson, settled, settlement_of, withdraw_lesson
-from ui.workflows.verdicts import not_understood, tally
+from ui.pages.check.checking import (
+    Piece,
+    findings,
+    in_words,
+    lesson,
+    marked,
+    offered,
+    save_lesson,
+    settled,
+    settlement_of,
+    withdraw_lesson,
+)
+from ui.pages.describe.entries import entries
+from ui.workflows.sentences.describing import columns_named
+from ui.workflows.sentences.verdicts import checking_model, lacks_encoder, not_understood, tally, why_compact
 
 TREES, BEST = "TOTAL(<Trees>)", "SELECT(<Orchard>, ARGMAX(<Yield>))"
 OF_ASH_FARM = 'SELECT(<Trees>, ARGWHERE(<Orchard>, EQ("Ash Farm")))'

@@ -18,8 +18,8 @@ from engine import fill, parse_table
 from engine.files import home as sortie_home
 from engine.files import scratch_folder
 from store import Store
-from store.backup import back_up
 from store.database import Database
+from store.transfer.backup import back_up
 from tests.released import RELEASED
 from tests.train.running import until
 
@@ -28,9 +28,10 @@ EXPORT, BACKUP = RELEASED / "files" / "full.jsonl", RELEASED / "files" / "backup
 MAIN = "from ui.cli.main import main; main()"
 # The command stops for good once its copy has every row.
 STALLING = f"""
-import time, store.backup
-copy = store.backup._copy
-store.backup._copy = lambda *both: (copy(*both), print("copied", flush=True), time.sleep(600))
+import time
+from store.transfer import backup
+copy = backup._copy
+backup._copy = lambda *both: (copy(*both), print("copied", flush=True), time.sleep(600))
 {MAIN}"""
 
 

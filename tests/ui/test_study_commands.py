@@ -10,8 +10,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from store.database import Database
-from store.studies.screens import window
-from store.studies.visits import Answer, Ticket, consent, save_answers
+from store.studies.visits import RaterAnswer, Ticket, consent, save_answers, window
 from ui.app.navigation import STUDIES
 
 STUDY = """name = "Farms"
@@ -46,7 +45,7 @@ def rate_all(link):
     database, ticket = Database(), Ticket(parse_qs(urlsplit(link).query)["study"][0])
     consent(database, ticket)
     screens = window(database, ticket).screens
-    save_answers(database, ticket, [Answer(each.token, "a", [1, int("ash" in each.sentence)]) for each in screens])
+    save_answers(database, ticket, [RaterAnswer(each.token, "a", [1, int("ash" in each.sentence)]) for each in screens])
 
 
 def test_a_whole_study_from_one_file(sortie, study_file, tmp_path):

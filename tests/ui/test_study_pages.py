@@ -7,24 +7,20 @@ from streamlit.testing.v1 import AppTest
 
 from engine.descriptions.training_data import Rejection, Snapshot, write_snapshot
 from engine.errors import SortieError
-from engine.studies.importing import Written
-from engine.studies.plan import TableSource
-from engine.studies.pool import Pool, candidate_of
-from engine.studies.presets import PRESETS
+from engine.studies.plan import PRESETS, TableSource
+from engine.studies.pool import Pool, Written, candidate_of
 from engine.studies.sampling import Model, draw_sample
 from engine.tables.table import fingerprint
 from store.database import Database
 from store.studies.lifecycle import all_studies, close_study, create_study, open_study
 from store.studies.raters import progress
-from store.studies.screens import window
-from store.studies.visits import Answer, Ticket, consent, save_answers, visit
+from store.studies.visits import RaterAnswer, Ticket, consent, save_answers, visit, window
 from tests.made_models import finished_run, league
 from tests.published import logicnlg, logicnlg_tables, write_files
 from ui.app.navigation import RATE, STUDIES
 from ui.examples import examples
 from ui.pages.rate import sitting
-from ui.workflows.model_training import training_of
-from ui.workflows.study_sources import load_pool
+from ui.workflows.study_sources import load_pool, training_of
 
 FERRIES, BAKERY = "Island ferry fleet", "One week at a bakery"
 PLAN = 'name = "Seen"\ntables = 300\npractice = 0\n[source]\nexamples = true\n[[systems]]\nmodel = "mine"\n'
@@ -131,7 +127,7 @@ def test_a_closed_study_tells_a_rater_what_was_stored_and_what_came_too_late(dra
     ticket = Ticket(open_study(database, draft.id)[0].secret)
     consent(database, ticket)
     first, *others = (screen.token for screen in window(database, ticket).screens)
-    save_answers(database, ticket, [Answer(first, "a", [1, 1])])
+    save_answers(database, ticket, [RaterAnswer(first, "a", [1, 1])])
     close_study(database, draft.id)
     offline = [{"token": token, "submission": token, "scores": [2, 2], "comment": "", "seconds": 1} for token in others]
     with monkeypatch.context() as reconnected:

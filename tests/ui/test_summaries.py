@@ -8,8 +8,8 @@ from markdown_it import MarkdownIt
 
 from engine import fill, parse_table
 from engine.charts.choosing import chart_of
-from ui.workflows.plots import plot
-from ui.workflows.summaries import as_html, as_markdown
+from ui.workflows.sentences.plots import plot
+from ui.workflows.sentences.summaries import as_html, as_markdown
 
 MARKUP = "</script><b>x</b> ![a](/planted) *y* `z` &amp; ```"
 BEST = {"ENT1": "SELECT(<Orchard>, ARGMAX(<Yield>))"}

@@ -6,16 +6,16 @@ import pytest
 from streamlit.runtime.context import ContextProxy
 from streamlit.testing.v1 import AppTest
 
-from store import drafts
 from store.database import Database, now
-from store.drafts import keep_draft, keep_entries, load_draft, load_entries
-from store.people import add_annotator, revoke_link
+from store.people import unsent as stored
+from store.people.annotators import add_annotator, revoke_link
+from store.people.unsent import keep_draft, keep_entries, load_draft, load_entries
 from tests.engine.tables.files import workbook_bytes
-from ui.app import tab_draft
-from ui.app.access import visitors
+from ui.app import access
+from ui.app.access import open_store
 from ui.app.navigation import CHECK
-from ui.app.shelves import Shelf
-from ui.app.storage import open_store
+from ui.app.state import unsent
+from ui.app.state.shelves import Shelf
 
 FORM = """
 import streamlit as st
@@ -32,9 +32,9 @@ st.session_state.files = kept_files("File", "form-file")
 st.button("Send", key="send", on_click=send)
 """
 CHOOSER = """
-from ui.app import workspace
-from ui.widgets.reading import show_reading
-from ui.widgets.table_chooser import show_table_chooser
+from ui.app.state import workspace
+from ui.widgets.table.reading import show_reading
+from ui.widgets.table.source import show_table_chooser
 
 show_table_chooser(workspace.current())
 show_reading(workspace.current())
@@ -45,12 +45,12 @@ PASTED = "Town,Rain,Sun\nAyr,7,1\nRye,9,2\nEly,4,3\n"
 
 @pytest.fixture
 def tab(monkeypatch):
-    monkeypatch.setattr(visitors, "needs_login", lambda: False)
+    monkeypatch.setattr(access, "needs_login", lambda: False)
 
     def opened(script=FORM, reloading=None, **query):
-        cookies = {"tab": reloading.session_state.draft.tab} if reloading else {}
+        cookies = {"tab": reloading.session_state.unsent_input.tab} if reloading else {}
         monkeypatch.setattr(ContextProxy, "cookies", cookies)
-        monkeypatch.setattr(tab_draft, "cookie_name", lambda kind: kind)
+        monkeypatch.setattr(unsent, "cookie_name", lambda kind: kind)
         app = AppTest.from_string(script, default_timeout=120)
         app.query_params.update(query)
         assert not app.run().exception
@@ -109,23 +109,23 @@ def test_a_guest_keeps_a_table_over_a_reload_with_no_store_and_no_other_guest_se
     guest = pasted(tab(CHOOSER), PASTED)
     assert tab(CHOOSER, reloading=guest).session_state.guests_table.columns[0].name == "Town"
     assert (tab(CHOOSER).session_state.workspace.pasted, home.exists()) == ("", False)
-    monkeypatch.setattr(tab_draft, "_files", Shelf(0, 0))
+    monkeypatch.setattr(unsent, "_files", Shelf(0, 0))
     assert tab(CHOOSER, reloading=guest).session_state.workspace.table_id is None
 
 
 def test_entries_are_bounded_in_number_size_and_age(store, monkeypatch):
     database = store._database
-    monkeypatch.setattr(drafts, "now", lambda: now() - drafts.KEPT_FOR - timedelta(days=1))
+    monkeypatch.setattr(stored, "now", lambda: now() - stored.KEPT_FOR - timedelta(days=1))
     keep_entries(database, "gone", {"old": 1})
     keep_draft(store, "released", {"text": "kept"})
-    monkeypatch.setattr(drafts, "now", now)
+    monkeypatch.setattr(stored, "now", now)
     for name in "abcd":
         keep_entries(database, "ann", {name: name * 100})
-    monkeypatch.setattr(drafts, "MOST_ENTRIES", 3)
+    monkeypatch.setattr(stored, "MOST_ENTRIES", 3)
     assert list(load_entries(database, "ann")) == ["b", "c", "d"]
-    monkeypatch.setattr(drafts, "MOST_SIZE", 300)
+    monkeypatch.setattr(stored, "MOST_SIZE", 300)
     assert list(load_entries(database, "ann")) == ["c", "d"]
-    monkeypatch.setattr(drafts, "KEPT_FOR", timedelta(days=9999))
+    monkeypatch.setattr(stored, "KEPT_FOR", timedelta(days=9999))
     assert (load_entries(database, "gone"), load_draft(store, "released")) == ({}, {"text": "kept"})
 
 

@@ -7,19 +7,14 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from engine import SortieError
-from store.owner import has_password
-from ui.app.access import Visitor, needs_login
-from ui.app.access.login import show_login, show_visitor
-from ui.app.access.visitors import admit
-from ui.app.memory import watch_memory
-from ui.app.notices import show_error
-from ui.app.serving import NO_PASSWORD, is_demo
-from ui.app.storage import open_database
-from ui.app.study_addresses import STUDY_KEY
-from ui.app.tab_draft import watch_tab
+from store.people.owner import has_password
+from ui.app.access import Visitor, admit, needs_login, open_database, show_login, show_visitor
+from ui.app.elements import BROWSER, show_error
+from ui.app.serving import NO_PASSWORD, STUDY_KEY, is_demo
+from ui.app.state.memory import watch_memory
+from ui.app.state.unsent import watch_tab
 
-_HERE = Path(__file__).parent
-_PAGES = _HERE.parent / "pages"
+_PAGES = Path(__file__).parents[1] / "pages"
 DESCRIBE, CHECK, CORRECTIONS, TRAIN, MODELS, COMPARE = (
     _PAGES / name / "page.py" for name in ("describe", "check", "corrections", "training", "models", "compare")
 )
@@ -63,9 +58,9 @@ def run_app() -> None:
     if _is_rating():  # Sortie is one of the systems, so a rater sees neither its name nor its logo
         st.set_page_config(page_title="Rating", page_icon="📝", layout="wide")
     else:
-        st.set_page_config(page_title="Sortie", page_icon=_HERE / "icon.svg", layout="wide")
-        st.logo(_HERE / "logo.svg", size="large")
-    st.html(_HERE / "page.css")
+        st.set_page_config(page_title="Sortie", page_icon=BROWSER / "icon.svg", layout="wide")
+        st.logo(BROWSER / "logo.svg", size="large")
+    st.html(BROWSER / "page.css")
     try:
         _route().run()
     except SortieError as error:

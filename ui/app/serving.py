@@ -1,8 +1,9 @@
-"""How the app is served: to its owner alone, to others, or as a public demo."""
+"""How the app is served, to its owner alone, to others or as a public demo, and the links that lead to it."""
 
 import os
 from collections.abc import Mapping
 from ipaddress import ip_address
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from engine import SortieError
@@ -13,6 +14,28 @@ THIS_MACHINE = "http://127.0.0.1:8501"
 LINK_KEY = "annotator"
 NO_PASSWORD = "Sortie is not served to others until its owner has a password. Set one with: sortie password"
 _PROXY_HEADERS = ("forwarded", "via", "x-forwarded-", "x-real-ip", "x-client-ip", "true-client-ip", "cf-connecting-ip")
+# `.streamlit/config.toml` repeats these for `streamlit run`, and a test keeps the two alike.
+STREAMLIT_OPTIONS: dict[str, str | int | bool] = {
+    "server.address": "127.0.0.1",
+    "server.maxUploadSize": 50,
+    "server.fileWatcherType": "none",
+    "server.showEmailPrompt": False,
+    "browser.gatherUsageStats": False,
+    "client.showErrorDetails": "none",
+    "client.toolbarMode": "viewer",
+    # With torch loaded, collecting garbage after every click takes longer than the click.
+    "runner.postScriptGC": False,
+    "runner.magicEnabled": False,
+    # Nothing is cached in the browser: a click on a slow line can name a message that has since been dropped there,
+    # which ends the session with "Connection error".
+    "global.minCachedMessageSize": 10**12,
+    "theme.light.primaryColor": "#3b4fd8",
+    "theme.dark.primaryColor": "#6f7ff0",
+}
+if TYPE_CHECKING:
+    from store.studies.raters import Link
+
+STUDY_KEY, PARTICIPANT_KEY = "study", "PROLIFIC_PID"
 
 
 def is_demo() -> bool:
@@ -64,3 +87,9 @@ def app_address(typed: str) -> str:
 
 def personal_link(address: str, secret: str) -> str:
     return f"{app_address(address)}?{LINK_KEY}={secret}"
+
+
+def full_link(address: str, link: "Link") -> str:
+    """Prolific fills in the placeholder of a crowd's link. Anyone else who opens it is asked for an id."""
+    personal = f"{app_address(address)}?{STUDY_KEY}={link.secret}"
+    return personal if link.rater else f"{personal}&{PARTICIPANT_KEY}={{{{%{PARTICIPANT_KEY}%}}}}"

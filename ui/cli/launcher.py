@@ -9,8 +9,7 @@ from typing import Annotated
 import typer
 
 from engine import SortieError
-from ui.app.serving import DEMO, NO_PASSWORD, SHARED, is_demo, is_shared
-from ui.app.settings import STREAMLIT_OPTIONS
+from ui.app.serving import DEMO, NO_PASSWORD, SHARED, STREAMLIT_OPTIONS, is_demo, is_shared
 
 
 def app(
@@ -42,7 +41,7 @@ def app(
 def _check_store(host: str) -> None:
     """A broken store is better reported here than on a page."""
     from store.database import Database
-    from store.owner import has_password
+    from store.people.owner import has_password
 
     database = Database()
     is_protected = has_password(database)

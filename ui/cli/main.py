@@ -13,27 +13,15 @@ import typer
 
 from engine import SortieError
 from train.runs.control import handling_signals
-from ui.cli import (
-    collecting,
-    data,
-    kappa,
-    launcher,
-    models,
-    people,
-    reviewing,
-    runs,
-    scoring,
-    studies,
-    tables,
-    training,
-    transfer,
-)
+from ui.cli import launcher, studies, tables
 from ui.cli.output import explain
+from ui.cli.store import people, transfer, workbench
+from ui.cli.training import data, models, runs, scoring
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (launcher.app, tables.read, tables.run, tables.describe, tables.check, tables.label, training.train):
+for command in (launcher.app, tables.read, tables.run, tables.describe, tables.check, tables.label, runs.train):
     cli.command()(command)
-for module in (runs, models, collecting, data, reviewing, transfer, people, studies, kappa, scoring):
+for module in (runs, models, workbench, data, transfer, people, studies, scoring):
     module.register(cli)
 
 

@@ -1,21 +1,30 @@
-"""Answers, as people read them in a terminal."""
+"""Answers and progress bars, as people read them in a terminal."""
 
 import re
 import sys
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager
 from typing import Any
 
 from rich import box
 from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 from rich.table import Table
 from rich.text import Text
 
 import engine
 from engine import PROMISES, SortieError
 from engine.models.catalogue import PHRASEBOOK
-from ui.cli.batch import Answer
-from ui.workflows.statuses import FROM_PHRASEBOOK
-from ui.workflows.verdicts import MEANINGS, not_understood, right_value, standing, tally, verdict_label
+from ui.cli.requests import Answer
+from ui.workflows.sentences.verdicts import (
+    FROM_PHRASEBOOK,
+    MEANINGS,
+    not_understood,
+    right_value,
+    standing,
+    tally,
+    verdict_label,
+)
 
 _ROWS_SHOWN, _CHARACTERS_SHOWN = 30, 500
 _STYLES = {"verified": "green", "supported": "green", "refuted": "red", "failed": "red", "estimate": "italic yellow"}
@@ -198,3 +207,19 @@ def _show_slots(order: Sequence[str], slots: Sequence[Mapping[str, Any]]) -> Non
             else slot["text"] + " (a free choice)" * slot["choice"]
         )
         say(f"   [{slot['name']}] = {slot['programme']} → {result}", "dim")
+
+
+@contextmanager
+def bars(stages: Container[str] | None = None) -> Iterator[Callable[[str, int, int], None]]:
+    """Gives a listener for (stage, done, total). Only `stages` get a bar, if they are named."""
+    columns = TextColumn("{task.description:<10}"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    tasks: dict[str, TaskID] = {}
+    with Progress(*columns, console=Console(stderr=True)) as progress:
+
+        def advance(stage: str, done: int, total: int) -> None:
+            if stages is None or stage in stages:
+                if stage not in tasks:  # the steps from before a resume must not count towards its pace
+                    tasks[stage] = progress.add_task(stage, completed=done, total=total)
+                progress.update(tasks[stage], completed=done, total=total)
+
+        yield advance

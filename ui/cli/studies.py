@@ -1,4 +1,4 @@
-"""Setting up, running and exporting studies. Imports are late, since SQLAlchemy and pydantic are slow to load."""
+"""The study commands, and kappa of anyone's ratings. Imports are late, since SQLAlchemy and SciPy are slow to load."""
 
 from __future__ import annotations
 
@@ -8,20 +8,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.progress import Progress
 
 from engine import SortieError
 from engine.files import make_folder, write_atomically
-from engine.studies.exposure import IfTrained
-from ui.app.serving import THIS_MACHINE, app_address, is_local
-from ui.app.study_addresses import full_link
+from engine.studies.pool import IfTrained
+from engine.studies.rating_files.choices import KappaOptions, Part, Rows
+from ui.app.serving import THIS_MACHINE, app_address, full_link, is_local
 from ui.cli.output import note, say
 from ui.cli.tables import AsJson
 
 if TYPE_CHECKING:
     from store.database import Database
-    from store.studies.links import Link
+    from store.studies.raters import Link
     from store.studies.records import Study
 
 Name = Annotated[str, typer.Argument(help="The study's name.")]
@@ -35,6 +36,7 @@ def register(cli: typer.Typer) -> None:
     for command in (preset, create, list_, open_, links, exclude, queue, close, release, export, delete):
         group.command(command.__name__.rstrip("_"))(command)
     cli.add_typer(group, name="study")
+    cli.command()(kappa)
 
 
 def preset(
@@ -118,8 +120,7 @@ def links(
     as_json: AsJson = False,
 ) -> None:
     """List the raters and their progress, or add, renew or revoke a link."""
-    from store.studies.links import add_rater, replace_link, revoke_link
-    from store.studies.raters import progress
+    from store.studies.raters import add_rater, progress, replace_link, revoke_link
 
     if add + renew + revoke > 1 or (rater and not (add or renew or revoke)):
         raise SortieError("usage", "Choose one of --add, --renew and --revoke.")
@@ -153,10 +154,8 @@ def exclude(
 
 def queue(name: Name) -> None:
     """Send the sentences that most of their raters found wrong to the annotation queue."""
-    from engine.studies.results import results
-    from engine.studies.results.wrong import wrong_sentences
-    from store.studies.queueing import queue_sentences
-    from store.studies.results import study_ratings
+    from engine.studies.results import results, wrong_sentences
+    from store.studies.results import queue_sentences, study_ratings
 
     database, study = _named(name)
     if study.design.protocol != "spans" and study.design.unit != "sentence":
@@ -257,3 +256,68 @@ def _print(answer: object, text: str, as_json: bool) -> None:
         print(json.dumps(answer))
     else:
         say(text)
+
+
+def _column(role: str) -> Any:
+    return typer.Option(help=f"The column that names the {role}. '' for none.", metavar="COLUMN")
+
+
+def kappa(
+    ratings: Annotated[
+        Path,
+        typer.Argument(
+            help="A table with columns item, rater, score and perhaps criterion and system, or with a column for each "
+            "rater, or an export of Label Studio, MTurk, Google Forms or Qualtrics.",
+            show_default=False,
+        ),
+    ],
+    rows: Annotated[
+        Rows | None,
+        typer.Option(help="What the rows are. Items have a column for each rater, and raters one for each item."),
+    ] = None,
+    item: Annotated[str | None, _column("item")] = None,
+    system: Annotated[str | None, _column("system")] = None,
+    rater: Annotated[str | None, _column("rater")] = None,
+    criterion: Annotated[str | None, _column("criterion")] = None,
+    score: Annotated[
+        list[str] | None,
+        typer.Option("--score", "--column", help="A column that holds scores. May be repeated.", metavar="COLUMN"),
+    ] = None,
+    criterion_in: Annotated[
+        Part | None, typer.Option(help="Which part of a header such as ann_fluency names the criterion.")
+    ] = None,
+    missing: Annotated[
+        list[str] | None, typer.Option(help="A code that means no rating, such as -99. May be repeated.")
+    ] = None,
+    scale: Annotated[
+        list[str] | None,
+        typer.Option(help="The scores from worst to best: 0,1,2 or 1-5 or bad,fair,good. For one criterion: NAME=1-5."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Fleiss' kappa, Krippendorff's alpha and more, from a file of ratings."""
+    # SciPy is slow to import, and the other commands do without it.
+    from engine.studies.rating_files.reader import analyse_file
+    from engine.studies.report.figures import comparisons_section, scores_section
+
+    choices = KappaOptions(rows, item, system, rater, criterion, score or [], criterion_in, missing or [], scale or [])
+    found = analyse_file(ratings, choices)
+    for line in found.read:
+        (note if as_json else say)(line)
+    for line in found.notes:
+        note(line)
+    if as_json:
+        print(json.dumps(found.to_json(), allow_nan=False))
+        return
+    for name, analysis in found.criteria.items():
+        say(f"\n{name}", "bold")
+        for section in (scores_section(analysis), comparisons_section(analysis)):
+            if section.rows:
+                _show([list(section.rows[0]), *([str(cell) for cell in row.values()] for row in section.rows)])
+                say("\n".join([*section.notes, ""]), "dim")
+
+
+def _show(rows: list[list[str]]) -> None:
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for at, row in enumerate(rows):
+        say("  ".join(map(set_cell_size, row, widths)).rstrip(), "" if at else "underline")

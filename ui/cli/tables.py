@@ -19,14 +19,11 @@ from engine.profile.roles import roles
 from engine.search.labelling import BETA
 from engine.tables.formats.detection import FORMATS
 from ui.cli import output
-from ui.cli.batch import Answer, Request, answer_batch
-from ui.cli.choices import Chosen, takes_choices
-from ui.workflows.drawn import drawn_for
-from ui.workflows.guesswork import columns_named, declined_slots
-from ui.workflows.kinds import nothing_found
-from ui.workflows.report_files import FORMATS as REPORT_FORMATS
-from ui.workflows.report_files import LARGEST_FILE, report_text
-from ui.workflows.verdicts import checks_json
+from ui.cli.requests import Answer, Chosen, Request, answer_batch, takes_choices
+from ui.workflows.sentences.describing import columns_named, declined_slots, judged_candidates, nothing_found
+from ui.workflows.sentences.report_files import FORMATS as REPORT_FORMATS
+from ui.workflows.sentences.report_files import LARGEST_FILE, report_text
+from ui.workflows.sentences.verdicts import checks_json
 
 TableFile = Annotated[str | None, typer.Argument(help=f"A file in {FORMATS}.", show_default=False)]
 Title = Annotated[str | None, typer.Option(help="What the table is about.")]
@@ -133,7 +130,7 @@ def describe(
         )
         for path in export or ():
             _export(path, request.table, found)
-        drawn = candidates and drawn_for(request.table, count, names, request.need("model"), own_seed)
+        drawn = candidates and judged_candidates(request.table, count, names, request.need("model"), own_seed)
         listed = [description.to_json() for description in found]
         for own, description in zip(listed, found, strict=True) if not (as_json or batch) else ():
             own["columns"] = columns_named(description)
@@ -267,7 +264,7 @@ def _check_export(path: Path, table: str | None, batch: Path | None, force: bool
 
 
 def _export(path: Path, table: engine.Table, descriptions: Sequence[engine.Description]) -> None:
-    from ui.workflows.summaries import as_html, as_markdown  # no other command waits for plotly
+    from ui.workflows.sentences.summaries import as_html, as_markdown  # no other command waits for plotly
 
     write = as_markdown if path.suffix.lower() == ".md" else as_html
     try:

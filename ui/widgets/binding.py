@@ -7,8 +7,8 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from ui.app.tab_draft import draft, shelve_file, shelved_file
-from ui.app.workspace import Workspace
+from ui.app.state.unsent import shelve_file, shelved_file, unsent
+from ui.app.state.workspace import Workspace
 
 _KEPT = "kept-"
 
@@ -52,7 +52,7 @@ def kept(
     def change(given: object) -> None:
         # A button's callback may have run first, and sent this very value.
         if _sent().get(key) != [given]:
-            draft().put(key, None if given == default else [given])
+            unsent().put(key, None if given == default else [given])
             then()
 
     return tied(key, value, change)
@@ -60,7 +60,7 @@ def kept(
 
 def recalled(name: str, default: Any = "", among: Collection[Any] | None = None) -> Any:
     """What `kept` shows."""
-    (value,) = draft().get(_KEPT + name, [default])
+    (value,) = unsent().get(_KEPT + name, [default])
     if among is None or value is None:
         return value
     if isinstance(among, range):
@@ -79,7 +79,7 @@ def entered(name: str, default: Any = "") -> Any:
 def enter(name: str, value: object) -> None:
     """Fills a kept widget as a person would. Call it before the widget is drawn."""
     _note_sent(_KEPT + name)
-    draft().put(_KEPT + name, [value])
+    unsent().put(_KEPT + name, [value])
 
 
 def forget(*prefixes: str) -> None:
@@ -87,12 +87,12 @@ def forget(*prefixes: str) -> None:
     keys = tuple(_KEPT + prefix for prefix in prefixes)
     for key in [key for key in st.session_state if isinstance(key, str) and key.startswith(keys)]:
         _note_sent(key)
-    draft().forget(*keys)
+    unsent().forget(*keys)
 
 
 def keep_in_tab_only(prefix: str) -> None:
     """For a sent form that goes on showing its values, to be sent again with a change. A new tab has the defaults."""
-    draft().unstore(_KEPT + prefix)
+    unsent().unstore(_KEPT + prefix)
 
 
 def _note_sent(key: str) -> None:
@@ -122,17 +122,17 @@ def kept_files(
     key = f"{entry}-{rounds.get(name, 0)}"
 
     def changed() -> None:
-        draft().put(entry, [(title, shelve_file(content)) for title, content in _uploaded(key)] or None)
+        unsent().put(entry, [(title, shelve_file(content)) for title, content in _uploaded(key)] or None)
         then()
 
     with st.container(key=name):
         st.file_uploader(label, accept_multiple_files=many, key=key, on_change=changed, **options)
     files = entered_files(name)
-    if (earlier := draft().get(entry)) and not _uploaded(key):
+    if (earlier := unsent().get(entry)) and not _uploaded(key):
         with st.container(horizontal=True, vertical_alignment="center", key=f"quiet-{entry}"):
             names = ", ".join(title for title, _ in earlier)
             st.text(f"Given earlier: {names}" if files else f"No longer held, so give again: {names}")
-            st.button("Remove", key=f"remove-{entry}", type="tertiary", on_click=draft().put, args=(entry, None))
+            st.button("Remove", key=f"remove-{entry}", type="tertiary", on_click=unsent().put, args=(entry, None))
     return files
 
 
@@ -140,7 +140,7 @@ def entered_files(name: str) -> list[tuple[str, bytes]]:
     """What `kept_files` gives, for a callback. All the files or none, so that nothing is done with a part of them."""
     if files := _uploaded(f"{_KEPT}{name}-{st.session_state.get('upload_rounds', {}).get(name, 0)}"):
         return files
-    earlier = [(title, shelved_file(key)) for title, key in draft().get(_KEPT + name, [])]
+    earlier = [(title, shelved_file(key)) for title, key in unsent().get(_KEPT + name, [])]
     files = [(title, content) for title, content in earlier if content is not None]
     return files if len(files) == len(earlier) else []
 

@@ -10,12 +10,11 @@ import streamlit as st
 from streamlit.components.v2 import component
 
 from engine.studies.design import Criterion, Design, Protocol
-from engine.studies.marks import LONGEST_CORRECTION, word_spans
-from store.studies.screens import Screen, Window
-from store.studies.visits import LONGEST_COMMENT
+from engine.studies.ratings import LONGEST_CORRECTION, word_spans
+from store.studies.visits import LONGEST_COMMENT, Screen, Window
 from store.tables import stored_table
-from ui.app.shelves import CACHED_FOR
-from ui.app.storage import open_database
+from ui.app.access import open_database
+from ui.app.state.shelves import CACHED_FOR
 
 Mode = Literal["rating", "practice", "preview"]
 _SCRIPTS = ("outbox.js", "sitting.js", "marking.js", "view.js", "main.js")

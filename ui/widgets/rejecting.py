@@ -4,11 +4,9 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from store.rejecting import undo_rejection
-from store.rejections import Rejected
-from ui.app.access import require
-from ui.app.notices import reporting, show_left_notice
-from ui.app.storage import open_database
+from store.workbench.rejections import Rejected, undo_rejection
+from ui.app.access import open_database, require
+from ui.app.elements import reporting, show_left_notice
 
 
 def show_rejected(rejections: Sequence[Rejected], page_size: int) -> None:

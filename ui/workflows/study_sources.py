@@ -1,17 +1,20 @@
-"""Finding the tables and the systems that a plan names."""
+"""Finding the tables and the systems that a plan names, and which tables a model has learnt from."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from engine import SortieError
-from engine.models.catalogue import real_name, require_system
-from engine.studies.importing import Written, read_outputs
+from engine.evaluation.cards import ModelCard, read_card
+from engine.models.catalogue import INSTRUCT, PATTERN, PHRASEBOOK, parts_of, real_name, require_system
 from engine.studies.plan import SystemSource, TableSource, read_bytes
-from engine.studies.pool import Pool, PoolTable, candidate_of, pool_of_files
+from engine.studies.pool import Pool, PoolTable, Training, Written, candidate_of, pool_of_files, read_outputs
 from engine.studies.sampling import Model
 from engine.tables.formats.detection import SUFFIXES
+from engine.tables.table import fingerprint
 from train.datasets import SPLITS, data_folder_for, data_set, load
+from train.runs.labels import read_gold
+from train.runs.run import Run
 from ui.examples import examples
-from ui.workflows.model_training import training_of
 
 _TABLE_FILES = (*SUFFIXES, ".txt")
 
@@ -52,3 +55,37 @@ def _folder(folder: Path, sheet: str | None) -> Pool:
     # Hidden files, and Excel's locks.
     files = ((path.name, read_bytes(path)) for path in paths if not path.name.startswith((".", "~$")))
     return pool_of_files(f"the folder “{folder.absolute().name}”", files, sheet)
+
+
+def training_of(system: str) -> Training:
+    """Of each of its parts, and of the models that those continue."""
+    tables: set[str] = set()
+    data_sets: set[str] = set()
+    is_whole = True
+    for part in parts_of(system):
+        if part in (PHRASEBOOK, PATTERN):
+            continue
+        if part.startswith(INSTRUCT):
+            is_whole = False
+            continue
+        card: ModelCard | None = read_card(part)
+        is_whole &= card is not None and card.gold_tables is not None
+        seen: set[Path] = set()
+        while card and card.folder not in seen:
+            seen.add(card.folder)
+            tables |= card.gold_tables or set()
+            examples = card.content.get("examples")
+            data_sets |= {name for name, count in examples.items() if count} if isinstance(examples, dict) else set()
+            card = _add_snapshot(card, tables)
+    return Training(frozenset(tables), frozenset(data_sets), is_whole)
+
+
+def _add_snapshot(card: ModelCard, tables: set[str]) -> ModelCard | None:
+    """A card lists no table whose sentences were only rejected. Returns the card of the run's base."""
+    with suppress(SortieError, OSError):  # an added model has no run, and a base may have been removed
+        run = Run(card.folder.parent)
+        gold, _ = read_gold(run)
+        tables.update(map(fingerprint, {**gold.to_fill("train").tables, **gold.rejected("train").tables}.values()))
+        if base := run.path("base"):
+            return read_card(str(base))
+    return None

@@ -17,7 +17,7 @@ Readings = Mapping[str, Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
-class Choices:
+class KappaOptions:
     """The options of `sortie kappa`. None leaves a choice to the file, and "" says that no column has the role."""
 
     rows: Rows | None = None
@@ -45,6 +45,6 @@ class OpenReading(SortieError):
         super().__init__("ratings", cause)
         self.readings = readings
 
-    def with_commands(self, path: str, choices: Choices) -> SortieError:
+    def with_commands(self, path: str, choices: KappaOptions) -> SortieError:
         commands = (f"{about}:\n  {replace(choices, **more).command(path)}" for about, more in self.readings.items())
         return SortieError(self.kind, "\n".join([self.message, *commands]))

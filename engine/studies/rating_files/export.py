@@ -9,8 +9,8 @@ from engine.spreadsheet import csv_bytes
 from engine.studies.rating_files.reader import FileResults
 from engine.studies.report import figures, latex
 from engine.studies.report.data_files import records_csv
-from engine.studies.report.latex_text import escaped
-from engine.studies.report.page import placed_dots, template
+from engine.studies.report.export import placed_dots, template
+from engine.studies.report.latex import escaped
 
 _ALL = "All"
 _METHOD = (

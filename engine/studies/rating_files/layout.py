@@ -5,10 +5,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from engine.errors import SortieError
-from engine.studies.rating_files.choices import ROLES, Choices, OpenReading, Rows
+from engine.studies.rating_files.choices import ROLES, KappaOptions, OpenReading, Rows
 from engine.studies.rating_files.headers import is_numbered_rater, is_prose, role_of, split_headers, stem
-from engine.studies.rating_files.lines import Sheet, clean
 from engine.studies.rating_files.scales import is_blank, label, score_number, seen_scale
+from engine.studies.rating_files.sheet import RatingSheet, clean
 
 _COUNT_HEADER = re.compile(r"counts?(?:[\W_]*?(?=-?\d)|[\W_]+)(.+)", re.IGNORECASE)
 _BOOKKEEPING = re.compile(
@@ -36,7 +36,7 @@ class Layout:
     # Each column's rater, item or counted score, and its criterion if the header has one.
     named: dict[int, tuple[str, str]] = field(default_factory=dict)
 
-    def note(self, sheet: Sheet) -> str:
+    def note(self, sheet: RatingSheet) -> str:
         names = [_name(sheet, at) for at in range(len(sheet.header))]
         roles = {**self.columns, **({"score": self.scores[0]} if len(self.scores) == 1 else {})}
         parts = [f"Read as the {role}: {names[at]}." for role, at in roles.items() if names[at].casefold() != role]
@@ -48,8 +48,8 @@ class Layout:
         return " ".join(parts + [f"Not used: {_listed(unused)}."] * bool(unused))
 
 
-def find_layout(sheet: Sheet, choices: Choices) -> Layout:
-    header, known = sheet.header, sheet.known if choices.rows in (None, sheet.known.rows) else Choices()
+def find_layout(sheet: RatingSheet, choices: KappaOptions) -> Layout:
+    header, known = sheet.header, sheet.known if choices.rows in (None, sheet.known.rows) else KappaOptions()
     if not choices.rows and all(is_blank(each) or score_number(each) is not None for each in header[1:]):
         if not role_of(header[0]) and (score_number(header[0]) is not None or len(set(header)) < len(header)):
             raise SortieError("ratings", f"The first line should be a header. {EXPECTED}")
@@ -91,7 +91,7 @@ def find_layout(sheet: Sheet, choices: Choices) -> Layout:
     return Layout(rows, columns, scores, named or {at: (each, "") for at, each in headers.items()})
 
 
-def _roles(sheet: Sheet, choices: Choices, known: Choices, scores: list[int]) -> dict[str, int]:
+def _roles(sheet: RatingSheet, choices: KappaOptions, known: KappaOptions, scores: list[int]) -> dict[str, int]:
     said = {role: getattr(known if getattr(choices, role) is None else choices, role) for role in ROLES}
     if choices.rows not in (None, "ratings"):
         said["item" if choices.rows == "raters" else "rater"] = ""
@@ -117,7 +117,7 @@ def _roles(sheet: Sheet, choices: Choices, known: Choices, scores: list[int]) ->
     return columns
 
 
-def _score_columns(sheet: Sheet, columns: dict[str, int], rows: Rows | None) -> list[int]:
+def _score_columns(sheet: RatingSheet, columns: dict[str, int], rows: Rows | None) -> list[int]:
     header = sheet.header
     free = [at for at in range(len(header)) if at not in columns.values()]
     named = [at for at in free if role_of(header[at]) == "score"]
@@ -131,7 +131,7 @@ def _score_columns(sheet: Sheet, columns: dict[str, int], rows: Rows | None) -> 
     return sorted({0, *others}) if rows is None and "item" not in columns and 0 in free else others
 
 
-def _lacking(sheet: Sheet, columns: dict[str, int], scores: list[int]) -> OpenReading:
+def _lacking(sheet: RatingSheet, columns: dict[str, int], scores: list[int]) -> OpenReading:
     role = "rater" if "item" in columns else "item"
     free = [at for at in range(len(sheet.header)) if at not in (*columns.values(), *scores[-1:])]
     readings = {f"{_name(sheet, at)} is the {role}": {role: _name(sheet, at)} for at in free[:_OFFERED]}
@@ -141,7 +141,7 @@ def _lacking(sheet: Sheet, columns: dict[str, int], scores: list[int]) -> OpenRe
     return OpenReading(f"No header names the {role} that a row is about.", readings)
 
 
-def _side_by_side(sheet: Sheet, columns: dict[str, int], scores: list[int]) -> tuple[Rows, list[int]]:
+def _side_by_side(sheet: RatingSheet, columns: dict[str, int], scores: list[int]) -> tuple[Rows, list[int]]:
     """What the rows are, where no column names a rater. Settles the item's column too."""
     header, first = sheet.header, sheet.column(0)
     rest = {cell for at in scores[1:] for cell in sheet.column(at)}
@@ -182,7 +182,7 @@ def _side_by_side(sheet: Sheet, columns: dict[str, int], scores: list[int]) -> t
     return "items", scores
 
 
-def _check_alike(sheet: Sheet, scores: list[int], others: str) -> None:
+def _check_alike(sheet: RatingSheet, scores: list[int], others: str) -> None:
     """One column that is no rater's or item's, such as a consensus or an age, changes every figure."""
     cells = {at: ["" if is_blank(cell) else label(cell) for cell in sheet.column(at)] for at in scores}
     users = Counter(each for column in cells.values() for each in set(column))
@@ -208,7 +208,7 @@ def _settled(name: str) -> str:
     return f"{name} may be what the raters settled on"
 
 
-def _refuse(sheet: Sheet, scores: list[int], others: str, odd: dict[int, str]) -> None:
+def _refuse(sheet: RatingSheet, scores: list[int], others: str, odd: dict[int, str]) -> None:
     if odd:
         alike, everything = ([_name(sheet, at) for at in scores if at not in out] for out in (odd, ()))
         readings = {f"Without {_listed([sheet.header[at] for at in odd])}": {"score": alike}} if len(alike) > 1 else {}
@@ -225,15 +225,15 @@ def _follows(cells: dict[int, list[str]], at: int) -> bool:
     return len(sided) >= _TELLING_ROWS and all(sided) and all(top[0][0] == own for top, own in votes if len(top) == 1)
 
 
-def column_names(sheet: Sheet) -> list[str]:
+def column_names(sheet: RatingSheet) -> list[str]:
     return [_name(sheet, at) for at in range(len(sheet.header))]
 
 
-def _name(sheet: Sheet, at: int) -> str:
+def _name(sheet: RatingSheet, at: int) -> str:
     return sheet.header[at] or f"column {at + 1}"
 
 
-def _place(sheet: Sheet, wanted: str) -> int:
+def _place(sheet: RatingSheet, wanted: str) -> int:
     names = column_names(sheet)
     for spelt in (str, str.casefold):
         if (name := spelt(clean(wanted))) in (spellings := [*map(spelt, names)]):

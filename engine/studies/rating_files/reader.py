@@ -12,10 +12,8 @@ import numpy as np
 
 from engine.errors import SortieError
 from engine.metrics.analysis import Analysis, Scale, analyse
-from engine.studies.rating_files.choices import Choices, OpenReading
+from engine.studies.rating_files.choices import KappaOptions, OpenReading
 from engine.studies.rating_files.layout import Layout, find_layout
-from engine.studies.rating_files.lines import Sheet, read_sheet
-from engine.studies.rating_files.platforms import recognised
 from engine.studies.rating_files.scales import (
     MAX_CATEGORIES,
     folded,
@@ -26,6 +24,7 @@ from engine.studies.rating_files.scales import (
     stated_scale,
     stray_scores,
 )
+from engine.studies.rating_files.sheet import RatingSheet, read_sheet, recognised
 from engine.tables.grids.limits import MAX_BYTES
 
 FORMAT = 1
@@ -77,7 +76,7 @@ class FileResults:
         }
 
 
-def analyse_file(path: Path, choices: Choices | None = None) -> FileResults:
+def analyse_file(path: Path, choices: KappaOptions | None = None) -> FileResults:
     """Where the reading is open, the error has the command for each."""
     try:
         with path.open("rb") as file:
@@ -85,16 +84,16 @@ def analyse_file(path: Path, choices: Choices | None = None) -> FileResults:
     except (OSError, ValueError) as error:
         raise SortieError("ratings", f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from error
     try:
-        return analyse_sheet(open_sheet(data, path.name), choices or Choices())
+        return analyse_sheet(open_sheet(data, path.name), choices or KappaOptions())
     except OpenReading as error:
-        raise error.with_commands(str(path), choices or Choices()) from error
+        raise error.with_commands(str(path), choices or KappaOptions()) from error
 
 
-def open_sheet(data: bytes, name: str) -> Sheet:
+def open_sheet(data: bytes, name: str) -> RatingSheet:
     return recognised(read_sheet(data, name))
 
 
-def analyse_sheet(sheet: Sheet, choices: Choices) -> FileResults:
+def analyse_sheet(sheet: RatingSheet, choices: KappaOptions) -> FileResults:
     layout, faults, notes = find_layout(sheet, choices), Faults(), list(sheet.notes)
     notes.append(how := layout.note(sheet))
     scores = _respelt(list(_scores(sheet, layout, choices, faults)))
@@ -120,7 +119,7 @@ def analyse_sheet(sheet: Sheet, choices: Choices) -> FileResults:
     return FileResults(criteria, by_criterion, raters, list(filter(None, notes)))
 
 
-def _scores(sheet: Sheet, layout: Layout, choices: Choices, faults: Faults) -> Iterator[Score]:
+def _scores(sheet: RatingSheet, layout: Layout, choices: KappaOptions, faults: Faults) -> Iterator[Score]:
     """Blank ones too."""
     cells = {cell for at in layout.scores for cell in sheet.column(at)}
     codes = set(map(label, [*choices.missing, *sheet.known.missing]))
@@ -199,7 +198,7 @@ def _stated(scales: Sequence[str], criteria: Sequence[str]) -> dict[str, Scale]:
     return stated
 
 
-def _seen(name: str, scores: Sequence[Score], choices: Choices, notes: list[str]) -> Scale:
+def _seen(name: str, scores: Sequence[Score], choices: KappaOptions, notes: list[str]) -> Scale:
     """The scale is the scores that occur, unless some may be codes for no rating."""
     labels = [score.label for score in scores]
     scale = seen_scale(labels)

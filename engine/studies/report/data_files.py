@@ -8,9 +8,9 @@ from typing import Any
 from engine.spreadsheet import csv_bytes
 from engine.studies.design import LOSS, TIE
 from engine.studies.ratings import Output, Rating
-from engine.studies.report.privacy import anonymiser
+from engine.studies.report.sections import anonymiser
 from engine.studies.results import Results
-from engine.studies.results.sentences import checker_verdicts
+from engine.studies.results.tally import checker_verdicts
 
 FORMAT = 1
 

@@ -6,11 +6,11 @@ from statistics import median
 from engine.counting import counted
 from engine.metrics.resampling import EXACT_UP_TO, PERMUTATIONS, RESAMPLES
 from engine.studies.design import ERROR_FREE, Criterion, Design, unit_of
-from engine.studies.report import pairs, spans
+from engine.studies.report import sections, spans
 from engine.studies.report.figures import PAIRED_MEANS, overlap_remark, percent, two_places, with_interval
-from engine.studies.report.privacy import anonymiser
+from engine.studies.report.sections import anonymiser
 from engine.studies.results import Results
-from engine.studies.results.raters import Standing
+from engine.studies.results.tally import Standing
 
 STILL_OPEN = "The study was still open when this was written, so these figures may change."
 
@@ -132,7 +132,7 @@ def _statistics(results: Results) -> Iterator[str]:
         "with the raters held fixed."
     )
     if results.preferences:
-        yield pairs.METHOD
+        yield sections.PAIRS_METHOD
     if len(results.study.systems) > 1:
         tested = "wins less losses" if results.preferences else "mean scores"
         yield (
@@ -159,7 +159,7 @@ def _statistics(results: Results) -> Iterator[str]:
                 f"and Gwet's AC1 {two_places(found.gwet_ac1.value)}."
             )
             yield found.reason
-    yield pairs.side_remark(results)
+    yield sections.side_remark(results)
     yield from spans.methods(results)
 
 

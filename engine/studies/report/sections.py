@@ -1,13 +1,48 @@
-"""The tables of results about criteria, coverage, raters and single sentences."""
+"""The tables of results about criteria, pairs, coverage, raters and sentences, with raters' names taken out."""
 
+import re
 from collections.abc import Callable, Sequence
 
+from engine.metrics.analysis import Analysis
+from engine.metrics.preferences import Preferences, Record
+from engine.metrics.resampling import LEVEL
+from engine.studies.design import LOSS, WIN
 from engine.studies.ratings import Output
-from engine.studies.report.figures import Row, Section, comparisons_section, percent, scores_section, two_places
-from engine.studies.report.pairs import preference_sections
-from engine.studies.report.privacy import anonymiser
+from engine.studies.report.figures import (
+    SHARE,
+    Row,
+    Section,
+    agreement_cells,
+    comparisons_section,
+    finding,
+    p_text,
+    percent,
+    remarks,
+    said_once,
+    scores_section,
+    two_places,
+    with_interval,
+)
 from engine.studies.results import Results
-from engine.studies.results.sentences import StatusVerdicts, Votes
+from engine.studies.results.tally import Standing, StatusVerdicts, Votes
+
+PAIRS_METHOD = (
+    "A tie counts as half a win, in win rates and in Bradley-Terry strengths, which are maximum-likelihood log-odds "
+    "with a mean of zero. Agreement is on whether the system listed earlier won, tied or lost."
+)
+_SHARED = "[name]"
+# These identify nobody, and replacing them would garble "failed 2 checks in a row".
+_TRIVIAL = re.compile(r"[A-Za-z]?|\d{1,3}")
+# Names that are also everyday words, which are taken for the name only with a capital.
+_EVERYDAY = """
+    amber angel april art ash august autumn baker basil bell bill brook brown bud buck carol chance chase chip
+    clay cliff cook crystal daisy dale dawn day dean do don dot drew duke earl faith fern field ford frank gay gene glen
+    grace grant gray green grey guy hall hazel he heather hill holly hope hunter iris ivy jack jade jean joy june
+    king lane lily long love ma major man march mark mason max may miles min miss no norm olive page park pat
+    pearl penny pierce poppy price rain ray reed rich river rob robin rock rod rose ruby rusty sandy sky so song
+    sterling stone sue summer sun sunny ten to victor violet wade ward west white will win winter wood you young
+    annotator first judge me one other pilot rater second test tester third three two worker
+"""
 
 
 def criterion_sections(results: Results, name: str) -> list[Section]:
@@ -161,3 +196,96 @@ def _sentence_rows(sentences: Sequence[Votes], with_criterion: bool) -> list[Row
         }
         for votes in sentences
     ]
+
+
+def preference_sections(found: Preferences, analysis: Analysis) -> list[Section]:
+    return [_strengths(found), _matches(found), _agreement(analysis)]
+
+
+def side_remark(results: Results) -> str:
+    """Whether raters lean to one side of the screen."""
+    study = results.study
+    if not results.preferences:
+        return ""
+    pressed = [score for rating in study.ratings if rating.rater not in study.excluded for score in rating.pressed]
+    if not (decided := pressed.count(WIN) + pressed.count(LOSS)):
+        return "Every choice was a tie."
+    share = percent(pressed.count(WIN) / decided)
+    return f"Of the {len(pressed):,} choices, {decided:,} were not ties, and the text on the left won {share} of those."
+
+
+def _strengths(found: Preferences) -> Section:
+    rows: list[Row] = [
+        {"System": system, **_cells(record), "Bradley-Terry strength [95% CI]": with_interval(found.strengths[system])}
+        for system, record in found.records.items()
+    ]
+    note = (
+        "Against all the other systems, with a tie as half a win. Strengths are log-odds: a system that is stronger "
+        "by 1 is expected to win 73% of its comparisons with the other."
+    )
+    reasons = {system: [each.win_rate.reason, found.strengths[system].reason] for system, each in found.records.items()}
+    return Section("Win rates and strengths", rows, [note, *said_once(reasons)])
+
+
+def _matches(found: Preferences) -> Section:
+    rows: list[Row] = [
+        {
+            "First": match.first,
+            "Second": match.second,
+            "Tables": match.record.tables,
+            **_cells(match.record),
+            "p": p_text(match.p),
+            "p (Holm)": p_text(match.p_holm),
+            "Finding": finding(match.better, match.record.tables, "preferred"),
+        }
+        for match in found.matches
+    ]
+    note = (
+        f"The first system's results, with permutation tests by table. A system is preferred where Holm's p is under "
+        f"{LEVEL}. No clear difference does not show that two systems are equal."
+    )
+    reasons = {f"{match.first} vs {match.second}": [match.record.win_rate.reason] for match in found.matches}
+    return Section("Head to head", rows, [note, *said_once(reasons)])
+
+
+def _agreement(analysis: Analysis) -> Section:
+    groups = [*analysis.systems.items(), *[("All pairs", analysis.overall)] * (len(analysis.systems) > 1)]
+    rows: list[Row] = [
+        {"Systems": name, "Ratings": summary.agreement.ratings, **agreement_cells(summary)} for name, summary in groups
+    ]
+    return Section("Agreement", rows, remarks(groups, "pairs"))
+
+
+def _cells(record: Record) -> Row:
+    win_rate = with_interval(record.win_rate, SHARE)
+    return {"Win rate [95% CI]": win_rate, "Wins": record.wins, "Ties": record.ties, "Losses": record.losses}
+
+
+def anonymiser(results: Results) -> Callable[[str], str]:
+    """Puts a rater's alias for their name in any case, and for a capitalised word of it as the name spells it.
+
+    "Will Ng" and "Will" go in "Will was late" and stay in "it will do".
+    """
+    replacements = _replacements(results.raters)
+    # Only Latin letters and digits join on to a name: other scripts may put no space round one.
+    pattern = rf"(?<![A-Za-z0-9])(?:{'|'.join(f'({each})' for each in replacements)})(?![A-Za-z0-9])"
+    aliases = list(replacements.values())
+
+    def anonymised(text: str) -> str:
+        return re.sub(pattern, lambda found: aliases[(found.lastindex or 1) - 1], text) if aliases else text
+
+    return anonymised
+
+
+def _replacements(standings: Sequence[Standing]) -> dict[str, str]:
+    """The alias for each pattern, with whole names first and the longest of those first."""
+    names, words = {}, dict[str, str]()
+    for standing in sorted(standings, key=lambda each: -len(each.rater.name)):
+        if (name := standing.rater.name).lower() in _EVERYDAY.split():
+            names[f"{name.capitalize()}|{name.upper()}"] = standing.alias
+        elif not _TRIVIAL.fullmatch(name):
+            names[f"(?i:{re.escape(name)})"] = standing.alias
+        for word in set(re.findall(r"\b[^\W\d_]{2,}\b", name)):
+            if not word.islower():
+                words[word] = _SHARED if word in words else standing.alias
+    return names | words

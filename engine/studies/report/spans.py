@@ -8,7 +8,7 @@ from engine.studies.report.figures import SHARE, Row, Section, agreement_cells, 
 from engine.studies.report.sections import verdict_rows
 from engine.studies.results import Results
 from engine.studies.results.errors import Errors
-from engine.studies.results.sentences import checker_verdicts
+from engine.studies.results.tally import checker_verdicts
 
 _MATCHINGS: dict[Matching, str] = {
     "overlap": "A word in common",

@@ -1,7 +1,8 @@
 """A study's results, at any moment of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,10 +10,19 @@ from engine.metrics.agreement import Floats
 from engine.metrics.analysis import Analysis, Scale, analyse
 from engine.metrics.preferences import Preferences, preferences
 from engine.studies.ratings import StudyRatings
-from engine.studies.results.errors import Errors, errors
-from engine.studies.results.raters import Standing, standings
-from engine.studies.results.sentences import StatusVerdicts, Votes, rated_wrong, splits, status_verdicts
-from engine.studies.results.tally import Tally, tally
+from engine.studies.results.errors import Errors, MarkedText, errors
+from engine.studies.results.tally import (
+    Standing,
+    StatusVerdicts,
+    Tally,
+    Votes,
+    rated_wrong,
+    splits,
+    standings,
+    status_verdicts,
+    tally,
+)
+from engine.studies.sample import sentences_of
 
 
 @dataclass(frozen=True)
@@ -117,3 +127,31 @@ def _coverage(study: StudyRatings, tallied: Tally, system: str) -> Coverage:
     sizes = tallied.sizes[np.array([output.group == system for output in study.outputs], dtype=bool)]
     missing = np.maximum(study.design.raters - sizes, 0)
     return Coverage(system, len(sizes), *(int(each.sum()) for each in (sizes > 0, missing == 0, sizes, missing)))
+
+
+class WrongSentence(NamedTuple):
+    # The `Output.id`.
+    output: int
+    # As it was written.
+    sentence: str
+    # What the raters marked, in words.
+    marks: Sequence[str] = ()
+
+
+def wrong_sentences(results: Results) -> list[WrongSentence]:
+    """A summary's score does not say which of its sentences is wrong, but its marks do."""
+    if results.errors:
+        return [sentence for text in results.errors.marked for sentence in _marked_wrong(text)]
+    if results.study.design.length > 1:
+        return []
+    return [WrongSentence(votes.output.id, votes.output.sentence) for votes in results.wrong]
+
+
+def _marked_wrong(text: MarkedText) -> Iterator[WrongSentence]:
+    written, shown = (sentences_of(each, text.design.length) for each in (text.output.sentence, text.output.seen))
+    start = 0
+    for sentence, seen in zip(written, shown, strict=True):
+        end = start + len(seen)
+        if 2 * sum(any(mark.start < end and start < mark.end for mark in own) for own in text.marks) > len(text.marks):
+            yield WrongSentence(text.output.id, sentence, text.described(start, end))
+        start = end + 1

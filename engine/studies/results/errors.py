@@ -13,8 +13,7 @@ from engine.metrics.agreement import Floats, MarkedSpan, Matching, f1_terms
 from engine.metrics.analysis import Scale, ScoreSummary, analyse
 from engine.metrics.resampling import Estimate, rate
 from engine.studies.design import Design
-from engine.studies.marks import Mark, covered, word_spans
-from engine.studies.ratings import Output, StudyRatings
+from engine.studies.ratings import ErrorMark, Output, StudyRatings, covered, word_spans
 
 _NO_MARKS = "No text with two or more ratings has a mark."
 
@@ -24,7 +23,7 @@ class MarkedText:
     output: Output
     design: Design
     # Each of its raters' marks, without excluded raters.
-    marks: Sequence[Sequence[Mark]]
+    marks: Sequence[Sequence[ErrorMark]]
 
     @cached_property
     def words(self) -> list[tuple[int, int]]:
@@ -117,7 +116,7 @@ class Errors:
 
 
 def errors(study: StudyRatings) -> Errors:
-    given: dict[int, list[Sequence[Mark]]] = {}
+    given: dict[int, list[Sequence[ErrorMark]]] = {}
     for rating in study.ratings:
         if rating.rater not in study.excluded:
             given.setdefault(rating.output, []).append(rating.marks)

@@ -1,14 +1,25 @@
-"""A study's ratings as arrays."""
+"""A study's ratings as arrays, and what they say of each rater and of each sentence."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import median
+from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.metrics.agreement import Floats
-from engine.studies.ratings import StudyRatings
+from engine.descriptions.description import PROMISES
+from engine.factcheck.proof import Verdict
+from engine.metrics.agreement import Floats, Statistic, kappa_figure, kappa_terms
+from engine.studies.design import Criterion
+from engine.studies.ratings import Output, Rater, Rating, StudyRatings
 
 Indices = NDArray[np.intp]
+# Fewer ratings than this say nothing of a rater's habits.
+_ENOUGH = 10
+_HASTY_SHARE = 1 / 3
+_AGREEMENT_GAP = 0.2
+MOST_SPLITS = 20
 
 
 @dataclass(frozen=True)
@@ -41,3 +52,169 @@ def tally(study: StudyRatings) -> Tally:
         counts.append(np.zeros((len(outputs), len(criterion.scores))))
         np.add.at(counts[-1], (output[included], categories[-1][included]), 1)
     return Tally(output, rater, included, categories, counts)
+
+
+@dataclass(frozen=True)
+class AgainstRest:
+    """The first two are None where no one else rated the same sentences."""
+
+    # The share of other raters who gave the same score, averaged over the sentences.
+    agreement: float | None
+    # Their score less the others' mean: above zero for a generous rater.
+    leniency: float | None
+    kappa_without: Statistic
+
+
+@dataclass(frozen=True)
+class Standing:
+    rater: Rater
+    # What they are called in exports.
+    alias: str
+    rated: int
+    median_seconds: float | None
+    criteria: Mapping[str, AgainstRest]
+    # Reasons to look at their work. Nobody is excluded automatically.
+    doubts: list[str]
+    # The reason for their exclusion, or None.
+    excluded: str | None
+
+
+def standings(study: StudyRatings, tally: Tally) -> list[Standing]:
+    own: dict[str, list[Rating]] = {rater.name: [] for rater in study.raters}
+    for rating in study.ratings:
+        own[rating.rater].append(rating)
+    against = {criterion.name: _against_rest(study, tally, at) for at, criterion in enumerate(study.design.criteria)}
+    criteria = [{name: each[at] for name, each in against.items()} for at in range(len(own))]
+    seconds = [_median([rating.seconds for rating in ratings]) for ratings in own.values()]
+    usual_seconds = _median(seconds)
+    usual_agreement = {name: _median([one.agreement for one in each]) for name, each in against.items()}
+
+    def doubts(at: int, rater: Rater) -> list[str]:
+        failed = rater.checks_answered - rater.checks_passed
+        found = [f"failed {failed} of {rater.checks_answered} attention checks"] if failed else []
+        if len(own[rater.name]) < _ENOUGH:
+            return found
+        if len({rating.pressed for rating in own[rater.name]}) == 1:
+            found.append("always gives the same scores")
+        if (time := seconds[at]) is not None and usual_seconds and time < _HASTY_SHARE * usual_seconds:
+            found.append("much faster than the others")
+        for name, usual in usual_agreement.items():
+            if (share := criteria[at][name].agreement) is not None and usual and share < usual - _AGREEMENT_GAP:
+                found.append(f"often disagrees on {name}")
+        return found
+
+    return [
+        Standing(
+            rater,
+            f"R{at + 1:0{len(str(len(own)))}}",
+            len(own[rater.name]),
+            seconds[at],
+            criteria[at],
+            doubts(at, rater),
+            study.excluded.get(rater.name),
+        )
+        for at, rater in enumerate(study.raters)
+    ]
+
+
+def _against_rest(study: StudyRatings, tally: Tally, criterion: int) -> list[AgainstRest]:
+    values = np.array(study.design.criteria[criterion].scores, dtype=float)
+    counts, given = tally.counts[criterion], tally.categories[criterion]
+    each = np.arange(len(given))
+    others = counts[tally.output]
+    others[each, given] -= tally.included
+    shared, size = others.sum(axis=1) > 0, np.maximum(others.sum(axis=1), 1)
+
+    def by_rater(terms: Floats) -> Floats:
+        return np.column_stack([np.bincount(tally.rater, column, len(study.raters)) for column in terms.T])
+
+    compared = by_rater(
+        np.column_stack([others[each, given] / size, (values[given] - others @ values / size) * shared])
+    )
+    with np.errstate(invalid="ignore"):
+        means = compared / by_rater(shared[:, None].astype(float))
+    terms = kappa_terms(counts)
+    # Rounded, so that a category which only this rater used is left with exactly nothing.
+    without = (terms.sum(axis=0) + by_rater(kappa_terms(others) - terms[tally.output])).round(9)
+    rows = [[figure if np.isfinite(figure) else None for figure in row] for row in means.tolist()]
+    return [AgainstRest(row[0], row[1], kappa_figure(totals)) for row, totals in zip(rows, without, strict=True)]
+
+
+def _median(values: list[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return median(known) if known else None
+
+
+@dataclass(frozen=True)
+class Votes:
+    """How many raters gave one sentence each score of one criterion."""
+
+    output: Output
+    criterion: Criterion
+    counts: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class StatusVerdicts:
+    """The rated sentences of one status or one verdict of our checker, by what most of their raters said."""
+
+    status: str
+    accepted: int
+    tied: int
+    wrong: int
+
+    @property
+    def sentences(self) -> int:
+        return self.accepted + self.tied + self.wrong
+
+
+def splits(study: StudyRatings, tally: Tally) -> list[Votes]:
+    """The sentences whose scores lie furthest apart, as a share of their scale."""
+    found = []
+    for criterion, counts in zip(study.design.criteria, tally.counts, strict=True):
+        places, sizes = np.linspace(0, 1, counts.shape[1]), np.maximum(tally.sizes, 1)
+        variances = (counts @ places**2 / sizes - (counts @ places / sizes) ** 2).round(9)
+        for at in np.argsort(-variances, kind="stable")[:MOST_SPLITS].tolist():
+            if variances[at] > 0:
+                found.append((variances[at], sizes[at], _votes(study.outputs[at], criterion, counts[at])))
+    return [votes for *_, votes in sorted(found, key=lambda entry: entry[:2], reverse=True)[:MOST_SPLITS]]
+
+
+def rated_wrong(study: StudyRatings, tally: Tally) -> list[Votes]:
+    """The sentences that more than half of their raters called wrong. Those that we had verified come first."""
+    if not (criterion := study.design.correctness):
+        return []
+    counts, margins = _margins(study, tally, criterion)
+    found = [_votes(study.outputs[at], criterion, counts[at]) for at in np.flatnonzero(margins > 0).tolist()]
+    return sorted(found, key=lambda votes: votes.output.status != "verified")
+
+
+def status_verdicts(study: StudyRatings, tally: Tally) -> list[StatusVerdicts]:
+    return _by_majority(study, tally, [output.status for output in study.outputs], PROMISES)
+
+
+def checker_verdicts(study: StudyRatings, tally: Tally) -> list[StatusVerdicts]:
+    found = _by_majority(study, tally, [output.verdict or "" for output in study.outputs], get_args(Verdict))
+    return [each for each in found if each.status]
+
+
+def _by_majority(study: StudyRatings, tally: Tally, ours: Sequence[str], order: Iterable[str]) -> list[StatusVerdicts]:
+    if not (criterion := study.design.correctness):
+        return []
+    _, margins = _margins(study, tally, criterion)
+    statuses = np.array(ours, dtype=str)
+    found = []
+    for status in dict.fromkeys([*order, *ours]):
+        if len(signs := np.sign(margins[(statuses == status) & (tally.sizes > 0)])):
+            found.append(StatusVerdicts(status, *(int((signs == sign).sum()) for sign in (-1, 0, 1))))
+    return found
+
+
+def _margins(study: StudyRatings, tally: Tally, criterion: Criterion) -> tuple[Floats, Floats]:
+    """The criterion's counts, and for each output the votes for "wrong" less the others."""
+    counts = tally.counts[study.design.criteria.index(criterion)]
+    return counts, counts @ np.where(np.isin(criterion.scores, criterion.wrong), 1.0, -1.0)
+
+
+def _votes(output: Output, criterion: Criterion, counts: Floats) -> Votes:
+    return Votes(output, criterion, tuple(map(int, counts.tolist())))

@@ -12,7 +12,7 @@ from engine.language.kinds import Cells
 from engine.language.operators import OPERATORS
 from engine.tables.values import Value
 from ui.examples import examples
-from ui.workflows.plots import plot
+from ui.workflows.sentences.plots import plot
 
 POWER = parse_table(
     "year,source,gen\n2020,Coal,50\n2020,Wind,10\n2020,Sun,2\n2021,Coal,40\n2021,Wind,25\n2021,Sun,3\n"

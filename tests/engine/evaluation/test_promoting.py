@@ -14,8 +14,8 @@ from engine.studies.plan import SystemSource
 from engine.systems.loading import edition
 from tests.made_models import BEST, copy_model, finished_run, gold_snapshot, league, spoil
 from train import Run, load_recipe
-from ui.workflows.model_removal import remove_model
 from ui.workflows.study_sources import load_system
+from ui.workflows.training.runs import remove_model
 
 
 def test_promoting_changes_the_default_and_rolling_back_retraces_it(home):

@@ -13,14 +13,13 @@ import pytest
 from benchmarks.studies.scripted_ratings import scripted_study
 from engine.spreadsheet import unguarded
 from engine.studies.design import Criterion, Crowd
-from engine.studies.marks import Mark
-from engine.studies.presets import PRESETS
+from engine.studies.plan import PRESETS
 from engine.studies.rating_files.export import export_files as file_export
 from engine.studies.rating_files.reader import analyse_file
-from engine.studies.ratings import Exclusion, Output, Rater, Rating, StudyRatings
+from engine.studies.ratings import ErrorMark, Exclusion, Output, Rater, Rating, StudyRatings
 from engine.studies.report.export import export_files, zipped
-from engine.studies.report.latex_text import escaped
-from engine.studies.report.privacy import anonymiser
+from engine.studies.report.latex import escaped
+from engine.studies.report.sections import anonymiser
 from engine.studies.results import results
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
@@ -124,7 +123,7 @@ def one_rating_each(protocol):
     design, systems = PRESETS[protocol], [AWKWARD, "y"]
     texts = [Output(at, "t", system, "One two.") for at, system in enumerate(systems)]
     outputs = [texts[0]._replace(rival=texts[1])] if protocol == "pairs" else texts
-    marks = (Mark(0, 3, 0),) * (protocol == "spans")
+    marks = (ErrorMark(0, 3, 0),) * (protocol == "spans")
     ratings = [Rating(each.id, name, (0,) * len(design.criteria), marks=marks) for each in outputs for name in NAMES]
     return StudyRatings(AWKWARD, design, systems, outputs, [Rater(name, 2) for name in NAMES], ratings)
 

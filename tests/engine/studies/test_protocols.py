@@ -19,17 +19,13 @@ from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 import engine
 from engine.factcheck.proof import prove
 from engine.studies.design import Category, Design
-from engine.studies.importing import Written
-from engine.studies.marks import Mark, word_spans
-from engine.studies.normalising import normalised
-from engine.studies.plan import plan_text, read_plan
-from engine.studies.pool import pool_of_files
-from engine.studies.presets import PRESETS, preset
-from engine.studies.ratings import Output, Rater, Rating, StudyRatings
+from engine.studies.plan import PRESETS, plan_text, preset, read_plan
+from engine.studies.pool import Written, pool_of_files
+from engine.studies.ratings import ErrorMark, Output, Rater, Rating, StudyRatings, word_spans
 from engine.studies.report.export import export_files
 from engine.studies.report.sections import comments_section
-from engine.studies.results import results
-from engine.studies.results.wrong import wrong_sentences
+from engine.studies.results import results, wrong_sentences
+from engine.studies.sample import normalised
 from engine.studies.sampling import Model, draw_sample
 
 WORDS = "a b c d e f g h".split()
@@ -65,7 +61,7 @@ def scripted():
         spans = [
             (at + random.choice([0, 0, 1]), at + random.choice([1, 1, 2])) for at in errors if random.random() < 0.8
         ]
-        return [Mark(2 * first, 2 * last + 1, random.choice([0, 0, 1, 4])) for first, last in spans]
+        return [ErrorMark(2 * first, 2 * last + 1, random.choice([0, 0, 1, 4])) for first, last in spans]
 
     verdicts = ["supported", "refuted", "unknown"]
     outputs = [
@@ -112,7 +108,7 @@ def test_agreement_on_spans_equals_spacy_and_scipy(scripted):
 
 
 def test_a_mark_over_everything_matches_only_one_other():
-    marks = [[Mark(0, 15, 0)], [Mark(0, 1, 0), Mark(4, 5, 0), Mark(8, 9, 0)]]
+    marks = [[ErrorMark(0, 15, 0)], [ErrorMark(0, 1, 0), ErrorMark(4, 5, 0), ErrorMark(8, 9, 0)]]
     for given in permutations(marks):
         found = results(marked_study([Output(1, "t", "x", " ".join(WORDS))], [given]))
         assert found.errors.span_f1["overlap"].value == 0.5
@@ -152,9 +148,9 @@ def test_the_export_of_marks_adds_up_to_its_errors(scripted):
 def test_only_the_sentences_of_a_summary_that_most_raters_marked_are_wrong():
     written, shown = "Ash has 1,200 Trees\nElm Won\nOak <b>lost", "ash has 1200 trees.\nelm won.\noak <b>lost."
     marks = [
-        [Mark(0, 3, 1), Mark(8, 12, 0, "1300"), Mark(33, 40, 2, "=won")],
-        [Mark(0, 3, 1), Mark(8, 12, 0), Mark(20, 23, 1)],
-        [Mark(33, 40, 3)],
+        [ErrorMark(0, 3, 1), ErrorMark(8, 12, 0, "1300"), ErrorMark(33, 40, 2, "=won")],
+        [ErrorMark(0, 3, 1), ErrorMark(8, 12, 0), ErrorMark(20, 23, 1)],
+        [ErrorMark(33, 40, 3)],
     ]
     found = results(marked_study([Output(7, "t", "x", written, shown=shown)], [marks], length=3))
     assert wrong_sentences(found) == [

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from engine import SortieError
 from engine.spreadsheet import csv_bytes
-from engine.studies.rating_files.choices import Choices
+from engine.studies.rating_files.choices import KappaOptions
 from engine.studies.rating_files.export import export_files
 from engine.studies.rating_files.reader import analyse_file
 from ui.cli.main import cli
@@ -36,7 +36,7 @@ def wide(header, row):
 def read(tmp_path):
     def reading(content, *scales, **choices):
         (tmp_path / "r.csv").write_bytes(content.encode() if isinstance(content, str) else content)
-        return analyse_file(tmp_path / "r.csv", Choices(scale=list(scales), **choices))
+        return analyse_file(tmp_path / "r.csv", KappaOptions(scale=list(scales), **choices))
 
     return reading
 

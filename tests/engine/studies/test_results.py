@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from benchmarks.studies.scripted_ratings import scripted_study
-from engine.studies.presets import PRESETS
+from engine.studies.plan import PRESETS
 from engine.studies.ratings import Exclusion, Output, Rater, Rating, StudyRatings
 from engine.studies.report.export import export_files
 from engine.studies.report.figures import comparisons_section, scores_section

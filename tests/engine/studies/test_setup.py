@@ -8,17 +8,13 @@ import pytest
 
 from engine import SortieError
 from engine.factcheck.proof import prove
-from engine.studies.dealing import Card, shuffled
-from engine.studies.design import Criterion, Crowd, Design
-from engine.studies.importing import Written, read_outputs
-from engine.studies.normalising import normalised
-from engine.studies.plan import plan_text, read_plan
-from engine.studies.pool import cover, pool_of_files
-from engine.studies.presets import PRESETS
+from engine.studies.design import Criterion, Crowd, Design, giveaways, workload
+from engine.studies.plan import PRESETS, plan_text, read_plan
+from engine.studies.pool import Written, cover, pool_of_files, read_outputs
+from engine.studies.sample import Shown, normalised, surface_notes
 from engine.studies.sampling import Model, draw_sample
-from engine.studies.surface import Shown, surface_notes
-from engine.studies.workload import giveaways, workload
 from engine.tables.assembly.sheets import table_from_rows
+from store.studies.seating import Dealable, shuffled
 
 SMALL = replace(PRESETS["sortie"], tables=4, practice=0)
 
@@ -241,7 +237,7 @@ def test_the_workload_and_a_system_named_in_the_instructions():
 
 
 def test_shuffling_is_fair_and_keeps_a_table_from_following_itself():
-    cards = [Card(at, str(at // 5), str(at % 5)) for at in range(100)]
+    cards = [Dealable(at, str(at // 5), str(at % 5)) for at in range(100)]
     orders = [shuffled(cards, Random(seed)) for seed in range(200)]
     assert all(sorted(order) == cards for order in orders)
     assert not any(a.table == b.table for order in orders for a, b in zip(order[:90], order[1:], strict=False))

@@ -14,7 +14,7 @@ from engine.profile.profile import profile
 from engine.tables.assembly.sheets import reread
 from engine.tables.choices import Choices
 from engine.tables.derived.quoting import quotable, with_wholes
-from ui.widgets.stepper import table_window
+from ui.widgets.reasoning import table_window
 
 
 def read(text, **choices):

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from engine.studies.presets import PRESETS
-from engine.studies.sample import Item, Sample
+from engine.studies.plan import PRESETS
+from engine.studies.sample import Sample, StudyItem
 from engine.tables.assembly.sheets import table_from_rows
 from store.database import Database
 from store.studies.lifecycle import create_study
@@ -27,11 +27,11 @@ def draft():
         ]
         names = [f"system{at}" for at in range(systems)]
         items = [
-            Item("output", f"table{at}", table, f"Table{at} by {system}", "unchecked", system)
+            StudyItem("output", f"table{at}", table, f"Table{at} by {system}", "unchecked", system)
             for at, table in enumerate(tables)
             for system in names
         ]
-        items += [Item("check", "table0", tables[0], f"Check {at}", "refuted") for at in range(design.checks)]
+        items += [StudyItem("check", "table0", tables[0], f"Check {at}", "refuted") for at in range(design.checks)]
         return create_study(database, name, Sample(design, names, items, "a test", design.tables))
 
     return create

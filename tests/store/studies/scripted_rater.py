@@ -9,10 +9,9 @@ from random import Random
 from sqlalchemy import update
 
 from store.database import Database, now
+from store.people.secrets import new_secret
 from store.schema.studies import raters
-from store.secrets import new_secret
-from store.studies.screens import window
-from store.studies.visits import Answer, Ticket, consent, save_answers, visit
+from store.studies.visits import RaterAnswer, Ticket, consent, save_answers, visit, window
 
 
 def final_scores(sentence):
@@ -28,8 +27,8 @@ def rate(database, ticket, random, chance_of_leaving):
         answers = []
         for screen in unrated[: random.randint(1, 3 * len(unrated))]:
             if random.random() < 0.1:  # a slip, which is then put right
-                answers.append(Answer(screen.token, new_secret(), [2, 2]))
-            answers.append(Answer(screen.token, new_secret(), final_scores(screen.sentence), "", 1.0))
+                answers.append(RaterAnswer(screen.token, new_secret(), [2, 2]))
+            answers.append(RaterAnswer(screen.token, new_secret(), final_scores(screen.sentence), "", 1.0))
         save_answers(database, ticket, answers)
         if random.random() < 0.3:
             save_answers(database, ticket, answers[: random.randint(1, len(answers))])

@@ -10,21 +10,17 @@ from statsmodels.stats.inter_rater import fleiss_kappa
 
 from engine import SortieError
 from engine.studies.design import LOSS, TIE, WIN, Crowd
-from engine.studies.importing import Written
-from engine.studies.marks import Mark
-from engine.studies.pool import pool_of_files
-from engine.studies.presets import PRESETS
+from engine.studies.plan import PRESETS
+from engine.studies.pool import Written, pool_of_files
+from engine.studies.ratings import ErrorMark
 from engine.studies.report.export import export_files
-from engine.studies.results import results
-from engine.studies.results.wrong import wrong_sentences
+from engine.studies.results import results, wrong_sentences
 from engine.studies.sampling import draw_sample
 from store.database import Database
 from store.studies.lifecycle import change_design, create_study, open_study
-from store.studies.queueing import queue_sentences
 from store.studies.raters import set_excluded
-from store.studies.results import all_sentences, study_ratings
-from store.studies.screens import preview, window
-from store.studies.visits import Answer, Ticket, consent, save_answers
+from store.studies.results import all_sentences, queue_sentences, study_ratings
+from store.studies.visits import RaterAnswer, Ticket, consent, preview, save_answers, window
 from store.transfer.exporting import export
 from store.transfer.importing import import_export
 from store.workbench.collections import named_collection
@@ -56,10 +52,10 @@ def test_a_choice_goes_to_the_system_whichever_side_it_was_on(database):
     ann, bo, lazy = (Ticket(link.secret) for link in open_study(database, study.id, ["ann", "bo", "lazy"]))
 
     def careful(screen):
-        return Answer(screen.token, "s", [WIN if screen.sentence > screen.rival else LOSS, TIE, TIE])
+        return RaterAnswer(screen.token, "s", [WIN if screen.sentence > screen.rival else LOSS, TIE, TIE])
 
     seen = rate(database, ann, careful) + rate(database, bo, careful)
-    rate(database, lazy, lambda screen: Answer(screen.token, "s", [TIE, TIE, TIE]))
+    rate(database, lazy, lambda screen: RaterAnswer(screen.token, "s", [TIE, TIE, TIE]))
     assert {screen.sentence < screen.rival for screen in seen if "rank 2." in (screen.sentence, screen.rival)} == {0, 1}
     assert window(database, ann, 0).screens[0][:6] == seen[0][:6]
     set_excluded(database, study.id, "lazy", True, "Only ties")
@@ -90,7 +86,7 @@ def test_a_check_that_is_a_pair_is_passed_by_preferring_its_true_text(database):
         rate(
             database,
             Ticket(link.secret),
-            lambda screen, by=scores: Answer(screen.token, "s", by[screen.sentence in true]),
+            lambda screen, by=scores: RaterAnswer(screen.token, "s", by[screen.sentence in true]),
         )
     assert [rater.checks_passed for rater in study_ratings(database, study.id).raters] == [3, 0, 0]
 
@@ -99,7 +95,7 @@ def test_a_crowd_is_dealt_every_pair_evenly(database):
     study = drafted(database, "pairs", {"x": "X", "y": "Y", "z": "Z"}, tables=4, raters=2, crowd=Crowd(6))
     (link,) = open_study(database, study.id)
     for visitor in "abcd":
-        seen = rate(database, Ticket(link.secret, visitor), lambda screen: Answer(screen.token, "s", [TIE] * 3))
+        seen = rate(database, Ticket(link.secret, visitor), lambda screen: RaterAnswer(screen.token, "s", [TIE] * 3))
         assert list(Counter(frozenset((each.sentence, each.rival)) for each in seen).values()) == [2, 2, 2]
     assert [each.complete for each in results(study_ratings(database, study.id)).coverage] == [4, 4, 4]
 
@@ -108,13 +104,13 @@ def test_a_crowd_is_dealt_every_pair_evenly(database):
     ("score", "marks"),
     [
         (0, []),
-        (1, [Mark(0, 3, 0)]),
-        (0, [Mark(1, 3, 0)]),
-        (0, [Mark(0, 3, 5)]),
-        (0, [Mark(0, 99, 0)]),
-        (0, [Mark(0, 7, 0), Mark(4, 7, 1)]),
-        (0, [Mark(0, 3, 0, "x" * 201)]),
-        (0, [Mark("0", 3, 0)]),
+        (1, [ErrorMark(0, 3, 0)]),
+        (0, [ErrorMark(1, 3, 0)]),
+        (0, [ErrorMark(0, 3, 5)]),
+        (0, [ErrorMark(0, 99, 0)]),
+        (0, [ErrorMark(0, 7, 0), ErrorMark(4, 7, 1)]),
+        (0, [ErrorMark(0, 3, 0, "x" * 201)]),
+        (0, [ErrorMark("0", 3, 0)]),
     ],
 )
 def test_marks_that_the_page_cannot_make_are_refused(score, marks, tmp_path):
@@ -122,7 +118,7 @@ def test_marks_that_the_page_cannot_make_are_refused(score, marks, tmp_path):
     study = drafted(database, "spans", {"x": "Ash had the most trees."}, tables=1)
     ticket = Ticket(open_study(database, study.id)[0].secret)
     with pytest.raises(SortieError, match="needs marks"):
-        rate(database, ticket, lambda screen: Answer(screen.token, "s", [score], marks=marks))
+        rate(database, ticket, lambda screen: RaterAnswer(screen.token, "s", [score], marks=marks))
     assert study_ratings(database, study.id).ratings == []
 
 
@@ -135,8 +131,10 @@ def test_marks_come_back_to_their_rater_and_go_with_the_sentence_to_the_workbenc
         return item.suggestion.sentence, item.suggestion.marks
 
     for ticket, count in ((ann, 1), (bo, 2)):
-        rate(database, ticket, lambda screen: Answer(screen.token, "s", [0], marks=[Mark(0, 3, 1, " Cedar ")]))
-        assert window(database, ticket).screens[0].marks == (Mark(0, 3, 1, "Cedar"),)
+        rate(
+            database, ticket, lambda screen: RaterAnswer(screen.token, "s", [0], marks=[ErrorMark(0, 3, 1, " Cedar ")])
+        )
+        assert window(database, ticket).screens[0].marks == (ErrorMark(0, 3, 1, "Cedar"),)
         queue_sentences(database, study, wrong_sentences(results(study_ratings(database, study.id))))
         expected = "Ash had the most Trees", [f"“ash”: Wrong name ({count} of {count}), should be “Cedar”"]
         assert queued(database) == expected

@@ -7,18 +7,15 @@ from sqlalchemy import delete, func, select, update
 
 from engine import SortieError
 from engine.studies.design import Crowd
-from engine.studies.importing import Written
-from engine.studies.pool import Pool, candidate_of
-from engine.studies.presets import PRESETS
+from engine.studies.plan import PRESETS
+from engine.studies.pool import Pool, Written, candidate_of
 from engine.studies.report.methods import methods
-from engine.studies.results import results
-from engine.studies.results.wrong import WrongSentence
+from engine.studies.results import WrongSentence, results
 from engine.studies.sampling import draw_sample
 from store.database import now
-from store.holds import holders
+from store.people.secrets import new_secret
 from store.schema import metadata
 from store.schema.studies import exclusions, raters, ratings
-from store.secrets import new_secret
 from store.studies.lifecycle import (
     all_studies,
     change_design,
@@ -28,12 +25,10 @@ from store.studies.lifecycle import (
     open_study,
     release_study,
 )
-from store.studies.links import add_rater, replace_link, revoke_link
-from store.studies.queueing import queue_sentences
-from store.studies.raters import progress, set_excluded
-from store.studies.results import study_ratings
-from store.studies.screens import preview, window
-from store.studies.visits import Answer, Ticket, consent, save_answers, visit
+from store.studies.raters import add_rater, progress, replace_link, revoke_link, set_excluded
+from store.studies.results import queue_sentences, study_ratings
+from store.studies.visits import RaterAnswer, Ticket, consent, preview, save_answers, visit, window
+from store.tables import holders
 from store.workbench.collections import named_collection
 from store.workbench.items import find_items
 from store.workbench.records import View
@@ -46,7 +41,9 @@ def join(database, secret, participant=""):
 
 def rate(database, ticket, most=None, scores=(2, 2)):
     screens = [screen for screen in window(database, ticket).screens if screen.scores is None][:most]
-    assert save_answers(database, ticket, [Answer(each.token, new_secret(), scores, "", 2) for each in screens]) == []
+    assert (
+        save_answers(database, ticket, [RaterAnswer(each.token, new_secret(), scores, "", 2) for each in screens]) == []
+    )
     return screens
 
 
@@ -111,7 +108,7 @@ def test_the_last_answer_counts_and_a_late_copy_of_an_earlier_one_changes_nothin
     study = draft(database)
     ann = join(database, open_study(database, study.id)[0].secret)
     token = window(database, ann).screens[0].token
-    first, second = Answer(token, "a", [0, 0], "", 3), Answer(token, "b", [2, 1], 'a, "b"\0\ud800', 1.5)
+    first, second = RaterAnswer(token, "a", [0, 0], "", 3), RaterAnswer(token, "b", [2, 1], 'a, "b"\0\ud800', 1.5)
     for sent in ([first], [first], [first, second], [first]):
         assert save_answers(database, ann, sent) == []
     [rating] = study_ratings(database, study.id).ratings
@@ -128,7 +125,7 @@ def test_the_last_answer_counts_and_a_late_copy_of_an_earlier_one_changes_nothin
 def test_bad_answers_and_those_after_closing_store_nothing(database, draft):
     study = draft(database)
     ann, bob = (join(database, link.secret) for link in open_study(database, study.id))
-    good = Answer(window(database, ann).screens[0].token, "a", [1, 1])
+    good = RaterAnswer(window(database, ann).screens[0].token, "a", [1, 1])
     for scores in ([3, 1], [1], [1, 1, 1], [True, 1], [None, 1], ["1", 1]):
         with pytest.raises(SortieError, match="scale"):
             save_answers(database, ann, [good._replace(scores=scores)])
@@ -150,7 +147,7 @@ def test_links_are_stored_hashed_and_can_be_revoked_and_replaced(database, draft
     revoke_link(database, study.id, "ann")
     for ticket in (old, new, Ticket("")):
         with pytest.raises(SortieError, match="withdrawn"):
-            save_answers(database, ticket, [Answer(screen.token, "b", [0, 0])])
+            save_answers(database, ticket, [RaterAnswer(screen.token, "b", [0, 0])])
     assert visit(database, Ticket(add_rater(database, study.id, "cy").secret)).stage == "consent"
     assert str(progress(database, study.id)[0]) == "1 of 6 rated, started, link revoked"
 
@@ -189,7 +186,7 @@ def test_a_lapsed_lease_frees_seats_and_a_late_answer_cannot_overfill_one(databa
     let_leases_end(database)
     rate(database, slow, 2)  # nobody has asked for the seats yet
     assert visit(database, Ticket(link.secret, "next")).stage == "full"
-    late = Answer(window(database, slow).screens[2].token, "late", [1, 1])
+    late = RaterAnswer(window(database, slow).screens[2].token, "late", [1, 1])
     let_leases_end(database)
     assert len(rate(database, join(database, link.secret, "next"), 1)) == 1
     assert save_answers(database, slow, [late]) == [late]
@@ -222,7 +219,7 @@ def test_a_visitor_with_only_a_check_left_does_not_time_out(database, draft):
     [link] = open_study(database, study.id)
     slow = join(database, link.secret, "slow")
     outputs = [screen for screen in window(database, slow).screens if "check" not in screen.sentence]
-    save_answers(database, slow, [Answer(screen.token, "a", [1, 1]) for screen in outputs])
+    save_answers(database, slow, [RaterAnswer(screen.token, "a", [1, 1]) for screen in outputs])
     let_leases_end(database)
     join(database, link.secret, "next")
     assert visit(database, slow).stage == "rating" and len(rate(database, slow)) == 1

@@ -16,10 +16,8 @@ from engine.annotating.annotation import Annotation
 from engine.annotating.options.menus import Menus
 from engine.annotating.soundness import CLAIM, Review, review
 from engine.language.parser import check_length
-from ui.pages.annotate.advice import Advice
 from ui.pages.annotate.desk import BOXES, Desk, Notice
-from ui.pages.annotate.sheet import Sheet
-from ui.pages.annotate.work import follows_programmes
+from ui.pages.annotate.open_item import Advice, OpenItem, follows_programmes
 
 Command = Mapping[str, Any]
 _LONGEST_REMARK = 5000
@@ -52,61 +50,61 @@ class Inbox:
                         self._carry_out(command)
                 except SortieError as error:
                     if error.kind == "removed":
-                        self.desk.sheet = None
+                        self.desk.opened = None
                         with suppress(SortieError):  # its whole collection may have gone
                             self.desk.take_next()
                     self.desk.notice = Notice("error", error.message)
 
     def _carry_out(self, command: Command) -> None:
-        desk, sheet, kind = self.desk, self.desk.sheet, command["kind"]
-        if sheet:
+        desk, opened, kind = self.desk, self.desk.opened, command["kind"]
+        if opened:
             pause = min(max(0.0, float(command.get("seconds", 0))), _LONGEST_PAUSE)
-            sheet.work = replace(sheet.work, seconds=round(sheet.work.seconds + pause, 2))
+            opened.work = replace(opened.work, seconds=round(opened.work.seconds + pause, 2))
         if kind == "undo":
             self._typing = None
             desk.undo()
         elif kind == "go":
             self.goes_to = int(command["collection"])
-        elif sheet is None:
+        elif opened is None:
             desk.take_next()
         elif kind == "read":
-            sheet.read_words()
+            opened.read_words()
         elif kind == "advise":
-            self.advice.prepare(sheet, _part(sheet.review, command))
+            self.advice.prepare(opened, _part(opened.review, command))
         elif kind == "menus":
             self.menus_of = command["part"]
         elif kind == "skip":
             desk.skip()
-        elif kind == "insist" and sheet.is_warned:
+        elif kind == "insist" and opened.is_warned:
             desk.decide("accept")
         elif kind in ("accept", "insist"):
-            self._accept(sheet)
+            self._accept(opened)
         elif kind == "typed" and command["part"] in BOXES:
             desk.type(command["part"], command["text"][:_LONGEST_REMARK])
         elif kind in ("reject", "inexpressible"):
             desk.decide(kind, command.get("text", "")[:_LONGEST_REMARK])
         elif kind == "comment":
-            desk.keep(replace(sheet.work, comment=command["text"][:_LONGEST_REMARK]))
+            desk.keep(replace(opened.work, comment=command["text"][:_LONGEST_REMARK]))
         else:
-            annotation = _without_outdated_claim(sheet, _edited(sheet, command))
+            annotation = _without_outdated_claim(opened, _edited(opened, command))
             typing = (desk.token, kind, command["part"]) if command.get("typing") else None
-            if annotation != sheet.work.annotation:
+            if annotation != opened.work.annotation:
                 continues, self._typing = typing is not None and typing == self._typing, typing
                 desk.edit(annotation, continues)
             if kind == "reword":
                 desk.type("words", "")
 
-    def _accept(self, sheet: Sheet) -> None:
+    def _accept(self, opened: OpenItem) -> None:
         """A programme in doubt becomes gold only by a second, different key, after the doubt was shown."""
-        if sheet.doubted_programmes() or self.advice.likelier_rivals(sheet, waits=True):
-            sheet.warn()
+        if opened.doubted_programmes() or self.advice.likelier_rivals(opened, waits=True):
+            opened.warn()
             self.desk.notice = Notice("doubt", _STOPPED)
         else:
             self.desk.decide("accept")
 
 
-def _edited(sheet: Sheet, command: Command) -> Annotation:
-    found, annotation = sheet.review, sheet.work.annotation
+def _edited(opened: OpenItem, command: Command) -> Annotation:
+    found, annotation = opened.review, opened.work.annotation
     match command["kind"]:
         case "reword":
             return editing.reword(found, command["text"])
@@ -121,7 +119,7 @@ def _edited(sheet: Sheet, command: Command) -> Annotation:
         case "programme":
             return _programmed(annotation, _part(found, command), command["text"])
         case "pick":
-            return _picked(sheet, _part(found, command), command["text"])
+            return _picked(opened, _part(found, command), command["text"])
         case "choose" | "constant":
             part, place = _part(found, command), tuple(command["place"])
             menus = menus_for(found, part)
@@ -131,10 +129,10 @@ def _edited(sheet: Sheet, command: Command) -> Annotation:
     raise SortieError("usage", "This page is out of date. Reload it: your work is kept.")
 
 
-def _without_outdated_claim(sheet: Sheet, annotation: Annotation) -> Annotation:
+def _without_outdated_claim(opened: OpenItem, annotation: Annotation) -> Annotation:
     """The suggested claim stays true when the words change, but is then another sentence's."""
-    is_suggested = annotation.claim and annotation.claim == sheet.assignment.item.suggestion.annotation.claim
-    if is_suggested and sheet.work.annotation.claim and review(sheet.table, annotation).text != sheet.review.text:
+    is_suggested = annotation.claim and annotation.claim == opened.assignment.item.suggestion.annotation.claim
+    if is_suggested and opened.work.annotation.claim and review(opened.table, annotation).text != opened.review.text:
         return replace(annotation, claim="")
     return annotation
 
@@ -151,11 +149,11 @@ def _programmed(annotation: Annotation, part: str, programme: str) -> Annotation
     return replace(annotation, claim=programme) if part == CLAIM else editing.set_programme(annotation, part, programme)
 
 
-def _picked(sheet: Sheet, part: str, programme: str) -> Annotation:
+def _picked(opened: OpenItem, part: str, programme: str) -> Annotation:
     """In a model's sentence, a value that was typed to find the programme takes the table's spelling."""
-    annotation = _programmed(sheet.work.annotation, part, programme)
-    if part in annotation.stated and follows_programmes(sheet.assignment):
-        computed = review(sheet.table, editing.state_words(annotation, part, "")).words.get(part)
+    annotation = _programmed(opened.work.annotation, part, programme)
+    if part in annotation.stated and follows_programmes(opened.assignment):
+        computed = review(opened.table, editing.state_words(annotation, part, "")).words.get(part)
         return editing.state_words(annotation, part, computed) if computed else annotation
     return annotation
 

@@ -8,15 +8,12 @@ from engine import SortieError, Table
 from engine.annotating.annotation import Annotation
 from store.database import Database
 from store.workbench import queue
-from store.workbench.answers import Decision, count_done, count_given, history, save_answer, withdraw_answer
+from store.workbench.answers import Decision, count_done, count_given, find_item, history, save_answer, withdraw_answer
 from store.workbench.collections import count_states
-from store.workbench.records import ADJUDICATOR, Answer, Assignment, View
-from store.workbench.reviewing import find_item
-from store.workbench.waiting import Waiting, waiting_for
-from ui.app.tab_draft import TabDraft
-from ui.pages.annotate.sheet import Sheet
-from ui.pages.annotate.work import Work, reopened
-from ui.workflows.ruling_remarks import own_words
+from store.workbench.queue import Waiting, waiting_for
+from store.workbench.records import ADJUDICATOR, Answer, Assignment, View, own_words
+from ui.app.state.unsent import UnsentInput
+from ui.pages.annotate.open_item import OpenItem, Work, reopened
 
 # The boxes whose text does nothing until it is sent: the sentence's new words, and why it is rejected.
 BOXES = ("words", "reason")
@@ -37,14 +34,14 @@ class Desk:
         self,
         database: Database,
         load_table: Callable[[str, str], Table],
-        unsent: TabDraft,
+        unsent: UnsentInput,
         author: str,
         collection_id: int,
         view: View,
     ) -> None:
         self._database, self._load_table, self._unsent = database, load_table, unsent
         self.author, self.collection_id, self._view = author, collection_id, view
-        self.sheet: Sheet | None = None
+        self.opened: OpenItem | None = None
         self.notice: Notice | None = None
         # A visit is to one item, from another page, and ends with the decision.
         self.is_visit = False
@@ -58,13 +55,13 @@ class Desk:
     @property
     def token(self) -> str:
         """Names what is on the screen. A command made for anything else, such as a second click, is dropped."""
-        held = self.sheet.assignment if self.sheet else None
+        held = self.opened.assignment if self.opened else None
         shown = f"{held.item.id}.{held.revision}.{self._conflicts}" if held else "none"
         return f"{self.author} {'visits' if self.is_visit else self.collection_id} {shown}"
 
     @property
     def can_undo(self) -> bool:
-        return bool(self._decided or (self.sheet and self.sheet.work.earlier))
+        return bool(self._decided or (self.opened and self.opened.work.earlier))
 
     @property
     def _decided(self) -> list[dict[str, Any]]:
@@ -76,8 +73,8 @@ class Desk:
         return f"annotate-undo-{self.collection_id}"
 
     def _box_name(self, box: str) -> str:
-        assert self.sheet
-        return f"annotate-{self.collection_id}-{self.sheet.assignment.item.key}-{self.author}-{box}"
+        assert self.opened
+        return f"annotate-{self.collection_id}-{self.opened.assignment.item.key}-{self.author}-{box}"
 
     def typed(self, box: str) -> str:
         return str(self._unsent.get(self._box_name(box), ""))
@@ -86,7 +83,7 @@ class Desk:
         self._unsent.put(self._box_name(box), text or None)
 
     def look_at(self, view: View, is_open: bool = True) -> None:
-        if view != self._view or self.sheet is None or not is_open:
+        if view != self._view or self.opened is None or not is_open:
             self._view = view
             self.take_next()
 
@@ -99,36 +96,36 @@ class Desk:
         assignment = queue.open_assignment(self._database, item_id, self.author)
         self.collection_id = assignment.item.collection_id
         self._open(assignment)
-        if self.author != ADJUDICATOR or self.sheet is None:
+        if self.author != ADJUDICATOR or self.opened is None:
             return
         self.seen = count_given(self._database, item_id) if seen is None else seen
         start = next((answer for answer in history(self._database, item_id) if answer.id == answer_id), None)
-        if start and (work := self.sheet.work).start != start.id:
-            self.keep(replace(work.changed(reopened(start, assignment, self.sheet.table)), start=start.id))
-        if assignment.edits and self.sheet.work.earlier:
-            is_back = self.sheet.assignment is assignment
+        if start and (work := self.opened.work).start != start.id:
+            self.keep(replace(work.changed(reopened(start, assignment, self.opened.table)), start=start.id))
+        if assignment.edits and self.opened.work.earlier:
+            is_back = self.opened.assignment is assignment
             self.notice = Notice("done", f"Your unsaved edit is {'back' if is_back else 'one Undo away'}.")
 
     def edit(self, annotation: Annotation, continues: bool = False) -> None:
-        assert self.sheet
-        self.keep(self.sheet.work.changed(annotation, continues))
+        assert self.opened
+        self.keep(self.opened.work.changed(annotation, continues))
 
     def keep(self, work: Work) -> None:
-        assert self.sheet
-        if work != self.sheet.work:
-            self.sheet.work, self.notice = work, None
+        assert self.opened
+        if work != self.opened.work:
+            self.opened.work, self.notice = work, None
             try:
-                self.sheet.assignment = queue.keep_edits(self._database, self.sheet.assignment, work.to_json())
+                self.opened.assignment = queue.keep_edits(self._database, self.opened.assignment, work.to_json())
             except SortieError as error:
                 self._recover(error)
 
     def decide(self, decision: Decision, reason: str = "") -> None:
-        assert self.sheet
-        held, work = self.sheet.assignment, self.sheet.work
+        assert self.opened
+        held, work = self.opened.assignment, self.opened.work
         details: dict[str, Any] = {"reason": reason, "comment": self._comment(decision), "seconds": work.seconds}
         try:
             answer = save_answer(
-                self._database, held, self.sheet.table, work.annotation, decision, seen=self.seen, **details
+                self._database, held, self.opened.table, work.annotation, decision, seen=self.seen, **details
             )
         except SortieError as error:
             if error.kind == "overtaken":
@@ -146,36 +143,36 @@ class Desk:
 
     def _comment(self, decision: Decision) -> str:
         """Review's remark on where a ruling came from stays only while the ruling does."""
-        assert self.sheet
-        typed, ruling = self.sheet.work.comment, self.sheet.assignment.answer
+        assert self.opened
+        typed, ruling = self.opened.work.comment, self.opened.assignment.answer
         if self.author != ADJUDICATOR or ruling is None:
             return typed
         is_same = ruling.verdict != "withdrawn" and _DECISIONS.get(ruling.verdict, "accept") == decision
-        is_same &= ruling.annotation == self.sheet.review.finished and own_words(typed) == own_words(ruling.comment)
+        is_same &= ruling.annotation == self.opened.review.finished and own_words(typed) == own_words(ruling.comment)
         return ruling.comment if is_same else own_words(typed)
 
     def skip(self) -> None:
         """On a visit it only goes back."""
-        assert self.sheet
+        assert self.opened
         self.notice = None
         if not self.is_visit:
-            queue.skip(self._database, self.sheet.assignment)
-            self._remember(None, self.sheet.work)
-            self.notice = Notice("done", f"Skipped: {self.sheet.review.text}")
+            queue.skip(self._database, self.opened.assignment)
+            self._remember(None, self.opened.work)
+            self.notice = Notice("done", f"Skipped: {self.opened.review.text}")
         self.take_next()
 
     def _remember(self, revision: int | None, work: Work) -> None:
         """A skip has no revision."""
-        assert self.sheet
+        assert self.opened
         if not self.is_visit:
-            item = self.sheet.assignment.item
+            item = self.opened.assignment.item
             decided = {"item": item.id, "key": item.key, "revision": revision, "work": work.to_json()}
             self._unsent.put(self._undo_name, [*self._decided, decided][-_MOST_UNDONE:])
 
     def undo(self) -> None:
         """The last edit of this item, or if there is none the last decision."""
-        if self.sheet and self.sheet.work.earlier:
-            self.keep(self.sheet.work.undone())
+        if self.opened and self.opened.work.earlier:
+            self.keep(self.opened.work.undone())
         elif decided := self._decided:
             self._unsent.put(self._undo_name, decided[:-1] or None)
             self._take_back(decided[-1])
@@ -197,7 +194,7 @@ class Desk:
 
     def _open(self, assignment: Assignment | None) -> None:
         item = assignment.item if assignment else None
-        self.sheet = Sheet(assignment, self._load_table(item.table_id, item.title)) if assignment and item else None
+        self.opened = OpenItem(assignment, self._load_table(item.table_id, item.title)) if assignment and item else None
         self.done = count_done(self._database, self.collection_id, self.author)
         self.left = count_states(self._database, self.collection_id)["open"]
         is_idle = not (assignment or self.is_visit)
@@ -207,11 +204,11 @@ class Desk:
         """After a conflict the newer work shows, and this page's own is one Undo away."""
         if error.kind != "stale":
             raise error
-        assert self.sheet
-        mine = self.sheet.work
+        assert self.opened
+        mine = self.opened.work
         self._conflicts += 1
-        self._open(queue.open_assignment(self._database, self.sheet.assignment.item.id, self.author))
-        theirs = self.sheet.work
+        self._open(queue.open_assignment(self._database, self.opened.assignment.item.id, self.author))
+        theirs = self.opened.work
         comment = "\n".join(dict.fromkeys(filter(None, (theirs.comment, mine.comment))))
         both = theirs.changed(mine.annotation).changed(theirs.annotation)
         self.keep(replace(both, comment=comment, start=mine.start))

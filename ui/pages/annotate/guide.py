@@ -9,10 +9,10 @@ from engine import Table, parse_table
 from engine.annotating.annotation import Annotation
 from engine.annotating.soundness import review
 from engine.language.reference import operator_table
-from ui.app.notices import show_error, show_note
+from ui.app.elements import show_error, show_note
 
 
-class Lesson(NamedTuple):
+class WorkedExample(NamedTuple):
     title: str
     point: str
     template: str
@@ -26,28 +26,28 @@ Marram,electric,2021,240
 Petrel,diesel,2006,410
 Thrift,diesel,1998,180
 Tern,diesel,2016,330"""
-LESSONS = (
-    Lesson(
+EXAMPLES = (
+    WorkedExample(
         "Highest",
         "A slot is a name or number that a programme computes. A column is written `<Seats>`. `MIN`, `AVG` and `TOTAL` "
         "work like `MAX`: try one.",
         "The highest number of seats is [ENT1].",
         ("MAX(<Seats>)",),
     ),
-    Lesson(
+    WorkedExample(
         "Which row",
         "`ARGMAX` finds the row, and `SELECT` reads another column there. `NTH_ARGMAX(<Seats>, 2)` finds the second.",
         "[ENT1] has the most seats.",
         ("SELECT(<Ferry>, ARGMAX(<Seats>))",),
     ),
-    Lesson(
+    WorkedExample(
         "Counting",
         "`FILTER` keeps the cells that pass a test: `EQ`, `NEQ`, `GT`, `GEQ`, `LT` or `LEQ`. "
         "Text goes in quotation marks.",
         "[ENT1] ferries run on diesel.",
         ('COUNT(FILTER(<Fuel>, EQ("diesel")))',),
     ),
-    Lesson(
+    WorkedExample(
         "Looking up",
         "A sentence may simply choose what to talk about: `SELECT(<Ferry>, 4)` is the fourth ferry. Another slot then "
         "uses it as `[ENT1]`, and comes after it in the order.",
@@ -55,32 +55,32 @@ LESSONS = (
         ("SELECT(<Ferry>, 4)", "SELECT(<Built>, ARGWHERE(<Ferry>, EQ([ENT1])))"),
         ("ENT1", "ENT2"),
     ),
-    Lesson(
+    WorkedExample(
         "Some rows",
         "To speak of some rows only, `SELECT` them first.",
         "Diesel ferries have [ENT1] seats in all.",
         ('TOTAL(SELECT(<Seats>, ARGWHERE(<Fuel>, EQ("diesel"))))',),
     ),
-    Lesson(
+    WorkedExample(
         "Groups",
         "Where a subject covers several rows, combine them first. `TOTAL_BY`, `AVG_BY` and `COUNT_BY` give one figure "
         "for each group. `YEARS`, `QUARTERS` and `MONTHS` group dates.",
         "The fuel with the most seats in all is [ENT1].",
         ("SELECT(<Fuel>, ARGMAX(TOTAL_BY(<Seats>, <Fuel>)))",),
     ),
-    Lesson(
+    WorkedExample(
         "Shares",
         "`SHARE` is a part of a whole, in per cent. `TOP` keeps the highest few, and `RANK` gives a value's place.",
         "The two largest ferries have [ENT1]% of the seats.",
         ("ROUND(SHARE(TOTAL(TOP(<Seats>, 2)), TOTAL(<Seats>)), 0)",),
     ),
-    Lesson(
+    WorkedExample(
         "Change",
         "`GROWTH` is a change in per cent, and `DIFF` one in units or points. `CHANGES` lists each period's step.",
         "From the oldest ferry to the newest, seats grew by [ENT1]%.",
         ("ROUND(GROWTH(SELECT(<Seats>, ARGMIN(<Built>)), SELECT(<Seats>, ARGMAX(<Built>))), 0)",),
     ),
-    Lesson(
+    WorkedExample(
         "Coincidence",
         "This gives the right name for the wrong reason: Petrel is only the second row. A gold programme says what the "
         "words say, so it stays right on another table. Change it to `SELECT(<Ferry>, ARGMAX(<Seats>))`.",
@@ -106,14 +106,14 @@ def _table() -> Table:
 @st.dialog("Guide", width="large")
 def show_guide() -> None:
     st.markdown(_HOW)
-    *tabs, reference = st.tabs([*(lesson.title for lesson in LESSONS), "All operators"])
-    for at, (tab, lesson) in enumerate(zip(tabs, LESSONS, strict=True)):
+    *tabs, reference = st.tabs([*(lesson.title for lesson in EXAMPLES), "All operators"])
+    for at, (tab, lesson) in enumerate(zip(tabs, EXAMPLES, strict=True)):
         with tab:
             _show_lesson(lesson, f"guide-{at}")
     reference.markdown(operator_table())
 
 
-def _show_lesson(lesson: Lesson, key: str) -> None:
+def _show_lesson(lesson: WorkedExample, key: str) -> None:
     st.markdown(lesson.point)
     example, cells = st.columns([3, 2])
     table = _table()

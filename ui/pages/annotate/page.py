@@ -3,19 +3,17 @@
 import streamlit as st
 
 from engine import Table
-from store.rejecting import worked_collections
 from store.workbench.records import ADJUDICATOR, View
-from ui.app import workspace
-from ui.app.access import require
+from store.workbench.rejections import worked_collections
+from ui.app.access import open_database, require
 from ui.app.navigation import COLLECTIONS, MY_WORK, REVIEW
-from ui.app.storage import open_database
-from ui.app.tab_draft import draft
+from ui.app.state import workspace
+from ui.app.state.unsent import unsent
 from ui.pages.annotate.commands import Inbox
 from ui.pages.annotate.desk import Desk
-from ui.pages.annotate.editor import show_editor
-from ui.pages.annotate.filtering import choose_view
+from ui.pages.annotate.editor import choose_view, show_editor
 from ui.pages.annotate.guide import show_guide
-from ui.widgets.collection_chooser import address_number, choose_collection
+from ui.widgets.choosers import address_number, choose_collection
 
 
 def load_table(table_id: str, title: str) -> Table:
@@ -57,7 +55,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 place = (author, collection and collection.id, item_id, start)
 if st.session_state.get("inbox_place") != place or seen not in (None, st.session_state.inbox.desk.seen):
-    desk = Desk(database, load_table, draft(), author, collection.id if collection else 0, view)
+    desk = Desk(database, load_table, unsent(), author, collection.id if collection else 0, view)
     if item_id:
         desk.visit(item_id, start, seen)
     st.session_state.inbox = Inbox(desk, st.session_state.setdefault("carried_out", {}))

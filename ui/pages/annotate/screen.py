@@ -14,13 +14,12 @@ from engine.language.syntax import ColumnRef
 from engine.lexicon.words import tokenise
 from engine.text.forms import gives
 from engine.text.template import Template
+from store.workbench.queue import Waiting
 from store.workbench.records import ADJUDICATOR, Assignment
-from store.workbench.waiting import Waiting
-from ui.app.components import cut
+from ui.app.elements import cut
 from ui.pages.annotate.commands import Inbox, menus_for
 from ui.pages.annotate.desk import BOXES
-from ui.pages.annotate.lights import lit_cells, window_on
-from ui.pages.annotate.sheet import Sheet
+from ui.pages.annotate.open_item import OpenItem, lit_cells, window_on
 
 
 def screen(inbox: Inbox) -> dict[str, Any]:
@@ -34,7 +33,7 @@ def screen(inbox: Inbox) -> dict[str, Any]:
         else f"You have answered {desk.done:,}. The team has {desk.left:,} still to settle.",
         "can_undo": desk.can_undo,
         "is_visit": desk.is_visit,
-        "item": desk.sheet and _item(desk.sheet, inbox),
+        "item": desk.opened and _item(desk.opened, inbox),
         "waiting": desk.waiting and _waiting(desk.waiting),
     }
 
@@ -51,23 +50,23 @@ def _waiting(waiting: Waiting) -> dict[str, Any]:
     return {"words": words, "elsewhere": [{"id": other.id, "name": other.name} for other in waiting.elsewhere]}
 
 
-def _item(sheet: Sheet, inbox: Inbox) -> dict[str, Any]:
-    found, annotation = sheet.review, sheet.work.annotation
+def _item(opened: OpenItem, inbox: Inbox) -> dict[str, Any]:
+    found, annotation = opened.review, opened.work.annotation
     slots = {slot.name: slot for slot in found.description.slots}
     parts = [_part(found, name, slots[name].outcome or slots[name].error) for name in annotation.order]
     parts.append(_part(found, CLAIM, found.claim))
-    is_unread = sheet.doubts is None
-    doubts = [] if is_unread else [*(sheet.doubts or ()), *inbox.advice.likelier_rivals(sheet)]
+    is_unread = opened.doubts is None
+    doubts = [] if is_unread else [*(opened.doubts or ()), *inbox.advice.likelier_rivals(opened)]
     for part in parts:
         part["is_doubted"] = any(doubt.place == part["name"] for doubt in doubts)
-        part["advice"] = inbox.advice.ready(sheet, part["name"])
+        part["advice"] = inbox.advice.ready(opened, part["name"])
         part["menus"] = _menus(found, part["name"]) if part["name"] == inbox.menus_of else None
     problems = [] if is_unread else found.problems
     kept = [mark["list"] for part in parts for mark in part["lit"] if mark["kind"] == "kept"]
     return {
-        "id": sheet.assignment.item.id,
-        "title": cut(sheet.table.title) or "Untitled table",
-        "origin": _origin(sheet.assignment, bool(doubts or problems)),
+        "id": opened.assignment.item.id,
+        "title": cut(opened.table.title) or "Untitled table",
+        "origin": _origin(opened.assignment, bool(doubts or problems)),
         "template": annotation.template,
         "pieces": _pieces(found),
         "refilled": _refilled(found),
@@ -75,14 +74,14 @@ def _item(sheet: Sheet, inbox: Inbox) -> dict[str, Any]:
         "problems": [problem._asdict() for problem in problems],
         "is_unread": is_unread,
         "doubts": [cut(doubt.message) for doubt in doubts],
-        "is_warned": sheet.is_warned,
+        "is_warned": opened.is_warned,
         "typed": {box: inbox.desk.typed(box) for box in BOXES},
-        "original": _original(sheet),
-        "marks": [cut(mark, 600) for mark in sheet.assignment.item.suggestion.marks],
+        "original": _original(opened),
+        "marks": [cut(mark, 600) for mark in opened.assignment.item.suggestion.marks],
         "is_verified": not (is_unread or problems) and found.proof is not None and found.proof.verdict == "supported",
-        "comment": sheet.work.comment,
+        "comment": opened.work.comment,
         "rejections": list(REASONS),
-        "table": window_on(sheet.table, kept),
+        "table": window_on(opened.table, kept),
         "vocabulary": [*_operators(), *_operands(found)],
     }
 
@@ -101,11 +100,11 @@ def _origin(assignment: Assignment, is_doubted: bool) -> str:
     return f"Suggested by {suggestion.model}. {lesson}" if suggestion.model else ""
 
 
-def _original(sheet: Sheet) -> str:
+def _original(opened: OpenItem) -> str:
     """A person's sentence as it arrived, once it has been changed."""
-    suggestion = sheet.assignment.item.suggestion
+    suggestion = opened.assignment.item.suggestion
     is_a_persons = bool(suggestion.annotation.stated) or not suggestion.annotation.slots
-    is_changed = sheet.review.text.split() != suggestion.sentence.split()
+    is_changed = opened.review.text.split() != suggestion.sentence.split()
     return cut(suggestion.sentence, 900) if is_a_persons and is_changed else ""
 
 

@@ -9,33 +9,43 @@ from engine import SortieError, Table
 from engine.counting import counted
 from engine.phrasebook.sentences import LONGEST_SENTENCE
 from engine.systems.loading import edition
-from ui.app.access import require
-from ui.app.components import cut, mount
-from ui.app.memory import cached_with_table
-from ui.app.storage import open_database, open_store
-from ui.app.workspace import Workspace
-from ui.widgets.standings import verdict_badge
-from ui.workflows.checked_sentences import Finding, findings, in_words, marked, offered
-from ui.workflows.held_out import why_table_is_held
-from ui.workflows.rewriting import edited, rewritten, right_values
-from ui.workflows.settling import Settlement, lesson, save_lesson, settled, settlement_of, withdraw_lesson
-from ui.workflows.verdicts import not_understood, right_value, tally
+from ui.app.access import open_database, open_store, require
+from ui.app.elements import cut, mount
+from ui.app.state.memory import cached_with_table
+from ui.app.state.workspace import Workspace
+from ui.pages.check.checking import (
+    CheckedSentence,
+    Settlement,
+    findings,
+    in_words,
+    lesson,
+    marked,
+    offered,
+    save_lesson,
+    settled,
+    settlement_of,
+    withdraw_lesson,
+)
+from ui.pages.check.rewriting import edited, rewritten, right_values
+from ui.widgets.reasoning import verdict_badge
+from ui.workflows.sentences.verdicts import not_understood, right_value, tally
+from ui.workflows.training.held_out import why_table_is_held
 
 
 @cached_with_table("Checking…")
-def _checked(models_edition: Hashable, table: Table, text: str, model: str) -> list[Finding]:
+def _checked(models_edition: Hashable, table: Table, text: str, model: str) -> list[CheckedSentence]:
     return findings(table, text, model)
 
 
 @cached_with_table()
 def _settled(
     models_edition: Hashable, table: Table, sentence: str, before: str, key: str, settlement: Settlement, model: str
-) -> Finding:
+) -> CheckedSentence:
     found = settled(table, sentence, settlement)
-    return Finding(found, right_values(table, found, model, before), before, key)
+    return CheckedSentence(found, right_values(table, found, model, before), before, key)
 
 
-def findings_of(work: Workspace, model: str) -> list[Finding]:
+def findings_of(work: Workspace, model: str) -> list[CheckedSentence]:
     """With the readings that were picked."""
     table, picked, own = work.table, work.table_settlements, edition(model)
     return [
@@ -46,7 +56,7 @@ def findings_of(work: Workspace, model: str) -> list[Finding]:
     ]
 
 
-def show_findings(listed: Sequence[Finding], chosen: int, work: Workspace) -> None:
+def show_findings(listed: Sequence[CheckedSentence], chosen: int, work: Workspace) -> None:
     table, settlements = work.table, work.table_settlements
     # A click names its sentence by its words, not its place: it may arrive together with new text.
     places = {finding.key: at for at, finding in enumerate(listed)}
@@ -81,7 +91,7 @@ def show_findings(listed: Sequence[Finding], chosen: int, work: Workspace) -> No
     mount("findings", "sentences.css", "readings.js", "findings.js", data=data, **callbacks)
 
 
-def _settlement(table: Table, finding: Finding, claim: str) -> Settlement | None:
+def _settlement(table: Table, finding: CheckedSentence, claim: str) -> Settlement | None:
     """The owner's is saved as a correction too."""
     if (rival := next((own for own in offered(finding.check) if str(own.tree) == claim), None)) is None:
         return None
@@ -96,7 +106,7 @@ def _settlement(table: Table, finding: Finding, claim: str) -> Settlement | None
     return settlement | {"note": f"{settlement['note']} {why_table_is_held(open_database(), table)}".strip()}
 
 
-def _row(finding: Finding, chosen: bool, settlement: Mapping[str, Any] | None) -> dict[str, Any]:
+def _row(finding: CheckedSentence, chosen: bool, settlement: Mapping[str, Any] | None) -> dict[str, Any]:
     check = finding.check
     readings = [
         {

@@ -3,20 +3,17 @@
 import streamlit as st
 
 from engine import SortieError
-from ui.app import workspace
 from ui.app.access import require
-from ui.app.notices import show_error
+from ui.app.elements import show_error
+from ui.app.state import workspace
+from ui.pages.check.checking import CheckedSentence, opened
 from ui.pages.check.findings import findings_of, show_findings
-from ui.pages.check.pasted_text import show_pasted_text
-from ui.widgets.chart import beside_chart
-from ui.widgets.heading import show_heading
-from ui.widgets.model_choice import answering_model, fetching_encoder, show_if_compact, show_model_choice
-from ui.widgets.reading import show_reading
-from ui.widgets.standings import show_meanings
-from ui.widgets.stepper import show_claim_stepper
-from ui.widgets.table_chooser import show_table_chooser
-from ui.workflows.checked_sentences import Finding, opened
-from ui.workflows.readers import checking_model
+from ui.pages.check.text_box import show_pasted_text
+from ui.widgets.choosers import answering_model, fetching_encoder, show_if_compact, show_model_choice
+from ui.widgets.reasoning import beside_chart, show_claim_stepper, show_meanings
+from ui.widgets.table.reading import show_reading
+from ui.widgets.table.source import show_heading, show_table_chooser
+from ui.workflows.sentences.verdicts import checking_model
 
 require("owner", "guest")
 work = workspace.current()
@@ -30,7 +27,7 @@ show_heading(table, "Paste or upload a report. Each sentence is checked against 
 show_reading(work)
 show_pasted_text(work)
 
-listed: list[Finding] = []
+listed: list[CheckedSentence] = []
 with st.container():  # what is below keeps its place, whatever is said here
     try:
         if work.text.strip():

@@ -2,16 +2,12 @@
 
 import streamlit as st
 
-from store.rejecting import worked_collections
-from ui.app.access import require
-from ui.app.notices import show_left_notice
-from ui.app.storage import open_database
-from ui.pages.collections.fill_forms import show_fill_forms
-from ui.pages.collections.making import show_first_collection, show_new_collection
-from ui.pages.collections.progress import show_progress
-from ui.pages.collections.removing import show_removing
-from ui.pages.collections.settings import show_settings
-from ui.widgets.collection_chooser import choose_collection
+from store.workbench.rejections import worked_collections
+from ui.app.access import open_database, require
+from ui.app.elements import show_left_notice
+from ui.pages.collections.filling import show_fill_forms, show_progress
+from ui.pages.collections.managing import show_first_collection, show_new_collection, show_removing, show_settings
+from ui.widgets.choosers import choose_collection
 
 require("owner")
 st.subheader("Collections", anchor=False)

@@ -24,8 +24,8 @@ from train.scoring.scores import (
 )
 from train.scoring.writing import OFFERED, Writing
 from ui.app.access import require
+from ui.app.elements import leave_notice, show_error
 from ui.app.navigation import DATA
-from ui.app.notices import leave_notice, show_error
 from ui.pages.compare.sentences import open_benchmark
 from ui.widgets.binding import enter, forget, kept, kept_files
 

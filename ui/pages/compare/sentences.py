@@ -10,13 +10,12 @@ from engine import SortieError, check
 from train.datasets import Entry, at_hand, data_folder
 from train.scoring.benchmark import Benchmark, references
 from train.scoring.scores import Row
-from ui.app import workspace
-from ui.app.notices import show_error
-from ui.app.shelves import CACHED_FOR
+from ui.app.elements import show_error
+from ui.app.state import workspace
+from ui.app.state.shelves import CACHED_FOR
 from ui.widgets.binding import kept
-from ui.widgets.model_choice import fetching_encoder, show_if_compact
-from ui.workflows.readers import checking_model
-from ui.workflows.verdicts import verdict_label
+from ui.widgets.choosers import fetching_encoder, show_if_compact
+from ui.workflows.sentences.verdicts import checking_model, verdict_label
 
 _MOST_SYSTEMS, _MOST_SENTENCES = 4, 12
 

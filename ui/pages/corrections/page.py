@@ -6,17 +6,16 @@ import streamlit as st
 
 from engine import Description, Table
 from store import Correction
-from store.rejecting import page_rejections
-from ui.app import workspace
-from ui.app.access import require
+from store.workbench.rejections import page_rejections
+from ui.app.access import open_database, open_store, require
+from ui.app.elements import reporting, show_doubt, show_left_notice
 from ui.app.navigation import DESCRIBE, TRAIN
-from ui.app.notices import reporting, show_doubt, show_left_notice
-from ui.app.shelves import CACHED_FOR
-from ui.app.storage import open_database
-from ui.widgets.given_file import forget_file
+from ui.app.state import workspace
+from ui.app.state.shelves import CACHED_FOR
+from ui.widgets.reasoning import show_badges
 from ui.widgets.rejecting import show_rejected
-from ui.widgets.standings import show_badges
-from ui.workflows.held_out import kept_as_draft, why_table_is_held
+from ui.widgets.table.source import forget_file
+from ui.workflows.training.held_out import kept_as_draft, why_table_is_held
 
 PAGE_SIZE = 20
 
@@ -93,7 +92,7 @@ def show_withdrawn(correction: Correction) -> None:
 
 
 require("owner")
-work, store = workspace.current(), workspace.open_store()
+work, store = workspace.current(), open_store()
 corrections, withdrawn, rejections = store.corrections(), store.withdrawn(), page_rejections(open_database())
 
 st.subheader("Corrections", anchor=False)

@@ -9,10 +9,10 @@ from train.datasets.catalogue import PUBLICATIONS, Publication
 from train.datasets.fetching import Fetched, fetch, remove
 from train.examples.labels.cache import cached_bytes, clear_cache
 from ui.app.access import require
-from ui.app.notices import show_doubt, show_error, show_note
+from ui.app.elements import show_doubt, show_error, show_note
 from ui.widgets.binding import keep_in_tab_only, kept, kept_form
-from ui.workflows.data_sets import holding, licence_of, overview, progress_of
 from ui.workflows.jobs import Job, forget_job, latest_job, start_job
+from ui.workflows.training.data_sets import holding, licence_of, overview, progress_of
 
 
 def show_data_sets() -> None:

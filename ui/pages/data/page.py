@@ -6,15 +6,14 @@ import streamlit as st
 
 from engine import SortieError
 from engine.counting import counted
-from store.backup import backup_bytes
-from store.holds import IMPORTED, TEST, VALIDATION, count_held, release_imported
 from store.snapshots import take_snapshot
+from store.tables import IMPORTED, TEST, VALIDATION, count_held, release_imported
+from store.transfer.backup import backup_bytes
 from store.transfer.exporting import SUFFIXES, UNITS, Form, count_exports, export, why_empty
 from store.transfer.importing import import_export
 from store.workbench.collections import all_collections
-from ui.app.access import require
-from ui.app.notices import show_doubt, show_error, show_note
-from ui.app.storage import open_database
+from ui.app.access import open_database, require
+from ui.app.elements import show_doubt, show_error, show_note
 from ui.pages.data.data_sets import show_data_sets
 from ui.widgets.binding import keep_in_tab_only, kept, kept_files
 

@@ -9,28 +9,20 @@ import streamlit as st
 from engine import Check, Description, SortieError, Table, check
 from engine.models.catalogue import generator_names, parts_of
 from engine.systems.loading import edition
-from ui.app import workspace
 from ui.app.access import require
-from ui.app.memory import cached_with_table
-from ui.app.notices import show_error, show_note
-from ui.pages.describe.asking import show_asked, show_options
-from ui.pages.describe.candidates import show_candidates
-from ui.pages.describe.collecting import show_collecting
-from ui.pages.describe.downloading import show_downloads
-from ui.pages.describe.editor import show_editor
-from ui.widgets.chart import beside_chart
-from ui.widgets.heading import show_heading
-from ui.widgets.model_choice import answering_model, fetching_encoder, show_if_compact
-from ui.widgets.reading import show_reading
-from ui.widgets.saving import rejected_sentences
-from ui.widgets.sentences import show_sentences
-from ui.widgets.standings import show_promises
-from ui.widgets.stepper import show_claim_stepper, show_stepper
-from ui.widgets.table_chooser import show_table_chooser
-from ui.workflows.drawn import Drawn, drawn_for
-from ui.workflows.entries import LISTED, entries, suggest
-from ui.workflows.kinds import nothing_found
-from ui.workflows.readers import checking_model
+from ui.app.elements import show_error, show_note
+from ui.app.state import workspace
+from ui.app.state.memory import cached_with_table
+from ui.pages.describe.controls import show_asked, show_collecting, show_downloads, show_options
+from ui.pages.describe.editor import rejected_sentences, show_editor
+from ui.pages.describe.entries import LISTED, entries, suggest
+from ui.pages.describe.sentences import show_candidates, show_sentences
+from ui.widgets.choosers import answering_model, fetching_encoder, show_if_compact
+from ui.widgets.reasoning import beside_chart, show_claim_stepper, show_promises, show_stepper
+from ui.widgets.table.reading import show_reading
+from ui.widgets.table.source import show_heading, show_table_chooser
+from ui.workflows.sentences.describing import JudgedCandidates, judged_candidates, nothing_found
+from ui.workflows.sentences.verdicts import checking_model
 
 _COMPUTED = "Coloured slots are computed. Click a sentence to see how, or its status to see why."
 _FREE_TEXT = "This system writes free text, which is often false. Click a sentence to see what the fact-checker finds."
@@ -42,8 +34,8 @@ def suggested(models_edition: Hashable, *asked: Any) -> list[Description]:
 
 
 @cached_with_table("Checking the candidates…")
-def candidates(models_edition: Hashable, *asked: Any) -> Drawn | None:
-    return drawn_for(*asked)
+def candidates(models_edition: Hashable, *asked: Any) -> JudgedCandidates | None:
+    return judged_candidates(*asked)
 
 
 @cached_with_table("Checking…")
@@ -82,7 +74,7 @@ show_reading(work)
 show_asked(work)
 
 suggestions: list[Description] = []
-drawn = None
+judged = None
 model = answering_model(work)
 try:
     # Summaries need no reader.
@@ -92,10 +84,10 @@ try:
             edition(model), table, work.columns, work.asked_template, work.logic, work.like, model, work.seed
         )
         if not work.asked_template:
-            drawn = candidates(edition(model), table, LISTED, work.columns, model, work.seed)
+            judged = candidates(edition(model), table, LISTED, work.columns, model, work.seed)
     if not suggestions:
         show_note(nothing_found(work.logic, work.like), "nothing")
-    checks = [each["check"] for each in drawn["candidates"] if each["check"]] if drawn else []
+    checks = [each["check"] for each in judged["candidates"] if each["check"]] if judged else []
     show_if_compact(model, [*(own.system for own in suggestions), *(own["system"] for own in checks)])
 except SortieError as error:
     show_error(error.message, "describe")
@@ -114,8 +106,8 @@ if chosen:
     with download:
         show_downloads(table, [entry.shown for entry in listed if entry.shown.text not in rejected])
 with st.container():  # the stepper below keeps its place, and so its state
-    if drawn and drawn["candidates"]:
-        show_candidates(drawn)
+    if judged and judged["candidates"]:
+        show_candidates(judged)
 has_slots = chosen is not None and bool(chosen.shown.slots)
 if chosen and has_slots and visitor.role == "owner":
     with collecting:

@@ -7,9 +7,9 @@ import streamlit as st
 from engine import SortieError
 from engine.evaluation import curating
 from ui.app.access import require
-from ui.app.notices import leave_notice, reporting
+from ui.app.elements import leave_notice, reporting
 from ui.widgets.binding import enter, entered, forget
-from ui.workflows.model_removal import remove_model
+from ui.workflows.training.runs import remove_model
 
 CARDS, COMPARE, SIDE_BY_SIDE, ADD = VIEWS = ("List", "Compare", "Side by side", "Add")
 

@@ -9,8 +9,8 @@ from engine.evaluation.cards import ModelCard
 from engine.evaluation.curating import current_name
 from engine.models.catalogue import CURRENT, SHIPPED_MODEL, find_model
 from engine.models.promotions import read_promotions
+from ui.app.elements import show_error
 from ui.app.navigation import TRAIN
-from ui.app.notices import show_error
 from ui.pages.models import actions
 from ui.widgets.binding import kept, kept_form
 

@@ -4,13 +4,12 @@ import streamlit as st
 
 from engine.evaluation.cards import all_cards
 from engine.models.catalogue import SHIPPED_MODEL
-from ui.app import workspace
 from ui.app.access import require
-from ui.app.notices import leave_notice, show_error, show_left_notice
+from ui.app.elements import leave_notice, show_error, show_left_notice
+from ui.app.state import workspace
 from ui.pages.models import actions
-from ui.pages.models.comparing import choose_pair, show_gold_comparison
+from ui.pages.models.comparing import choose_pair, show_gold_comparison, show_side_by_side
 from ui.pages.models.listing import show_adding, show_cards, show_current
-from ui.pages.models.side_by_side import show_side_by_side
 from ui.widgets.binding import kept
 
 require("owner")

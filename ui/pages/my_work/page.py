@@ -5,15 +5,14 @@ from functools import partial
 import streamlit as st
 
 from engine.counting import counted
-from store.rejecting import worked_collections
-from store.workbench.own_work import own_work
+from store.workbench.queue import own_work
 from store.workbench.records import Assignment
-from ui.app.access import require
+from store.workbench.rejections import worked_collections
+from ui.app.access import open_database, require
+from ui.app.elements import show_doubt, show_note
 from ui.app.navigation import ANNOTATE
-from ui.app.notices import show_doubt, show_note
-from ui.app.storage import open_database
 from ui.widgets.binding import forget, kept, recalled
-from ui.widgets.collection_chooser import choose_collection
+from ui.widgets.choosers import choose_collection
 
 PAGE_SIZE = 15
 SHOWN = {

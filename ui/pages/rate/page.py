@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from store.studies.visits import Ticket
-from ui.app.study_addresses import PARTICIPANT_KEY, STUDY_KEY
+from ui.app.serving import PARTICIPANT_KEY, STUDY_KEY
 from ui.pages.rate.sitting import show_sitting
 
 st.set_page_config(page_title="Rating sentences")

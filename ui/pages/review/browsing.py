@@ -7,15 +7,13 @@ import streamlit as st
 
 from engine import SortieError
 from store.database import Database
-from store.workbench.answers import withdraw_answer
+from store.workbench.answers import item_revisions, withdraw_answer
 from store.workbench.items import filter_options, find_items
 from store.workbench.records import ADJUDICATOR, STATES, Answer, Collection, View
-from store.workbench.reviewing import item_revisions
 from ui.app.access import require
+from ui.pages.review.adjudicating import edit_as_adjudicator, show_heading
 from ui.pages.review.cases import STATE_LABELS, VERDICTS, Case
-from ui.pages.review.place import go_to_item
-from ui.pages.review.side_by_side import edit_as_adjudicator, show_heading
-from ui.pages.review.undoing import Notice, announce, announce_edit, show_notice
+from ui.pages.review.rulings import RulingNotice, announce, announce_edit, go_to_item, show_notice
 from ui.widgets.binding import forget, kept
 
 _PAGE = 10
@@ -118,4 +116,4 @@ def _withdraw(case: Case, ruling: Answer) -> None:
     try:
         withdraw_answer(case.database, case.item.id, ADJUDICATOR, ruling.number)
     except SortieError as error:
-        announce(Notice(case.item.collection_id, error.message, is_error=True))
+        announce(RulingNotice(case.item.collection_id, error.message, is_error=True))

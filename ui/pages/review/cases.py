@@ -1,17 +1,25 @@
-"""One item as the adjudicator sees it: its answers in groups that behave alike, and any ruling."""
+"""Items as the adjudicator sees them: their answers in groups that behave alike, and gold that no longer passes."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import json
+import time
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
+import streamlit as st
+
 from engine import SortieError, Table
 from engine.annotating.equivalence.differences import classes
+from engine.annotating.soundness import review
+from engine.counting import counted
 from store.database import Database
-from store.workbench.records import ADJUDICATOR, Answer, Item
-from store.workbench.reviewing import find_item, item_revisions
-from ui.workflows.answer_comparison import answers_alike, stored_table
+from store.workbench.answers import Ledger, count_revisions, find_item, item_revisions, load_ledger
+from store.workbench.records import ADJUDICATOR, Answer, Collection, Item
+from ui.app.elements import show_doubt
+from ui.app.state.shelves import CACHED_FOR
+from ui.workflows.agreement import answers_alike, stored_table
 
 VERDICTS = {
     "gold": "gold",
@@ -21,6 +29,11 @@ VERDICTS = {
     "withdrawn": "withdrawn",
 }
 STATE_LABELS = {"open": "open", "disputed": "disputed", **VERDICTS}
+LABEL = "Gold that no longer passes"
+_MOST_KEPT = 100_000
+# In seconds: how long a page that is about something else may spend on it.
+_UNASKED = 1
+_OBJECTIONS: dict[tuple[str, int], str] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,3 +100,51 @@ def forms(group: Sequence[Answer]) -> list[list[Answer]]:
 def names(answers: Iterable[Answer]) -> str:
     *others, last = dict.fromkeys(answer.author for answer in answers)
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def current_ledger(database: Database, collection: Collection) -> Ledger:
+    version = database.name, count_revisions(database, collection.id), collection.settings.overlap
+    return _ledger(database, collection.id, version)
+
+
+@st.cache_resource(max_entries=2, ttl=CACHED_FOR, show_spinner="Reading the answers…")
+def _ledger(_database: Database, collection_id: int, version: object) -> Ledger:
+    return load_ledger(_database, collection_id)
+
+
+def objection(database: Database, table_id: str, answer: Answer | None) -> str:
+    """Why it would not be gold today, or nothing. Each answer is examined once in a process."""
+    if answer is None or answer.verdict != "gold":
+        return ""
+    key = table_id, hash(json.dumps(answer.annotation.to_json()))
+    if (found := _OBJECTIONS.get(key)) is None:
+        if len(_OBJECTIONS) >= _MOST_KEPT:
+            _OBJECTIONS.clear()
+        found = _OBJECTIONS[key] = review(stored_table(database, table_id), answer.annotation).reason
+    return found
+
+
+def _examined(database: Database, ledger: Ledger) -> Iterator[tuple[int, bool]]:
+    """Each gold item, and whether it is outdated. They go by table, so that each is loaded once."""
+    results = [answer for answer in ledger.revisions if ledger.items[answer.item_id].result_id == answer.id]
+    for answer in sorted(results, key=lambda answer: ledger.items[answer.item_id].table_id):
+        if answer.verdict == "gold":
+            yield answer.item_id, bool(objection(database, ledger.items[answer.item_id].table_id, answer))
+
+
+def outdated_items(database: Database, ledger: Ledger) -> list[int]:
+    with st.spinner("Examining the gold…"):
+        return sorted(item_id for item_id, is_outdated in _examined(database, ledger) if is_outdated)
+
+
+def warn_of_outdated(database: Database, ledger: Ledger) -> None:
+    """A large collection is examined a little further each time."""
+    count, until, is_whole = 0, time.monotonic() + _UNASKED, True
+    for _, is_outdated in _examined(database, ledger):
+        count += is_outdated
+        if time.monotonic() > until:
+            is_whole = False
+            break
+    if count:
+        found = f"{counted(count, 'gold item')}{'' if is_whole else ' or more'}"
+        show_doubt(f"{found} would not be accepted today. Choose “{LABEL}” in the list above.", "outdated")

@@ -3,14 +3,12 @@
 import streamlit as st
 
 from store.workbench.collections import all_collections
-from ui.app.access import require
+from ui.app.access import open_database, require
 from ui.app.navigation import COLLECTIONS
-from ui.app.storage import open_database
 from ui.pages.review.adjudicating import show_adjudication
-from ui.pages.review.agreeing import show_agreement
 from ui.pages.review.browsing import show_browser
-from ui.pages.review.charts import show_charts
-from ui.pages.review.place import open_section, reviewed_collection
+from ui.pages.review.figures import show_agreement, show_charts
+from ui.pages.review.rulings import open_section, reviewed_collection
 
 SECTIONS = {"Adjudicate": show_adjudication, "Browse": show_browser, "Agreement": show_agreement, "Charts": show_charts}
 

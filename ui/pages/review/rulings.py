@@ -1,16 +1,23 @@
-"""Ruling on items, and taking rulings back."""
+"""Ruling on items and undoing that. The owner's place is in the address, and it and Undo outlast a reload."""
 
 from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from engine import SortieError
 from engine.annotating.annotation import Annotation
+from engine.counting import counted
 from store.database import Database
-from store.workbench.answers import Decision, history, restore_answer, save_answer, withdraw_answer
+from store.workbench.answers import Decision, find_item, history, restore_answer, save_answer, withdraw_answer
 from store.workbench.queue import open_assignment
-from store.workbench.records import ADJUDICATOR, Answer
-from ui.pages.review.cases import Case, forms, names
-from ui.pages.review.outdated import objection
-from ui.workflows.ruling_remarks import ALIKE, KEPT, TOOK
+from store.workbench.records import ADJUDICATOR, ALIKE, KEPT, TOOK, Answer, Collection
+from ui.app.access import require
+from ui.app.elements import cut, show_error, show_note
+from ui.app.state.unsent import unsent
+from ui.pages.review.cases import VERDICTS, Case, forms, names, objection
+from ui.widgets.choosers import address_number, choose_collection
 
 _DECISIONS: dict[str, Decision] = {"rejected": "reject", "inexpressible": "inexpressible"}
 
@@ -66,3 +73,104 @@ def settle_alike(database: Database, item_ids: list[int]) -> Iterator[Answer | N
                 if error.kind not in ("stale", "overtaken"):
                     raise
         yield ruled
+
+
+@dataclass
+class RulingNotice:
+    collection_id: int
+    message: str
+    # The ids of each item and its ruling.
+    rulings: list[tuple[int, int]] = field(default_factory=list)
+    is_error: bool = False
+    is_bulk: bool = False
+
+
+def announce(notice: RulingNotice) -> None:
+    """One without rulings is shown once, and leaves the last ruling's Undo in place."""
+    if notice.rulings:
+        unsent().put(_name(notice.collection_id), asdict(notice))
+    else:
+        st.session_state["review-notice"] = notice
+
+
+def announce_ruling(collection_id: int, ruling: Answer) -> None:
+    message = f"Item {ruling.item_id} is ruled: {VERDICTS[ruling.verdict]}. {cut(ruling.comment)} {cut(ruling.reason)}"
+    announce(RulingNotice(collection_id, " ".join(message.split()), [(ruling.item_id, ruling.id)]))
+
+
+def announce_edit(collection_id: int) -> bool:
+    """What the editor has to tell, if the owner comes from it. True if a ruling was made there."""
+    if (left := st.session_state.pop("visit_notice", None)) is None:
+        return False
+    if left.answer:
+        announce_ruling(collection_id, left.answer)
+    else:
+        announce(RulingNotice(collection_id, left.text))
+    return left.answer is not None
+
+
+def last_notice(collection_id: int) -> RulingNotice | None:
+    """The last that can be undone."""
+    stored = unsent().get(_name(collection_id))
+    return RulingNotice(**stored) if stored else None
+
+
+def _name(collection_id: int) -> str:
+    return f"review-undo-{collection_id}"
+
+
+def show_notice(database: Database, collection_id: int) -> None:
+    passing: RulingNotice | None = st.session_state.pop("review-notice", None)
+    if passing and passing.collection_id == collection_id:
+        (show_error if passing.is_error else show_note)(passing.message, "review")
+    if notice := last_notice(collection_id):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            show_note(notice.message, "ruling")
+            st.button("Undo", key=f"undo-ruling-{notice.rulings[0][1]}", on_click=_undo, args=(database, notice))
+
+
+def _undo(database: Database, notice: RulingNotice) -> None:
+    require("owner")
+    unsent().put(_name(notice.collection_id), None)
+    refusals = []
+    for item_id, ruling_id in notice.rulings:
+        try:
+            ruling = next((one for one in history(database, item_id, ADJUDICATOR) if one.id == ruling_id), None)
+            if ruling is None:
+                raise SortieError("store", "It has been removed.")
+            undo(database, ruling)
+        except SortieError as error:
+            refusals.append(f"Item {item_id}: {error.message}")
+    count = len(notice.rulings) - len(refusals)
+    message = " ".join([f"Undid {counted(count, 'ruling')}.", *refusals[:3]])
+    announce(RulingNotice(notice.collection_id, message, is_error=bool(refusals)))
+    go_to_item(notice.rulings[0][0])
+
+
+def asked_item() -> int | None:
+    return address_number("item")
+
+
+def go_to_item(item_id: int | None) -> None:
+    st.query_params.pop("section", None)  # the first section shows it
+    if item_id is None:
+        st.query_params.pop("item", None)
+    else:
+        st.query_params["item"] = str(item_id)
+
+
+def reviewed_collection(database: Database, collections: list[Collection]) -> Collection:
+    item = find_item(database, item_id) if (item_id := asked_item()) else None
+    return choose_collection(collections, item.collection_id if item else None)
+
+
+def open_section(sections: list[str]) -> tuple[str, DeltaGenerator]:
+    """The open tab's name, and the tab."""
+    asked = st.query_params.get("section", "").capitalize()
+    st.session_state["review-section"] = section = asked if asked in sections else sections[0]
+
+    def chosen() -> None:
+        st.query_params["section"] = st.session_state["review-section"].lower()
+        st.query_params.pop("item", None)
+
+    return section, st.tabs(sections, key="review-section", on_change=chosen)[sections.index(section)]

@@ -6,9 +6,8 @@ from typing import TypeVar
 import streamlit as st
 
 from store.studies.records import Study
-from ui.app.access import require
-from ui.app.notices import leave_notice, reporting, show_doubt
-from ui.app.storage import open_database
+from ui.app.access import open_database, require
+from ui.app.elements import leave_notice, reporting, show_doubt
 
 # In the address, so that a reload keeps the study. "study" is taken by raters' links.
 CHOSEN = "id"

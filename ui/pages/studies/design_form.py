@@ -8,7 +8,7 @@ import streamlit as st
 
 from engine import SortieError
 from engine.studies.design import LIMITS, MAX_CATEGORIES, MAX_CRITERIA, Category, Criterion, Crowd, Design, preference
-from engine.studies.presets import ready_criteria
+from engine.studies.plan import ready_criteria
 from ui.widgets.binding import kept
 
 _PANEL, _CROWD = "A fixed panel", "A crowd"

@@ -3,14 +3,12 @@
 import streamlit as st
 
 from store.studies.lifecycle import all_studies
-from ui.app.access import require
-from ui.app.notices import show_left_notice
-from ui.app.storage import open_database
+from ui.app.access import open_database, require
+from ui.app.elements import show_left_notice
 from ui.pages.studies.actions import CHOSEN, choose
-from ui.pages.studies.draft import show_draft
 from ui.pages.studies.rating_file import FROM_FILE, show_rating_file
-from ui.pages.studies.running import show_running
 from ui.pages.studies.setup import show_setup
+from ui.pages.studies.study import show_draft, show_running
 from ui.widgets.binding import tied
 
 require("owner")

@@ -10,18 +10,17 @@ from typing import Any
 import streamlit as st
 
 from engine import SortieError
-from engine.studies.rating_files.choices import ROLES, Choices, OpenReading
+from engine.studies.rating_files.choices import ROLES, KappaOptions, OpenReading
 from engine.studies.rating_files.export import by_system, export_files, methods, score_counts
 from engine.studies.rating_files.layout import Layout, column_names, find_layout
-from engine.studies.rating_files.lines import Sheet
 from engine.studies.rating_files.reader import FileResults, analyse_sheet, open_sheet
+from engine.studies.rating_files.sheet import RatingSheet
 from engine.studies.report import figures
 from engine.studies.report.export import zipped
-from ui.app.components import cut
-from ui.app.notices import show_doubt, show_error, show_note
-from ui.app.tab_draft import draft
+from ui.app.elements import cut, show_doubt, show_error, show_note
+from ui.app.state.unsent import unsent
 from ui.pages.studies import charts
-from ui.pages.studies.sections import show_section
+from ui.pages.studies.results import show_section
 from ui.widgets.binding import kept_files, tied
 
 # In the address, in place of a study's id.
@@ -47,9 +46,9 @@ def show_rating_file() -> None:
     except SortieError as error:
         show_error(error.message, "ratings")
         return
-    digest, kept = sha256(data).hexdigest(), draft().get(_ENTRY, {})
+    digest, kept = sha256(data).hexdigest(), unsent().get(_ENTRY, {})
     kept = kept if kept.get("file") == digest else {"file": digest, "choices": {}, "confirmed": False}
-    choices, layout, found, fault = Choices(**kept["choices"]), None, None, None
+    choices, layout, found, fault = KappaOptions(**kept["choices"]), None, None, None
     try:
         layout = find_layout(sheet, choices)
         found = analyse_sheet(sheet, choices)
@@ -58,8 +57,8 @@ def show_rating_file() -> None:
 
     def change(**changes: Any) -> None:
         # Two widgets may have changed in one run.
-        latest = entry["choices"] if (entry := draft().get(_ENTRY, {})).get("file") == digest else {}
-        draft().put(_ENTRY, {"file": digest, "choices": latest | changes, "confirmed": False})
+        latest = entry["choices"] if (entry := unsent().get(_ENTRY, {})).get("file") == digest else {}
+        unsent().put(_ENTRY, {"file": digest, "choices": latest | changes, "confirmed": False})
 
     if found and kept["confirmed"]:
         _show_results(found, name, choices, change)
@@ -81,8 +80,8 @@ def show_rating_file() -> None:
                 st.text("\n".join(found.notes).replace("with --scale", "under Scale"))
     with mapping.container(horizontal=True):
         confirmed = {**kept, "choices": asdict(choices), "confirmed": True}
-        st.button("Confirm", type="primary", disabled=not found, on_click=draft().put, args=(_ENTRY, confirmed))
-        st.button("Start again", disabled=choices == Choices(), on_click=draft().put, args=(_ENTRY, None))
+        st.button("Confirm", type="primary", disabled=not found, on_click=unsent().put, args=(_ENTRY, confirmed))
+        st.button("Start again", disabled=choices == KappaOptions(), on_click=unsent().put, args=(_ENTRY, None))
 
 
 def _offer(fault: OpenReading, change: Callable[..., None]) -> None:
@@ -92,7 +91,9 @@ def _offer(fault: OpenReading, change: Callable[..., None]) -> None:
             st.text(about)
 
 
-def _show_mapping(sheet: Sheet, choices: Choices, layout: Layout | None, change: Callable[..., None]) -> None:
+def _show_mapping(
+    sheet: RatingSheet, choices: KappaOptions, layout: Layout | None, change: Callable[..., None]
+) -> None:
     """Each box shows what was found until the person chooses otherwise."""
     names = column_names(sheet)
     if layout:
@@ -126,7 +127,7 @@ def _show_mapping(sheet: Sheet, choices: Choices, layout: Layout | None, change:
     scale.text_input("Scale", placeholder="The scores that occur", help=hint, **text_box("scale", ";"))
 
 
-def _show_preview(sheet: Sheet, layout: Layout | None) -> None:
+def _show_preview(sheet: RatingSheet, layout: Layout | None) -> None:
     """The columns in use come first, since an export may begin with thirty others."""
     roles = {at: role for role, at in layout.columns.items()} | dict.fromkeys(layout.scores, "score") if layout else {}
     names, rows = column_names(sheet), sheet.rows[:_PREVIEWED]
@@ -137,7 +138,7 @@ def _show_preview(sheet: Sheet, layout: Layout | None) -> None:
     st.dataframe({title: [cut(row.cells[at]) for row in rows] for title, at in shown.items()}, height=320)
 
 
-def _show_results(found: FileResults, name: str, choices: Choices, change: Callable[..., None]) -> None:
+def _show_results(found: FileResults, name: str, choices: KappaOptions, change: Callable[..., None]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(key="sentence-ratings-read"):
             st.text("\n".join(found.read))

@@ -1,26 +1,32 @@
-"""The results of one study, on its owner's page."""
+"""The results of one study, on its owner's page. All of it stays plain text."""
 
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 import streamlit as st
+from streamlit.components.v2 import component
 
+from engine import SortieError
 from engine.studies.ratings import StudyRatings
 from engine.studies.report import sections, spans
 from engine.studies.report.export import export_files, zipped
+from engine.studies.report.figures import Section
 from engine.studies.report.methods import methods
-from engine.studies.results import Results, results
-from engine.studies.results.wrong import WrongSentence, wrong_sentences
+from engine.studies.results import Results, WrongSentence, results, wrong_sentences
 from ui.app.access import require
-from ui.app.notices import show_doubt, show_left_notice
+from ui.app.elements import show_doubt, show_left_notice
 from ui.pages.studies import charts
 from ui.pages.studies.actions import act
-from ui.pages.studies.exclusion import show_exclusion
-from ui.pages.studies.sections import show_marked_texts, show_section
+from ui.widgets.binding import entered, forget, kept, kept_form
 
 _LIVE_SECONDS = 15
 _FIRST_TAB = {"scores": "Scores", "spans": "Errors", "pairs": "Preferences"}
+_ROWS_WITHOUT_SCROLLING = 12
+# In pixels. Streamlit wraps text only in rows taller than 64.
+_TWO_LINES = 66
+_PROSE = {"Sentence": 560, "A": 400, "B": 400, "Comment": 400}
 
 
 def show_results(
@@ -135,3 +141,67 @@ def _show_sentences(found: Results, key: str, queue_wrong: Callable[[Sequence[Wr
     show_section(sections.verification_section(found), f"verification-{key}")
     show_section(sections.splits_section(found), f"splits-{key}", "No two raters have disagreed.")
     show_section(sections.comments_section(found), f"comments-{key}")
+
+
+def show_exclusion(
+    found: Results, key: str, exclude: Callable[[str, str], object], restore: Callable[[str], object]
+) -> None:
+    excluded, form = found.study.excluded, f"exclusion-{key}-"
+
+    def exclude_chosen() -> str:
+        rater, reason = entered(f"{form}rater", None), entered(f"{form}reason").strip()
+        if rater is None or not reason:
+            raise SortieError("study", "Choose a rater and give a reason. The reason goes into the report.")
+        exclude(rater, reason)
+        forget(form)
+        return f"{rater} is excluded. Their ratings are kept, and count in no result."
+
+    def take_back(rater: str) -> str:
+        restore(rater)
+        return f"{rater} counts again."
+
+    outcome = f"excluding-{key}"
+    if counted := [rater.name for rater in found.study.raters if rater.name not in excluded]:
+        with kept_form(f"exclusion-{key}", horizontal=True, vertical_alignment="bottom"):
+            chosen = kept(f"{form}rater", None, counted)
+            st.selectbox("Rater to exclude", counted, index=None, placeholder="Choose", width=240, **chosen)
+            st.text_input("Reason, for the report", max_chars=300, width=420, **kept(f"{form}reason"))
+            st.button("Exclude", on_click=act, args=(exclude_chosen, outcome))
+    show_left_notice(outcome)
+    for standing in found.raters:
+        if standing.excluded is not None:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                undo = partial(take_back, standing.rater.name)
+                st.button("Undo", key=f"undo-{standing.alias}-{key}", on_click=act, args=(undo, outcome))
+                st.text(f"{standing.rater.name} is excluded: {standing.excluded}")
+
+
+def show_marked_texts(texts: list[dict[str, object]], key: str) -> None:
+    st.markdown("**The marked text**")
+    st.caption("The more of its raters marked a word, the darker it is." if texts else "No rater has marked an error.")
+    if texts:
+        css, js = ((Path(__file__).parent / f"browser/marked_text.{kind}").read_text("utf-8") for kind in ("css", "js"))
+        component("marked_text", css=css, js=js)(key=key, data=texts)
+
+
+def show_section(section: Section, key: str, if_empty: str = "") -> None:
+    if not section.rows and not if_empty:
+        return
+    st.markdown(f"**{section.title}**")
+    if not section.rows:
+        st.caption(if_empty)
+        return
+    widths = {header: _PROSE.get(header) for header in section.rows[0]}
+    st.dataframe(
+        section.rows,
+        hide_index=True,
+        height="content" if len(section.rows) <= _ROWS_WITHOUT_SCROLLING else "auto",
+        column_config={
+            header: st.column_config.Column(width=width, alignment="left") for header, width in widths.items()
+        },
+        row_height=_TWO_LINES if widths.keys() & {"Sentence", "A"} else None,
+        placeholder="",
+    )
+    if section.notes:
+        with st.container(key=f"quiet-{key}"):
+            st.text("\n".join(section.notes))

@@ -11,27 +11,21 @@ import streamlit as st
 from engine import SortieError
 from engine.counting import counted
 from engine.models.catalogue import system_names
-from engine.studies.design import Design
-from engine.studies.exposure import IF_TRAINED, IfTrained
-from engine.studies.importing import Written, read_outputs
-from engine.studies.plan import TableSource
-from engine.studies.pool import Pool, pool_of_files
-from engine.studies.presets import TITLES, preset
+from engine.studies.design import Design, workload_text
+from engine.studies.plan import TITLES, TableSource, preset
+from engine.studies.pool import IF_TRAINED, IfTrained, Pool, Written, pool_of_files, read_outputs
 from engine.studies.sampling import Model, draw_sample, survey
-from engine.studies.workload import workload_text
 from engine.tables.formats.detection import FORMATS
 from store.studies.lifecycle import check_name, create_study
-from ui.app.access import require
-from ui.app.notices import show_error, show_note
-from ui.app.shelves import CACHED_FOR
-from ui.app.storage import open_database
+from ui.app.access import open_database, require
+from ui.app.elements import show_error, show_note
+from ui.app.state.shelves import CACHED_FOR
 from ui.pages.studies.actions import choose, show_notes
 from ui.pages.studies.design_form import designed, number_field, rater_fields, sample_fields, wording_fields
 from ui.widgets.binding import forget, kept, kept_files
-from ui.widgets.data_set_chooser import choose_data_set
-from ui.widgets.given_file import choose_sheet
-from ui.workflows.model_training import training_of
-from ui.workflows.study_sources import load_pool
+from ui.widgets.choosers import choose_data_set
+from ui.widgets.table.source import choose_sheet
+from ui.workflows.study_sources import load_pool, training_of
 
 _IF_TRAINED: dict[IfTrained, str] = {
     "refuse": "Refuse the study",

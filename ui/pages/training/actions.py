@@ -10,7 +10,7 @@ from train import Run
 from train.runs.control import cancel
 from train.runs.portable.exporting import write_export
 from ui.app.access import require
-from ui.app.notices import show_error, show_note
+from ui.app.elements import show_error, show_note
 
 
 def attempt(place: str, action: Callable[[], object]) -> None:

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from html import escape
 from typing import Any
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from engine import SortieError
@@ -13,17 +15,18 @@ from train import Run
 from train.runs.portable.exporting import can_export, exported_bytes
 from train.runs.records import LABELLED, last_lines
 from train.runs.summary import RunSummary
-from ui.app import workspace
+from ui.app.elements import show_error
 from ui.app.navigation import DESCRIBE, MODELS
-from ui.app.notices import show_error
+from ui.app.state import workspace
 from ui.pages.training.actions import attempt, exported, leave, resume, show_notice, stop
-from ui.pages.training.charts import loss_chart, validation_chart
-from ui.workflows.model_removal import remove_run
+from ui.workflows.training.runs import remove_run
 
 _BADGES = {"queued": "orange", "running": "blue", "finished": "green", "failed": "red", "stopped": "gray"}
 _LOG_LINES = 300
 # A download is held in the app's memory.
 _MOST_BYTES_DOWNLOADED = 500_000_000
+Points = Sequence[Mapping[str, float]]
+_COLOURS = ("#e08a1e", "#14a38b", "#5b6cf0", "#8a8f9c")
 
 
 def show_run(summary: RunSummary, in_full: bool) -> None:
@@ -148,3 +151,35 @@ def _show_export(summary: RunSummary) -> None:
     if summary.state != "finished":
         st.write("Train it on another machine, and import the folder that this leaves:")
         st.code(f"python -m train {run.name}.zip", language=None)
+
+
+def loss_chart(losses: Points, steps: int | None) -> go.Figure:
+    curves = zip((name for name in losses[0] if name != "step"), _COLOURS, strict=False)
+    lines = [_line(losses, [point.get(name, 0) for point in losses], escape(name), colour) for name, colour in curves]
+    return _chart(lines, steps, "training loss")
+
+
+def validation_chart(checks: Points, steps: int | None, kept: int | None, things: str) -> go.Figure:
+    shares = [100 * check["right"] / max(1, check["slots"]) for check in checks]
+    line = _line(checks, shares, "validation", _COLOURS[2]).update(mode="lines+markers", showlegend=True)
+    chart = _chart([line], steps, f"{escape(things)} right, %")
+    for check, share in zip(checks, shares, strict=True):
+        if check["step"] == kept:
+            chart.add_scatter(x=[kept], y=[share], name="kept", mode="markers", marker={"size": 13, "color": "#14a38b"})
+    return chart
+
+
+def _line(points: Points, values: Sequence[float], name: str, colour: str) -> go.Scatter:
+    mode = "lines" if len(points) > 1 else "markers"
+    return go.Scatter(x=[point["step"] for point in points], y=values, name=name, mode=mode, line={"color": colour})
+
+
+def _chart(lines: Sequence[go.Scatter], steps: int | None, measure: str) -> go.Figure:
+    return go.Figure(lines).update_layout(
+        height=260,
+        margin={"l": 0, "r": 0, "t": 10, "b": 0},
+        legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
+        xaxis={"title": "step", "range": steps and [-0.02 * steps, 1.02 * steps]},
+        yaxis_title=measure,
+        dragmode=False,  # on a phone, a drag must scroll the page
+    )

@@ -1,6 +1,9 @@
-"""Asking for a run. The usual one takes a single click."""
+"""Asking for a run, or importing one. The usual run takes a single click."""
 
+import os
 from dataclasses import replace
+from io import BytesIO
+from pathlib import Path
 
 import streamlit as st
 
@@ -11,14 +14,15 @@ from store.snapshots import count_examples, count_rejections
 from train import Recipe
 from train.datasets import DATA_SETS, at_hand, data_folder
 from train.recipes.recipe import built_in_recipes
+from train.runs.portable.importing import import_run
 from train.runs.run import require_at_hand
+from ui.app.access import open_database
+from ui.app.elements import show_doubt, show_error
 from ui.app.navigation import DESCRIBE, STUDIES
-from ui.app.notices import show_doubt, show_error
-from ui.app.storage import open_database
 from ui.pages.training.actions import attempt, show_notice
-from ui.widgets.binding import entered, keep_in_tab_only, kept, kept_files
-from ui.workflows.held_out import why_work_is_held
-from ui.workflows.run_orders import USUAL_RECIPE, Order, RecipeFile, launch_once, recipe_for, takes_corrections
+from ui.widgets.binding import entered, entered_files, forget, keep_in_tab_only, kept, kept_files
+from ui.workflows.training.held_out import why_work_is_held
+from ui.workflows.training.runs import USUAL_RECIPE, Order, RecipeFile, launch_once, recipe_for, takes_corrections
 
 _OWN_RECIPE, _NEW_MODEL, _NOTHING_YET = "Your own file…", "A new model", "Train on 0 corrections"
 # The settings that are typed. They are read when the button is pressed, which may be before the page is drawn again.
@@ -146,3 +150,23 @@ def _start(order: Order, labels_only: bool) -> None:
         return None
 
     attempt("start", start)
+
+
+def show_import() -> None:
+    with st.expander("Import a run from another machine"):
+        kept_files("A zip file of the run's folder", "import-file")
+        left, right = st.columns([2, 1])
+        left.text_input("Or its folder or zip file on the machine that serves the app", **kept("import-path"))
+        right.text_input("Import it as", placeholder="Its own name", max_chars=80, **kept("import-name"))
+        st.button("Import", icon=":material/upload:", on_click=attempt, args=("import", _import))
+        show_notice("import")
+
+
+def _import() -> str:
+    files, path, name = entered_files("import-file"), entered("import-path"), entered("import-name")
+    if bool(files) == bool(path := path.strip()):
+        raise SortieError("usage", "Give either a zip file or a path.")
+    source = BytesIO(files[0][1]) if files else Path(os.path.expanduser(path))  # noqa: PTH111
+    run = import_run(source, name.strip() or None)
+    forget("import-")
+    return f"Imported {run.name}."

@@ -1,27 +1,35 @@
-"""Putting a supply into a collection, a table at a time, so that a fill that was cut short can go on."""
+"""Putting a supply, a data set or Describe's sentences into a collection.
+
+It goes a table at a time, so that a fill that was cut short can go on.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
 
-from engine import SortieError, Table, load_model
+from engine import Description, SortieError, Table, load_model
 from engine.annotating.annotation import Suggestion
-from engine.annotating.suggesting.suggestions import suggest_for_sentence, suggest_for_table
+from engine.annotating.suggesting.suggestions import suggest_for_sentence, suggest_for_table, suggestion_of
 from engine.counting import counted
 from engine.models.catalogue import CURRENT, real_name
-from engine.tables.table import fingerprint
+from engine.tables.table import fingerprint, grid_fingerprint
 from store.database import Database
-from store.holds import TEST, hold_tables
-from store.workbench.contents import count_contents
+from store.tables import TEST, VALIDATION, hold_tables
+from store.workbench.collections import count_contents, prepare_collection
 from store.workbench.items import add_items, item_key, known_keys
-from ui.workflows.filling.batches import Batch, Supply
+from store.workbench.records import Collection
+from train.datasets import SPLITS, Split, data_folder_for, data_set, load, load_at_hand
+from ui.workflows.filling.supply import Batch, Supply
 from ui.workflows.jobs import Job, latest_job, start_job
 
 # So many of one table's sentences are labelled between commits.
 _AT_ONCE = 20
+_HOLDERS: dict[Split, str] = {"validation": VALIDATION, "test": TEST}
 
 
 @dataclass
-class Tally:
+class FillTally:
     # In sentences, of which `done` were dealt with in any way.
     total: int = 0
     done: int = 0
@@ -54,9 +62,9 @@ class Fill:
     seed: int = 0
     # The tables are kept out of every snapshot.
     is_test_split: bool = False
-    tally: Tally = field(default_factory=Tally)
+    tally: FillTally = field(default_factory=FillTally)
 
-    def steps(self, supply: Supply) -> Iterator[Tally]:
+    def steps(self, supply: Supply) -> Iterator[FillTally]:
         """All that was done before a step is in the store, so a caller may stop at any."""
         tally = self.tally
         tally.total, tally.problems, tally.notes = supply.size, list(supply.problems), list(supply.notes)
@@ -143,3 +151,34 @@ def start_fill(fill: Fill, supply: Callable[[], Supply]) -> None:
 
 def latest_fill(database: Database, collection_id: int) -> Job | None:
     return latest_job((database.name, collection_id))
+
+
+def data_set_supply(name: str, folder: Path | None, split: str) -> Supply:
+    """`folder` has a folder for each data set, or is that of one. By default it is the data folder.
+
+    The data sets share tables, so a training split comes without any that one of them holds out.
+    """
+    if split not in SPLITS:
+        raise SortieError("usage", f"There is no split “{split}”. Choose from {', '.join(SPLITS)}.")
+    data = data_folder_for(name, folder)
+    entries = load(name, data, split)
+    held_out = {holder: load_at_hand(data, its_split) for its_split, holder in _HOLDERS.items()}
+    barred = {entry.table_id for found in held_out.values() for entry in found} if split == "train" else set()
+    source = f"{data_set(name).title} {split}"
+    batches = [Batch(e.table_id, source, e.table, e.sentences) for e in entries if e.table_id not in barred]
+    shared = f"Tables left out, since a validation or test split has them too: {len(entries) - len(batches):,}."
+    held = {holder: {grid_fingerprint(entry.grid) for entry in found} for holder, found in held_out.items()}
+    return Supply(batches, notes=[shared] if len(batches) < len(entries) else [], held=held)
+
+
+class Collected(NamedTuple):
+    collection: Collection
+    tally: FillTally
+
+
+def add_descriptions(database: Database, name: str, table: Table, descriptions: Sequence[Description]) -> Collected:
+    """The collection is made if it is new."""
+    suggestions = [suggestion_of(table, description) for description in descriptions]
+    collection = prepare_collection(database, name)
+    added = add_items(database, collection.id, table, suggestions, "Describe page")
+    return Collected(collection, FillTally(added=added, already_there=len(suggestions) - added, tables=1))

@@ -18,8 +18,7 @@ from engine.tables.formats.plain.delimited import SEPARATORS, read_delimited
 from engine.tables.formats.workbooks import is_workbook, open_workbook
 from engine.tables.grids.limits import check_bytes
 from engine.tables.values import fold
-from ui.workflows.filling.batches import Batch, Supply
-from ui.workflows.filling.files import File, file_at
+from ui.workflows.filling.supply import Batch, File, Supply, file_at
 
 _NEEDED = ("table", "sentence")
 _HEADER_WITHIN = 50

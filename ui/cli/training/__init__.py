@@ -1,0 +1,1 @@
+"""The commands for runs, models, data sets and scores."""

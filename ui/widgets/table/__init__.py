@@ -1,0 +1,1 @@
+"""The open table: where it comes from, and how it is read."""

@@ -1,0 +1,1 @@
+"""Runs, models and data sets, for their pages and their commands."""
