@@ -56,6 +56,8 @@ def unlike_rows(step: Step, steps: Sequence[Step], table: Table) -> Iterator[str
 def _unsound_sums(cells: Cells, groups: RowIndices, table: Table, is_exact: bool) -> Iterator[str]:
     places = {own.name: at for at, own in enumerate(table.columns) if own.type == "number"}
     names = cells.column.stack or [cells.column.name]
+    # An office's table may count one person in several rows. A plain list under a heading is added like any other.
+    is_published = any(len(column.path) > 1 or column.outline == "section" for column in table.columns)
     for group in np.unique(groups[groups >= 0])[:_MOST_GROUPS].tolist():
         # In a stack of years, each year's sum is that of one of the table's columns.
         blocks, rows = np.divmod(cells.rows[groups == group], table.row_count)
@@ -63,7 +65,7 @@ def _unsound_sums(cells: Cells, groups: RowIndices, table: Table, is_exact: bool
             continue
         if quotable(table):
             yield from _contradictions(table, at, rows, is_exact)
-        if has_tiers(table) and len(rows) > 1 and not divides_a_whole(table) and not _are_parts(table, at, rows):
+        if is_published and len(rows) > 1 and not divides_a_whole(table) and not _are_parts(table, at, rows):
             yield (
                 "No total shows that the rows are parts of one whole, so they may count the same things again. "
                 f"Choose how “{cells.column.name}” combines."

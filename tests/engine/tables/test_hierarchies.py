@@ -221,6 +221,7 @@ POOLED = "Ward,Kind,Value / Ash,Number,412 / Ash,Percent,61 / Elm,Number,288 / E
         (SURVEY, "Old had 610 voters.", "supported"),
         (SHOP, "Boots, Autumn had the highest sold.", "supported"),
         (SHOP, "The total sold is 272.", "unknown"),
+        (SHOP, "The total sold for Spring is 113.", "supported"),
         ("Town,Homes / All towns,900 /   Ayr,12 /   Rye,30 /   Ely,9", "The total homes is 51.", "unknown"),
         ("Art,Jobs / Bau,120 / Davon Holz,9 / Post,80 / Handel,33", "Handel had the fewest jobs.", "unknown"),
         ("Art,Jobs / Bau,120 / Davon Holz,9 / Post,80 / Handel,33", "Bau had the most jobs.", "supported"),
