@@ -11,7 +11,7 @@ from engine.descriptions.findings import Finding, Worded
 from engine.errors import SortieError
 from engine.language.executor import evaluate
 from engine.language.kinds import Cells
-from engine.language.operators.printing import MEAN, PLACE, PLAIN, RATIO, SHARE, printed
+from engine.language.operators.printing import MEAN, OPENING, PLACE, PLAIN, RATIO, SHARE, WORD, Manner, manner, printed
 from engine.language.syntax import Call, Constant, Node, call, is_choice, number, walk
 from engine.lexicon.concepts import word_list
 from engine.lexicon.words import fold, words_of
@@ -31,10 +31,12 @@ from engine.text.template import Template
 ANSWERS = frozenset("yes no true false won lost win loss draw winner nominated".split())
 _NO_NOUN_FOLLOWS = re.compile(r"\s*(?:[.,;]|$|(?:higher|lower|above|below|more than|less than|from|between)\b)")
 _MANY = re.compile(r"(?: (?:more|fewer)\b|(?: [a-z]+){0,2}? (?!is\b|was\b|has\b|as\b)[a-z]+[^su\W]s\b)")
+_ONE = ("1", "one", "One")
 _PLURAL_VERBS = {" has ": " have ", " is ": " are ", " was ": " were ", " ranks ": " rank "}
 _SINGULAR_VERB = re.compile(f"^(?:{'|'.join(_PLURAL_VERBS)})")
 _PLACEHOLDER = re.compile(
-    r"tb[adc]|unknown|none|various|n/?a|nan|null|others?|vacant|(?:no|not|did not|unaired|unreleased|all other) .*"
+    r"tb[adc]|unknown|none|various|n/?a|nan|null|others?|vacant"
+    r"|(?:no|not|(?:did|could) not|unaired|unreleased|all other) .*"
 )
 
 
@@ -49,7 +51,7 @@ def sentence_for(finding: Finding, worded: Worded, table: Table) -> Description 
         programmes |= {
             name: _choosing(programmes[name], own, table) for name, own in zip(choosing, finding.choices, strict=True)
         }
-        description = polished(fill(table, template, programmes, list(programmes), worded.system))
+        description = polished(fill(table, template, programmes, list(programmes), worded.system), spells_counts=True)
     except SortieError:
         return None
     chances = {slot.name: slot for slot in worded.slots}
@@ -87,9 +89,14 @@ def _without_stray_article(template: str, finding: Finding) -> str:
 
 def _with_own_verb(template: str, finding: Finding) -> str:
     """A club "conceded the most goals" and a nation "won 5 medals", where a template has them have those."""
-    if (at := finding.variables.get("M")) is None or "count" not in traits(finding.pivot.table)[at]:
+    if (at := finding.variables.get("M")) is None:
         return template
     header = headers(finding.pivot.table)[at]
+    if re.fullmatch(r"(?:\w+ )?money", header.spoken):
+        verb, amounts = "won" if "prize" in header.spoken else "had", {"highest": "most", "lowest": "least"}
+        return re.sub(r" ha[sd] the (highest|lowest) ", lambda own: f" {verb} the {amounts[own[1]]} ", template)
+    if "count" not in traits(finding.pivot.table)[at]:
+        return template
     if deed := DEED.fullmatch(header.spoken):
         things, verb = deed[1], deed[2] if deed[2].endswith("ed") or deed[2] in ("won", "lost", "sold") else ""
     else:
@@ -111,7 +118,7 @@ def _choosing(choice: Node, wanted: Value, table: Table) -> Node:
     return call("SELECT", choice.arguments[0], number(int(places[0]) + 1))
 
 
-def polished(description: Description) -> Description:
+def polished(description: Description, spells_counts: bool = False) -> Description:
     """With each value as a report prints it, and "the" before the Netherlands."""
     outcomes = {slot.name: slot.outcome for slot in description.slots if slot.outcome}
     if not outcomes or len(outcomes) < len(description.slots):
@@ -122,7 +129,13 @@ def polished(description: Description) -> Description:
     for (text, name), (after, _) in pairwise([*pieces, ("", None)]):
         text = _SINGULAR_VERB.sub(lambda verb: _PLURAL_VERBS[verb[0]], text) if follows_many else text
         if name and isinstance(value := outcomes[name].result, Value):
-            unit = _unit(resolved(trees[name], trees), value, table, template, after)
+            tree, opens = resolved(trees[name], trees), not template
+            unit = _unit(tree, value, table, template, after)
+            is_spelt = spells_counts and _is_spelt(tree, value, table, opens)
+            if (is_spelt or _manner(value) == "common") and not template.endswith(("“", "(")):
+                unit = OPENING if opens else WORD
+            elif opens and _manner(value) == "label":
+                unit = OPENING
             shown = printed(value, text_value(unit)).text if unit else value.text
             if shown != value.text:
                 units[name] = unit
@@ -130,7 +143,7 @@ def polished(description: Description) -> Description:
             follows_many = is_many and (not template or template.endswith(", "))
             if (is_many or _needs_the(shown, value)) and not template.lower().endswith(("the ", "“")):
                 text = f"{'the' if template else 'The'} {text}"
-            elif _is_a_mere_word(value, opens=not template) and not template.endswith("“"):
+            elif _is_a_label(shown, value) and not template.endswith("“"):
                 text = f"“{text}”"
         template += text
     if template == description.template and not units:
@@ -167,20 +180,35 @@ def _unit(tree: Node, value: Value, table: Table, before: str, after: str) -> st
 
 def _needs_the(name: str, value: Value) -> bool:
     """Under Service, USA is the army, and under Title, "Rugby League" is a film."""
-    if value.type != "text" or value.column is None or not takes_the(name):
+    if value.type != "text" or value.column is None or not takes_the(name) or _manner(value) == "label":
         return False
     header = speak(value.column.name)
     if name.isupper():
         return header.concept.name in ("country", "opponent", "team", "place", "winner")
+    if header.concept.name == "team":
+        return fold(name) in word_list("with_the")
     return word_list("happenings").intersection(words_of(header.spoken)) <= {"race", "event", "tournament", "match"}
 
 
-def _is_a_mere_word(value: Value, opens: bool) -> bool:
-    """Such as "male", "D" or "Yes", which name a group only in quotation marks. So does "cash", to open a sentence."""
-    is_plain = value.text.lower() in ANSWERS or (
-        value.text.islower() and ((opens and value.text[0].isalpha()) or value.text.isalpha())
-    )
-    return value.type == "text" and (is_plain or len(value.text) == 1)
+def _is_spelt(tree: Node, value: Value, table: Table, opens: bool) -> bool:
+    """A count is a word below ten, and where it opens the sentence."""
+    if value.type != "number" or value.amount < 0 or value.amount % 1 or (value.amount >= 10 and not opens):
+        return False
+    at = unit_column(tree, table)
+    is_of_things = at is not None and "count" in traits(table)[at] and not any(unit_of(at, table))
+    return is_of_things or is_a_count(tree) or (isinstance(tree, Call) and tree.operator == "STREAK")
+
+
+def _manner(value: Value) -> Manner | None:
+    return manner(value.column) if value.type == "text" and value.column else None
+
+
+def _is_a_label(shown: str, value: Value) -> bool:
+    """Such as "D", "Yes" or "Fully denied", which name a group only in quotation marks."""
+    if value.type != "text" or shown.startswith('"') or (_manner(value) == "common" and len(shown) > 1):
+        return False
+    is_a_word = shown.lower() in ANSWERS or len(shown) == 1 or (shown.islower() and shown.isalpha())
+    return is_a_word or _manner(value) == "label"
 
 
 def is_well_formed(description: Description) -> bool:
@@ -191,7 +219,7 @@ def is_well_formed(description: Description) -> bool:
         len(results) == len(description.slots)
         and all(isinstance(result, Value) and can_be_said(result) for result in results)
         and all(template.count(opening) == template.count(closing) for opening, closing in ("()", "“”"))
-        and not any(name and text == "1" and _MANY.match(after) for (text, name), (after, _) in pairwise(pieces))
+        and not any(name and text in _ONE and _MANY.match(after) for (text, name), (after, _) in pairwise(pieces))
     )
 
 
@@ -214,6 +242,7 @@ def can_be_said(value: Value) -> bool:
         and not (value.column and fold(value.column.name) == value.key)
         and not re.fullmatch(r"1 [a-z]{3,}s", value.text)
         and len(value.text) <= 80
+        and not value.text.endswith(("-", "–", "TBD"))
         and not _PLACEHOLDER.fullmatch(fold(value.text))
         and bool(words_of(value.text))
     )

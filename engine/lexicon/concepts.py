@@ -48,6 +48,13 @@ def word_list(name: str) -> frozenset[str]:
 
 
 @cache
+def codes(kind: str) -> dict[str, str]:
+    """Each code in lower case, with the name that it stands for."""
+    pairs = (own.partition(" ") for own in listed(entries()["codes"][kind]))
+    return {code.lower(): name for code, _, name in pairs}
+
+
+@cache
 def _concepts() -> dict[tuple[str, ...], Concept]:
     found: dict[tuple[str, ...], Concept] = {}
     for name, entry in entries()["concepts"].items():

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
-from engine.language.operators.printing import PLAIN, printed
+from engine.language.operators.printing import CODES, PLAIN, manner, printed
 from engine.lexicon.comparisons import relations_before
 from engine.lexicon.concepts import is_english, unit_spellings, word_list
 from engine.lexicon.numbers import CURRENCY_SIGNS, is_ordinal, scale_name, scale_power
@@ -78,7 +78,7 @@ def is_a_nickname(name: str, column: Column) -> bool:
     if speak(column.name).concept.name not in ("opponent", "team") and "team" not in fold(column.name).split():
         return False
     names = [printed(column.value(row), _PLAIN_UNIT).text for row in column.first_rows[:_MOST_KINDS].tolist()]
-    return name.endswith(("s", "Sox")) and sum(map(_ends_in_a_plural, names)) >= 0.7 * len(names)
+    return name.endswith(("s", "Sox")) and sum(map(_ends_in_a_plural, names)) >= 0.6 * len(names)
 
 
 def _ends_in_a_plural(name: str) -> bool:
@@ -102,10 +102,12 @@ def _cells(table: Table) -> CellIndex[str]:
         rows = column.first_rows.tolist()
         rows = [row for row in rows if not _PLAIN.fullmatch(column.texts[row])] if has_figures else rows
         bare: dict[str, list[int]] = defaultdict(list)
+        is_coded = column.type == "text" and manner(column) in CODES
         for row in rows:
             text = column.texts[row]
             index.add(squashed(text), position, row)
-            if column.type == "text" and (not text[-1].isalnum() or text.startswith(("at ", "vs", "@", "#", "No. "))):
+            is_marked = not text[-1].isalnum() or text.startswith(("at ", "vs", "@", "#", "No. "))
+            if is_coded or (is_marked and column.type == "text"):
                 bare[squashed(printed(column.value(row), _PLAIN_UNIT).text).strip('"')].append(row)
             elif len(rows) <= _MOST_KINDS and column.type == "text" and len(rows) < len(column.rows):
                 bare[squashed(speak(text.lower(), False).plural)].append(row)  # "the pastries"

@@ -140,7 +140,10 @@ def _name(table: Table, position: int, form: str) -> Choice | None:
         return names
     ways = {"total": ("total ",), "average": ("average ", "average number of ")}
     combined: list[list[list[Piece]]] = [
-        [[Mark("read"), Mark(way), Words.of(words + spoken)]] for way, own in ways.items() for words in own
+        [[Mark("read"), Mark(way), Words.of(words + name)]]
+        for way, own in ways.items()
+        for words in own
+        for name in dict.fromkeys(own for own in (spoken, *exact) if f" {spoken}".endswith(f" {own}"))
     ]
     return Choice([*names.options, *combined])
 
@@ -163,7 +166,7 @@ def _other_names(table: Table) -> list[tuple[list[str], list[str]]]:
 def _names_beside(column: Column, header: Header, others: set[tuple[str, ...]]) -> tuple[list[str], list[str]]:
     core = re.sub(r"\s*\(.*\)", "", header.spoken)
     shorter = [core, " ".join(word for word in core.split() if word not in word_list("neutral") and not word.isdigit())]
-    shorter += [core.removesuffix(" name")]
+    shorter += [core.removesuffix(" name"), re.sub(r"^percentage (?=\w+$)", "", core)]
     if dated := re.fullmatch(r"(\d{4}) (.+)", core):
         shorter.append(f"{dated[2]} in {dated[1]}")
     if (deed := DEED.fullmatch(core)) and deed[2] in _PLAINDEEDS:

@@ -6,13 +6,14 @@ from collections.abc import Iterable
 import numpy as np
 
 from engine.language.kinds import Cells
+from engine.language.operators.printing import CODES, manner
 from engine.language.operators.series import margins, outcomes
 from engine.lexicon.concepts import unit_spellings, word_list
 from engine.lexicon.numbers import SCALES
 from engine.lexicon.times import MONTHS
 from engine.lexicon.words import fold, singular, words_of
 from engine.phrasebook.notation import Tier
-from engine.profile.headers import PARTICIPLE, Header, headers
+from engine.profile.headers import PARTICIPLE, SERIES, Header, headers
 from engine.profile.measures import measures
 from engine.profile.outlines import has_tiers
 from engine.profile.pivots import added
@@ -30,6 +31,10 @@ _DERIVED = re.compile(r"\b(average|mean|median|total|overall|cumulative)\b")
 _LOWER_IS_BETTER = ("faults", "delay", "losses", "time", "score", "price")
 _AGENTS = ("country", "place", "team", "school", "maker", "artist", "operator", "owner", "supplier")
 _WINNING = re.compile(r"(?:winner|champion|gold medalist|^winning (?!score|time|margin)\w+)$")
+_ADJECTIVE = re.compile(r"\w+(?:tic|can|ral|ive|ist|ent)")
+_VISITORS = ("away", "away team", "visitor", "visiting team", "team 2", "team #2")
+_OUTGOING = re.compile(r"outgoing [\w ]+|vacator|vacated by|predecessor")
+_INCOMING = re.compile(r"incoming [\w ]+|replaced by|successor")
 _SAMPLE = 50
 
 
@@ -98,6 +103,7 @@ def _traits(table: Table, position: int) -> set[str]:
     done = wordings.get("done") or participle(header)
     is_long = header.concept.name in ("length", "duration")
     is_the_date = timeline(table).positions == (position,) and column.type == "date"
+    is_demonym = 2 * sum(text.endswith(("ish", "ian", "can", "lan", "ese", "nch")) for text in sample) > len(sample)
     facts = {
         "subject": position == subject(table),
         "owner": owner or (role == "identifier" and header.form != "unspeakable"),
@@ -110,7 +116,7 @@ def _traits(table: Table, position: int) -> set[str]:
         "plain": plain,
         "empty": not len(column.rows),
         "full": len(column.rows) - _stray_words(column) >= max(3, 0.8 * table.data_row_count),
-        "nameable": column.type != "text" or period or _are_names(sample),
+        "nameable": column.type != "text" or period or _are_names(sample) or manner(column) in CODES,
         "familiar": header.familiar,
         "group": header.concept.group and not any(words & set(words_of(text)) for text in sample),
         "bare": not done and wordings.get("prep", "{").startswith("{") and not header.concept.group,
@@ -127,7 +133,11 @@ def _traits(table: Table, position: int) -> set[str]:
         "fitting": row_noun(table).spoken not in TIME_WORDS,
         "within": header.concept.name in ("group", "place", "venue", "country", "team", "school", "language"),
         "dating": row_noun(table).spoken in word_list("happenings"),
-        "demonym": 2 * sum(text.endswith(("ish", "ian", "can", "lan", "ese", "nch")) for text in sample) > len(sample),
+        "demonym": is_demonym,
+        # Its cells can follow "are", as "female" and "Danish" can.
+        "predicate": header.concept.name == "sex"
+        or (is_demonym and header.concept.name == "country")
+        or (header.spoken.endswith("party") and column.type == "text" and _are_adjectives(column, sample)),
         "status": header.concept.name == "status",
         "passive": bool(done) and done.split("|")[0].split()[-1] not in word_list("active"),
         "counted": row_noun(table) is not ENTRY,
@@ -148,13 +158,15 @@ def _traits(table: Table, position: int) -> set[str]:
         "outcomes": column.type == "text" and _holds_outcomes(column, words),
         "scores": column.type == "text" and _holds_scores(column, words),
         "contest": column.type == "text" and header.spoken in ("competition", "tournament"),
-        "home": column.type == "text" and header.spoken in ("home", "home team"),
-        "away": column.type == "text" and header.spoken in ("away", "away team", "visitor", "visiting team"),
+        "home": column.type == "text" and header.spoken in ("home", "home team", "team 1", "team #1"),
+        "away": column.type == "text" and header.spoken in _VISITORS,
         "start": role == "time" and not words.isdisjoint(word_list("starts")),
         "end": role == "time" and not words.isdisjoint(word_list("ends")),
+        "outgoing": column.type == "text" and _OUTGOING.fullmatch(header.spoken) is not None,
+        "incoming": column.type == "text" and _INCOMING.fullmatch(header.spoken) is not None,
         # It was put to the people who are the rows.
         "question": column.type == "text" and _is_a_question(column.name),
-        "office": not words.isdisjoint(("office", "term", "appointed")),
+        "office": not words.isdisjoint(("office", "term", "appointed")) or row_noun(table).spoken == "person",
         # It is the order in which the rows came out, and not where they started or how high they got.
         "leading": position == _placing(table),
         "unsorted": not _is_sorted(column),
@@ -182,6 +194,7 @@ def _measure_traits(table: Table, position: int) -> set[str]:
     whole = all(amount == amount.to_integral_value() for amount in column.amounts[:200])
     percent = measure.unit.is_percentage
     countable = header.form == "plural" and column.type == "number" and not percent
+    whole = whole or header.spoken.endswith("points")  # a diver too scores the most, and not the highest
     count = countable and (unit in SCALES or (whole and not unit)) and header.concept.name not in ("income", "spending")
     count = count and not re.search(r"\b(sales|earnings|ratings|odds|costs|wages|assets|average|mean)\b", header.spoken)
     # Under "All families" stands some figure for them, and expenditures are money.
@@ -194,9 +207,12 @@ def _measure_traits(table: Table, position: int) -> set[str]:
         "summed": measure.combine in ("total", "level"),
         "unsummed": measure.combine not in ("total", "level"),
         # It takes no "the".
-        "bare_name": (measure.combine in ("total", "level") and header.spoken != "total")
-        or not word_list("uncounted").isdisjoint(header.spoken.split()[-1:])
-        or (header.spoken[:1].isupper() and " " not in header.spoken),
+        "bare_name": not header.spoken.startswith((SERIES, "level of", *"0123456789"))
+        and (
+            (measure.combine in ("total", "level") and header.spoken != "total")
+            or not word_list("uncounted").isdisjoint(header.spoken.split()[-1:])
+            or (header.spoken[:1].isupper() and " " not in header.spoken)
+        ),
         "absolute": not percent,
         "united": bool(unit),
         "raw": not _DERIVED.search(header.spoken),
@@ -236,7 +252,7 @@ def _holds_outcomes(column: Column, header: set[str]) -> bool:
 
 
 def _holds_scores(column: Column, header: set[str]) -> bool:
-    if header.isdisjoint(("result", "score")) or len(column.rows) > 5000:
+    if header.isdisjoint(("result", "score", "agg", "aggregate")) or len(column.rows) > 5000:
         return False
     return len(margins(Cells(column, column.rows)).rows) >= 0.85 * len(column.rows) > 0
 
@@ -270,6 +286,11 @@ def _are_names(sample: list[str]) -> bool:
     """Whether the cells can stand in a sentence: "Yes" and "W 3–1" cannot."""
     wordy = [text for text in sample if sum(map(str.isalpha, text)) > sum(map(str.isdigit, text)) and len(text) < 50]
     return len(wordy) >= 0.7 * len(sample) and not {text.lower() for text in sample} <= _YES_OR_NO
+
+
+def _are_adjectives(column: Column, sample: list[str]) -> bool:
+    """ "Republican" has nothing, but a candidate can be it."""
+    return manner(column) == "party" or 2 * sum(bool(_ADJECTIVE.fullmatch(text)) for text in sample) >= len(sample)
 
 
 def _is_party(table: Table, position: int) -> bool:

@@ -20,6 +20,7 @@ from engine.lexicon.words import STOP_WORDS, singular, words_of
 from engine.profile.outlines import kind_and_owner
 from engine.profile.roles import roles
 from engine.profile.spreads import spreads
+from engine.profile.timeline import timeline
 from engine.profile.title import CURRENCIES, read_title
 from engine.tables.column import Column
 from engine.tables.column_types.row_units import KIND_OF_FIGURE
@@ -30,6 +31,7 @@ from engine.tables.values import NO_UNIT, Unit, fold
 HeaderForm = Literal["noun", "plural", "other", "unspeakable"]
 HEADER_FORMS: tuple[HeaderForm, ...] = get_args(HeaderForm)
 PARTICIPLE = r"(?:\w{2,}[^e\W]ed|built|won|born|held|sold|spent|made|paid|lost|drawn|written|taken|given|run|laid|led)"
+SERIES = "figure for "
 
 _NOT_NOUNS = frozenset(
     "left against away home high low overall other first last best men women male female active current previous next "
@@ -75,7 +77,7 @@ class Header(NamedTuple):
 @per_table
 def headers(table: Table) -> list[Header]:
     """Each column's header. Its neighbours tell that "W" is wins."""
-    names = [fold(column.name).rstrip(".") for column in table.columns]
+    names = [fold(column.name).rstrip(".:") for column in table.columns]
     said: dict[tuple[str, str], str] = {}
     for context in entries()["contexts"]:
         if any(set(listed(beside)) <= set(names) for beside in context["beside"]):
@@ -109,6 +111,8 @@ def headers(table: Table) -> list[Header]:
         kind, owner = kind_and_owner(table, at)
         if kind and not _is_a_quantity(_head(fold(owner))) and not KIND_OF_FIGURE.search(fold(owner)):
             found[at] = Header(name := f"{kind} for {owner}", name, "noun", found[at].unit, familiar=True)
+    for at in _named_series(table, found):
+        found[at] = Header(name := SERIES + table.columns[at].name.strip('"'), name, "noun", found[at].unit)
     for column_name, name in table.chosen.names:
         at = table.position(column_name)
         found[at] = named(name)._replace(unit=found[at].unit)
@@ -179,6 +183,17 @@ def _names_from_the_title(table: Table, spoken: Sequence[Header]) -> dict[int, s
     return {at: name for at, name in found.items() if list(found.values()).count(name) == 1}
 
 
+def _named_series(table: Table, spoken: Sequence[Header]) -> list[int]:
+    """Beside a date, "Texas" and "Florida" say whose the figures are, and not what."""
+    places = [at for at, role in enumerate(roles(table)) if role == "measure"]
+    names = [
+        at
+        for at in places
+        if spoken[at].form == "other" and re.fullmatch(r'"?[A-Z][a-z]{2,}(?: [A-Z][a-z]+)?"?', table.columns[at].name)
+    ]
+    return names if len(names) > 1 and len(names) == len(places) and timeline(table).axes else []
+
+
 def _names_a_contest(header: Header, column: Column) -> bool:
     """Under "Greek League" stand finishes, not leagues."""
     words = column.words[:100] if column.type == "text" else []
@@ -218,7 +233,7 @@ def speak(name: str, has_amounts: bool = True) -> Header:
         or concept_of(text).name != ""
     )
     spoken = _in_spoken_order(re.sub(r"[^\W\d_]+(?:\.(?= |$))?", lambda word: _word(word[0], shouted), text))
-    spoken = re.sub(r"^the (?=\w+$)", "", spoken)
+    spoken = re.sub(r"^us (?=\w)", "US ", re.sub(r"^the (?=\w+$)", "", spoken))
     core = re.sub(r"\s*\(.*\)", "", spoken)
     form, head = _form(core, spoken), _head(core)
     if form in ("noun", "plural") and not _is_made_of_words(head, form):
@@ -306,7 +321,7 @@ def _in_spoken_order(text: str) -> str:
 
 def _head(core: str) -> str:
     """The phrase up to its main noun: "place" in "place of birth", and "year" in "year built"."""
-    found = re.match(rf"(?:year|date)(?= {PARTICIPLE}$)|\w.*?(?= (?:of|in|per|at|on|to) \w)", core)
+    found = re.match(rf"(?:year|date)(?= {PARTICIPLE}$)|\w.*?(?= (?:of|in|per|at|on|to|for|by) \w)", core)
     return found[0] if found else core
 
 

@@ -23,6 +23,8 @@ _SAMPLE = 60
 _LONGEST_SUM = 8
 _UNITS_OF_FLOWS = ("tonnes", "tons", "kWh", "MWh", "GWh", "TWh")
 _SHARE = re.compile(r"%|\b(share|percent(?!ile)\w*|pct|proportion|fraction|probability|chance)\b")
+_OPINION = re.compile(r"(?:support|opposition|approval|(?:approval|favou?rable) rating)$")
+_POLL = re.compile(r"\bpoll(?:s|ster|ing)?\b")
 
 
 class Measure(NamedTuple):
@@ -59,7 +61,14 @@ def _unit(table: Table, at: int) -> Unit:
         return stated
     if not any(own) and unit.name in ("", "%") and (share := _share_unit(column, header)):
         return Unit(name=share)
-    return _titled(table, at, unit)
+    return Unit(name="%") if not any(unit) and _is_polled(table, at) else _titled(table, at, unit)
+
+
+def _is_polled(table: Table, at: int) -> bool:
+    """A poll gives support in per cent, though it seldom says so."""
+    amounts = table.columns[at].amounts
+    is_an_opinion = _OPINION.search(headers(table)[at].spoken) and amounts[0] >= 0 and 1 < amounts[-1] <= 100
+    return bool(is_an_opinion) and any(_POLL.search(own.spoken) for own in headers(table))
 
 
 def _share_unit(column: Column, header: Header) -> str:

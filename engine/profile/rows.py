@@ -3,13 +3,14 @@
 import re
 
 from engine.lexicon.concepts import entries, listed, word_list
-from engine.lexicon.words import match_key, singular
+from engine.lexicon.words import match_key, singular, words_of
 from engine.profile.headers import Header, headers, named, speak
-from engine.profile.roles import distinct_share, roles, subject
+from engine.profile.roles import PLACINGS, distinct_share, roles, subject
 from engine.profile.spreads import spreads
 from engine.profile.timeline import timeline
 from engine.profile.title import read_title
 from engine.tables.cells.numbers import without_footnotes
+from engine.tables.column import Column
 from engine.tables.table import Table, per_table
 from engine.tables.values import fold
 
@@ -25,9 +26,12 @@ KINDS_OF_NAME = (
 )
 _SEVERAL = re.compile(r" & | and |\n|/")
 _NOT_HELD = re.compile(r"\b(bye|postponed|cancell?ed|not held|no (?:race|competition|tournament))\b")
+_SCORE = re.compile(r"\d\d? ?[-–—] ?\d\d?")
+_OF_A_TERM = re.compile(r"\b(?:(?:of|in|took|left) office|reign|tenure|outgoing|vacator)\b")
 _SCORED = ("points", "medals", "votes", "wins", "goals")
 _EVENTS = frozenset(
-    "game match tie final race result nomination episode year season week month round day quarter".split()
+    "game match tie final fight goal medal race result nomination episode".split()
+    + "year season week month round day quarter".split()
 )
 
 
@@ -63,10 +67,18 @@ def row_noun(table: Table) -> Header:
         keys = [names[name] for name in listed(rule.get("distinct", "")) if name in names]
         distinct = all(len(column.first_rows) == table.data_row_count for column in keys)
         if distinct and all(names.keys() & listed(one_of) for one_of in rule["has"]):
+            if "scores" in rule and not _are_two_scores(*(names[name] for name in listed(rule["scores"]))):
+                continue
             unplayed = any(_NOT_HELD.search(word) for column in table.columns for word in column.words[:500])
             return ENTRY if unplayed else speak(rule["noun"])
     position = subject(table)
     return (position is not None and counts_rows(table, position)) or _listed_in_the_title(table)
+
+
+def _are_two_scores(first: Column, second: Column) -> bool:
+    """The score after each goal, and the one at which its game ended."""
+    are_scores = all(_SCORE.fullmatch(word) for word in first.words) and all(map(_SCORE.match, second.words))
+    return are_scores and bool(first.words and second.words) and list(first.texts[:50]) != list(second.texts[:50])
 
 
 def _listed_in_the_title(table: Table) -> Header:
@@ -80,11 +92,13 @@ def _listed_in_the_title(table: Table) -> Header:
     noun = speak(singular(words[-1].lower()))
     figures = (header for header, role in zip(headers(table), roles(table), strict=True) if role == "measure")
     is_counted = any(noun.spoken in match_key(header.spoken) for header in figures)
-    is_listed = (
-        noun.form == "noun"
-        and noun.plural == words[-1].lower()
-        and noun.spoken not in word_list("vague") | word_list("quantities") | word_list("never_added")
-    )
+    is_a_figure = noun.spoken in word_list("vague") | word_list("quantities") | word_list("never_added")
+    # A bill is an amount, unless a column names one in each row.
+    naming = [own for own, name in zip(table.columns, headers(table), strict=True) if name.spoken == noun.spoken]
+    is_named = any(own.type == "text" and distinct_share(own) > 0.75 for own in naming)
+    is_listed = noun.form == "noun" and noun.plural == words[-1].lower() and (is_named or not is_a_figure)
+    if naming and not is_named and naming[0].type == "text":
+        return ENTRY  # "Clubs in the cup" has a club in many rows
     return noun if is_listed and not is_counted and not any(own.is_dated for own in spreads(table)) else ENTRY
 
 
@@ -98,4 +112,13 @@ def is_past(table: Table) -> bool:
         return True
     if row_noun(table).spoken in _EVENTS or (position is not None and table.columns[position].type != "text"):
         return True
+    if is_a_contest(table) or any(_OF_A_TERM.search(header.spoken) for header in headers(table)):
+        return True
     return any(header.form == "plural" and header.concept.name in _SCORED for header in headers(table))
+
+
+def is_a_contest(table: Table) -> bool:
+    """Whether its rows have places that were competed for. Those of a list by size were not."""
+    words = [set(words_of(header.spoken)) for header in headers(table)]
+    is_placed = any(own and own <= PLACINGS for own in words[:1]) or "rank" in roles(table)
+    return is_placed and not timeline(table).axes and any(own & word_list("contested") for own in words)

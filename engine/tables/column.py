@@ -138,6 +138,8 @@ class Column:
     def read(self, value: Value) -> Key | None:
         """`value` as this column's type, or None if it cannot be one."""
         if self.type == "text":
+            if value.type == "text" and value.column is not None and value.column.name == self.name:
+                return value.key  # however it is printed
             # A cell's value lacks its citation mark, and its own text must still find it.
             text = fold(value.text)
             cited = self._row_by_text.get(text) if text.endswith("]") else None

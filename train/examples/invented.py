@@ -86,7 +86,7 @@ def invent_table(random: Random) -> Table:
 def invent_report_table(random: Random) -> Table:
     """One of the shapes that analysts keep: a series, a grid, years as columns, transactions, results or lists."""
     shapes = {_grid: 5, _grid_in_headers: 2, _transactions: 2.5, _results: 3, _offices: 2, _standings: 6}
-    shapes |= {_career: 2.5, _winners: 1.5, _episodes: 2.5, _survey: 0.6}
+    shapes |= {_career: 2.5, _winners: 1.5, _episodes: 2.5, _survey: 0.6, _members: 3, _hosts: 2, _opponents: 1}
     shape = random.choices(list(shapes), list(shapes.values()))[0]
     header, rows = shape(random)
     return (
@@ -208,6 +208,29 @@ def _winners(random: Random) -> Made:
     winner = random.choice(("Winner", "Champion", "Men's winner", "Winning team", "Gold medalist", "Winning driver"))
     times = _periods(period, random.randint(6, 20), random)
     return [period, winner, "Location"], [[time, random.choice(names), _word(random)] for time in times]
+
+
+def _members(random: Random) -> Made:
+    rows = range(random.randint(6, 14))
+    if random.random() < 0.2:
+        header = ["Team", *random.choice((("Outgoing manager", "Replaced by"), ("Vacator", "Successor")))]
+        return header, [[_word(random) for _ in header] for _ in rows]
+    places = [_word(random) for _ in range(random.choice((1, 3, 5)))]
+    noun = random.choice(("Candidate", "Player", "Employee", "Member", "School", "Film"))
+    header = [noun, "Gender", random.choice(("Country", "City", "Language", "Venue", "Director", "Type", "League"))]
+    return header, [[_word(random), random.choice(("Male", "Female")), random.choice(places)] for _ in rows]
+
+
+def _hosts(random: Random) -> Made:
+    period = random.choice(("year", "year", "season", "date"))
+    header = [period, *random.sample(("Venue", "Coach", "Host city", "Runner-up", "League", "Engine", "Opponent"), 2)]
+    names = [[_word(random) for _ in range(random.choice((1, 3, 5, 9)))] for _ in range(2)]
+    return header, [[time, *map(random.choice, names)] for time in _periods(period, random.randint(6, 15), random)]
+
+
+def _opponents(random: Random) -> Made:
+    records = [(random.randint(0, 20), random.randint(0, 20)) for _ in range(random.randint(4, 12))]
+    return ["Opponent", "Played", "Won", "Lost"], [[_word(random), won + lost, won, lost] for won, lost in records]
 
 
 def _measure_names(random: Random) -> list[str]:

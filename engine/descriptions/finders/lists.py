@@ -13,6 +13,7 @@ from engine.descriptions.finders.survey import Survey, Weighted
 from engine.descriptions.findings import Finding
 from engine.descriptions.wording import ANSWERS
 from engine.errors import SortieError
+from engine.language.operators.printing import manner
 from engine.language.syntax import Constant, Node, call
 from engine.lexicon.concepts import word_list
 from engine.phrasebook.doubts import tangles
@@ -21,7 +22,9 @@ from engine.profile.headers import headers
 from engine.profile.pivots import Field, added, cells_of
 from engine.profile.profile import is_key
 from engine.profile.roles import PLACINGS
+from engine.profile.rows import ENTRY, is_a_contest, row_noun
 from engine.tables.choices import Role
+from engine.tables.column import Column
 
 _MOST_LOOK_UPS, _MOST_ANSWERS = 9, 12
 # In a longer list, no one row is worth a sentence for being there.
@@ -30,14 +33,16 @@ _FEWEST_FOR_A_SHARE = 50
 # A name that reads well before "'s".
 _OWNER = re.compile(r"(?:[^\W\d][\w.-]* ){0,2}[^\W\d]+[^\W\ds]")
 _CONTESTS = ("game", "match", "final", "tie", "race", "nomination", "fight")
+# A row is in, at, from or against these.
+_WHEREABOUTS = frozenset(("?place", "?venue", "?country", "?opponent", "?language"))
 
 
 def list_findings(survey: Survey) -> Iterator[Finding]:
     if survey.pivot.is_stacked:
         return
     for at, its in enumerate(survey.traits):
-        if "leading" in its and survey.subject and survey.profile.shape != "series":
-            yield from _podium(survey, at, survey.subject)
+        if "leading" in its and survey.profile.shape != "series" and (entrants := survey.subject or _entrants(survey)):
+            yield from _podium(survey, at, entrants)
         if at in added(survey.table):
             continue
         if "outcomes" in its:
@@ -59,6 +64,9 @@ def list_findings(survey: Survey) -> Iterator[Finding]:
         if dimension.position not in (*survey.profile.grain, *added(survey.table)) and dimension.field.name:
             yield from _recurring(survey, dimension)
     yield from _games(survey)
+    yield from _successions(survey)
+    yield from _constants(survey)
+    yield from _replacements(survey)
     yield from _look_ups(survey)
     if survey.subject:
         yield from _terms(survey, survey.subject)
@@ -75,6 +83,8 @@ def _record(survey: Survey, at: int) -> Iterator[Finding]:
     cells = cells_of(call("OUTCOMES", field.programme), survey.table)
     won = cells.codes == cells.column.code_of("win")
     if not won.any():
+        return
+    if survey.noun == "goal" or (won.sum() == 1 and len(won) > 30):
         return
     noun = survey.noun if survey.noun in _CONTESTS else ""
     if not noun and not any(its & {"?opponent", "scores", "home"} for its in survey.traits):
@@ -109,26 +119,40 @@ def _answers(survey: Survey, at: int) -> Iterator[Finding]:
         )
 
 
+def _entrants(survey: Survey) -> Weighted | None:
+    """In a race, one team may have several cars."""
+    teams = [at for at, its in enumerate(survey.traits) if {"?team", "nameable"} <= its]
+    if not teams or survey.profile.time.axes:
+        return None
+    return Weighted(teams[0], survey.field(teams[0])._replace(role="label"), 0.9)
+
+
 def _podium(survey: Survey, at: int, things: Weighted) -> Iterator[Finding]:
     column, field = survey.table.columns[at], survey.field(at)
     rows, places = survey.figures(field.programme, things.field.programme)
     order = np.argsort(places, kind="stable")[:4]
-    if places[order].tolist()[:3] != [1, 2, 3] or 3 in places[order[3:]] or len(column.rows) < 4:
+    if places[order].tolist()[:1] != [1] or len(column.rows) < 4 or 1 in places[order[1:]]:
         return
     names = [survey.value(things.field, rows[place]) for place in order[:3]]
-    is_a_contest = not {"rank", "ranking", "rk"} & set(field.name.split()) or any(
-        "duration" in its or its & {"?points", "?medals"} for its in survey.traits
-    )
     fields = {"L": things.field, "R": field._replace(name=field.name or "position")}
+    is_contested = is_a_contest(survey.table)
+    if places[order].tolist()[:3] != [1, 2, 3] or 3 in places[order[3:]] or len({own.key for own in names}) < 3:
+        if is_contested and not any(own.weight > 0.8 for own in survey.measures):
+            yield survey.finding("winner", fields, 0.8 * things.weight, ["winner"], names[:1])
+        return
     facts = [pair_fact(*names[:2]), ("three", *(name.key for name in names))]
     # A race is about who won it. Where the rows are ranked by a figure, that says more.
-    score = 1 if is_a_contest and not any("?medals" in its for its in survey.traits) else 0.8
-    yield survey.finding("finishers" if is_a_contest else "podium", fields, score * things.weight, facts, names)
+    score = 1 if is_contested and not any("?medals" in its for its in survey.traits) else 0.8
+    if not is_contested:
+        facts += [top_fact({"L": things.field, "M": own.field}, False) for own in survey.measures[:1]]
+    yield survey.finding("finishers" if is_contested else "podium", fields, score * things.weight, facts, names)
 
 
 def _is_a_standing(survey: Survey, at: int) -> bool:
     """The 1st edition is not the best one, and whoever starts first has won nothing."""
-    return not PLACINGS.isdisjoint(survey.field(at).name.split()[-1:]) and survey.speakability(at) > 0.7
+    is_named = not PLACINGS.isdisjoint(survey.field(at).name.split()[-1:]) and survey.speakability(at) > 0.5
+    is_named = is_named and not survey.field(at).name.startswith(("highest ", "best ", "top "))
+    return is_named and survey.table.columns[at].amounts[0] >= 1
 
 
 def _best_ranked(survey: Survey, at: int, things: Weighted) -> Iterator[Finding]:
@@ -180,14 +204,50 @@ def _winners(survey: Survey, at: int) -> Iterator[Finding]:
         yield survey.finding("most_wins", {"C": field}, 0.9, [("commonest", field.name)], [name])
     for axis in survey.profile.time.axes[:1]:
         fields = {"X": field, "S": survey.time_field(axis)}
+        weight = 0.35 if axis.column.style.season else 1  # a season's last race is no news
         for low, score in ((False, 0.7), (True, 0.55)):
-            for own in _at_the_top(survey, "latest_holder", fields, axis.programme, score, low):
+            for own in _at_the_top(survey, "latest_holder", fields, axis.programme, score * weight, low):
                 yield replace(own, facts=frozenset([("holder", at, low)]))
+
+
+def _successions(survey: Survey) -> Iterator[Finding]:
+    """Where each period has its host or its coach."""
+    if survey.profile.shape != "series":
+        return
+    when = survey.time_field(survey.profile.time.axes[0])
+    for at, its in enumerate(survey.traits):
+        if {"text", "nameable", "full"} <= its and not its & {"winning", "note", "constant", "period", "outcomes"}:
+            if headers(survey.table)[at].form == "noun" and not survey.is_minor(at) and at not in added(survey.table):
+                is_held = its & {"?venue", "?place", "done"} or survey.field(at).name in word_list("people")
+                holder = Weighted(at, survey.field(at)._replace(role="category"), survey.speakability(at))
+                score = 0.4 if is_held and when.name != "date" else 0.17 if "?opponent" in its else 0.08
+                for own in _first_and_last(survey, "first_and_latest", holder, when, score, ["succession"]):
+                    yield replace(own, fields={"X": holder.field, "S": when})
+
+
+def _replacements(survey: Survey) -> Iterator[Finding]:
+    """The first and the last in a list of vacancies."""
+    if (old := _only(survey, "outgoing")) and (new := _only(survey, "incoming")):
+        rows = np.intersect1d(*(cells_of(own.programme, survey.table).rows for own in (old, new))).tolist()
+        for row in {*rows[:1], *rows[-1:]}:
+            names = [survey.value(old, row), survey.value(new, row)]
+            yield survey.finding("replaced", {"X2": old, "X": new}, 0.3, [("look-up", row)], names, False, names[:1])
+
+
+def _constants(survey: Survey) -> Iterator[Finding]:
+    for at, (column, its) in enumerate(zip(survey.table.columns, survey.traits, strict=True)):
+        is_named = headers(survey.table)[at].form == "noun" or "done" in its
+        if {"constant", "text", "nameable"} <= its and is_named and len(column.rows) == survey.table.data_row_count > 3:
+            fields, name = {"C": survey.field(at)._replace(role="category")}, column.value(int(column.rows[0]))
+            noun = survey.noun if "linked" not in its or "done" in its or _can_be_in(survey.noun, its) else ""
+            score = (0.3 if noun or survey.profile.shape == "series" else 0.1) * survey.speakability(at)
+            yield survey.finding("all_alike", fields, score, ["alike"], [name], noun=noun)
 
 
 def _dates(survey: Survey, at: int) -> Iterator[Finding]:
     field, its, things = survey.field(at), survey.traits[at], survey.subject
     if things and {"start", "office"} <= its:
+        field = field._replace(name=field.name or "start date")
         yield from _first_and_last(survey, "first_in_office", things, field, 0.68, [("dates", at)])
     if survey.table.columns[at].style.season and "unsorted" in its:
         return
@@ -201,12 +261,15 @@ def _dates(survey: Survey, at: int) -> Iterator[Finding]:
         yield survey.finding("period_covered", {"T": field}, 0.2, fact)
     # An opponent is not early or late.
     if things and not any("outcomes" in own for own in survey.traits):
-        score = 0.68 if "plain" not in its else 0.5 if survey.noun else 0.4
+        # A film or a laureate is early. A place is not.
+        is_early = survey.noun in word_list("happenings") or (survey.noun in word_list("people") and at == 0)
+        is_early = is_early and things.field.name in (survey.noun, "name", "title")
+        score = 0.68 if "plain" not in its else 0.5 if is_early else 0.12
         if both := list(_first_and_last(survey, "first_and_last", things, field, score, fact)):
             yield from both
             return
         for low in (True, False):
-            score = (0.45 if "plain" in its else 0.58) * things.weight * (1 if low else 0.9)
+            score = (0.58 if "plain" not in its else 0.45 if is_early else 0.1) * things.weight * (1 if low else 0.9)
             yield from _at_the_top(survey, "earliest", {"L": things.field, "T": field}, field.programme, score, low)
 
 
@@ -216,7 +279,9 @@ def _first_and_last(
     rows, times = survey.figures(when.programme, things.field.programme)
     if len(rows) >= 3 and (times == times.min()).sum() == (times == times.max()).sum() == 1:
         names = [survey.value(things.field, rows[end]) for end in (times.argmin(), times.argmax())]
-        yield survey.finding(kind, {"L": things.field, "T": when}, score * things.weight, facts, names)
+        if names[0].key != names[1].key:
+            facts = [*facts, ("first and last", names[0].key)]
+            yield survey.finding(kind, {"L": things.field, "T": when}, score * things.weight, facts, names)
 
 
 def _recurring(survey: Survey, dimension: Weighted) -> Iterator[Finding]:
@@ -237,17 +302,27 @@ def _recurring(survey: Survey, dimension: Weighted) -> Iterator[Finding]:
         score *= 0.6 if most < 5 and 8 * most < rows else 1  # 3 of 40 is chance
         facts: list[object] = [("commonest", field.name)]
         facts += [top_fact({"L": field, "M": survey.count.field}, False)] if survey.count else []
+        period = row_noun(survey.table)
+        is_located = noun and manner(column) != "common" and _can_be_in(noun, its)
+        # A race is at a stadium, and not at Oban, Scotland.
+        is_located = is_located and not ("?venue" in its and "," in commonest.text)
+        score *= 0.5 if survey.noun == "result" and its & {"?venue", "?place"} else 1
+        if is_full and not survey.noun and period is not ENTRY and "done" not in its:
+            yield survey.finding("commonest_in_time", fields, 0.8 * score, facts, [commonest], noun=period.spoken)
+        elif is_located and 2 * most <= rows:
+            yield survey.finding("commonest_place", fields, 0.8 * score, facts, [commonest])
         has_a_share = noun and "done" not in its and _FEWEST_FOR_A_SHARE <= rows <= 10 * most
         kind = "commonest_share" if has_a_share else "commonest"
-        yield survey.finding(kind, fields, score * (0.9 if "done" in its else 0.75), facts, [commonest], noun=noun)
+        merit = 0.9 if "done" in its else 0.75 if noun else 0.6
+        yield survey.finding(kind, fields, score * merit, facts, [commonest], noun=noun)
         _, second, third = np.sort(np.append(sizes, [0, 0]))[::-1][:3]
-        if second > max(third, 1) and "done" not in its and not tangles(column):
+        if survey.noun and second > max(third, 1) and "done" not in its and not tangles(column):
             names = [commonest, column.value(int((column.codes == np.flatnonzero(sizes == second)[0]).argmax()))]
-            yield survey.finding(
-                "commonest_and_next", fields, score * (0.72 if survey.noun or 2 * most > rows else 0.8), facts, names
-            )
-        if 2 * most > rows and noun and is_full and {"linked", "fitting"} <= its and its & {"place", "origin", "done"}:
-            yield survey.finding("most_of", fields, 0.9 * score, facts, [commonest])
+            yield survey.finding("commonest_and_next", fields, 0.72 * score, facts, names)
+        if 2 * most > rows and noun and (is_located or "done" in its):
+            yield survey.finding("most_of", fields, 0.95 * score, facts, [commonest])
+        elif 2 * most > rows and "predicate" in its and noun in word_list("people"):
+            yield survey.finding("most_are", fields, 0.95 * score, facts, [commonest])
     elif (
         (sizes == most).sum() == 2
         and most >= 2
@@ -255,27 +330,35 @@ def _recurring(survey: Survey, dimension: Weighted) -> Iterator[Finding]:
         and headers(survey.table)[dimension.position].form == "noun"
     ):
         pair = [column.value(int((column.codes == code).argmax())) for code in np.flatnonzero(sizes == most)]
-        score = weight * (0.62 if most >= 3 else 0.35)
+        score = weight * (0.62 if most >= 3 else 0.25) * (1 if survey.noun else 0.7)
         yield survey.finding("commonest_pair", fields, score, [("commonest", field.name)], pair, False, pair)
     if (
         3 <= kinds < rows
+        and field.name != survey.noun
         and is_full
         and not tangles(column)
         and headers(survey.table)[dimension.position].form == "noun"
     ):
-        noun = survey.noun if its & {"origin", "place"} and "fitting" in its else ""
+        is_placed = its & {"origin", "place"} and "fitting" in its and "demonym" not in its
+        noun = survey.noun if is_placed else ""
         is_telling = its & {"?country", "?school", "?team"} or field.name == "state"
-        score = 0.5 if noun and is_telling and 4 <= kinds <= 0.7 * rows and field.name != "nationality" else 0.15
+        score = 0.5 if noun and is_telling and 4 <= kinds <= 0.7 * rows else 0.15
         yield survey.finding("variety", fields, score * weight, [("variety", field.name)], noun=noun)
     if (things := survey.subject) and is_full and not tangles(column) and (alone := np.flatnonzero(sizes == 1)).size:
         row = int((column.codes == alone[0]).argmax())
         if survey.table.columns[things.position].codes[row] >= 0:
             names = [survey.value(things.field, row), column.value(row)]
             score = weight * things.weight * (0.62 if len(alone) == 1 and kinds <= 3 and rows >= 6 else 0.15)
-            score *= 1 if "linked" in its else 0.55  # "the only one whose type is"
+            score *= (1 if "linked" in its else 0.55) * (1 if survey.noun else 0.4)  # "the only one whose type is"
             yield survey.finding(
                 "only_one", {"L": things.field, **fields}, score, [("only", field.name)], names, False, names[1:]
             )
+
+
+def _can_be_in(noun: str, its: frozenset[str]) -> bool:
+    """A player is from a country, and a race is in a town."""
+    is_personal = noun in word_list("people")
+    return bool(its & _WHEREABOUTS) and "demonym" not in its and ("?country" in its) == is_personal
 
 
 def _best_place(survey: Survey, at: int) -> Iterator[Finding]:
@@ -326,11 +409,20 @@ def _terms(survey: Survey, things: Weighted) -> Iterator[Finding]:
         fields, lengths = {"L": things.field, "T": start, "T2": end}, call("DIFF_EACH", end.programme, start.programme)
         yield from _at_the_top(survey, "longest_term", fields, lengths, 0.88 * things.weight)
         yield from _at_the_top(survey, "longest_term", fields, lengths, 0.6 * things.weight, low=True)
+        if any({"start", "office"} <= its for its in survey.traits):
+            rows = survey.figures(start.programme, things.field.programme).rows
+            rows = np.intersect1d(rows, survey.figures(end.programme).rows).tolist()
+            for row in {*rows[:1], *rows[-1:]}:
+                name = survey.value(things.field, row)
+                yield survey.finding("term_of", fields, 0.16, [("look-up", row)], [name], False, [name])
 
 
 def _only(survey: Survey, trait: str, role: Role = "category") -> Field | None:
     found = [at for at, its in enumerate(survey.traits) if trait in its and at not in added(survey.table)]
-    return survey.field(found[0])._replace(role=role) if len(found) == 1 else None
+    if len(found) != 1:
+        return None
+    field = survey.field(found[0])._replace(role=role)
+    return field._replace(name=f"{trait} date") if role == "time" and not field.name else field  # "From" and "To"
 
 
 def _at_the_top(
@@ -345,6 +437,11 @@ def _at_the_top(
             yield survey.finding(kind, fields, score, facts, [survey.value(first, rows[is_end][0])], low)
 
 
+def _singles(column: Column) -> int:
+    """How many of its values stand in one row only."""
+    return int((np.bincount(column.codes[column.rows]) == 1).sum())
+
+
 def _look_ups(survey: Survey) -> Iterator[Finding]:
     """The least that can be said, for a table that offers nothing better: of its first rows, or of its latest."""
     table, axes = survey.table, survey.profile.time.axes
@@ -353,6 +450,7 @@ def _look_ups(survey: Survey) -> Iterator[Finding]:
     keys = [
         at for at, its in enumerate(survey.traits[:2]) if its & {"owner", "occasion"} and is_key([table.columns[at]])
     ]
+    keys += [at for at, its in enumerate(survey.traits) if {"text", "full"} <= its and _singles(table.columns[at]) > 2]
     if survey.subject and (survey.subject.weight == 1 or not axes):
         variable, key, own = "L", survey.subject.field, {survey.subject.position}
     elif axes:
@@ -366,15 +464,18 @@ def _look_ups(survey: Survey) -> Iterator[Finding]:
     rows = rows[np.argsort(-names.column.codes[rows])] if variable == "S" else rows
     places = [at for at, its in enumerate(survey.traits) if at not in own | added(table) and its & {"text", "time"}]
     places = [at for at in places if not survey.traits[at] & {"note", "flag"} and survey.field(at).name]
-    # One time says nothing of another: "In 2012, the year was 2012".
+    # One time says nothing of another, and a town does not date from the year in which it was the host.
+    is_dated = variable == "L" and survey.noun in word_list("happenings")
+    places = [at for at in places if not {"time", "plain"} <= survey.traits[at] or is_dated]
     places = [at for at in places if variable == "L" or "time" not in survey.traits[at]]
     merits = {
-        at: max(0.3, survey.speakability(at))
+        at: max(0.15, survey.speakability(at))
+        * (0.1 if survey.traits[at] & {"constant", "demonym", "outcomes"} else 1)
         * len(table.columns[at].rows)
         / table.data_row_count
         * (1 if "nameable" in survey.traits[at] else 0.5)
         * (1 if headers(table)[at].form == "noun" or "done" in survey.traits[at] else 0.4)
-        + 0.3 * bool(survey.traits[at] & {"done", "?country"})
+        + 0.3 * bool(survey.traits[at] & {"done", "passive", "?country", "?place"})
         + 1.5 * ("winning" in survey.traits[at] and variable == "L")
         for at in places
     }
@@ -384,7 +485,10 @@ def _look_ups(survey: Survey) -> Iterator[Finding]:
             said = [names.column.value(row), column.value(row)]
             fields = {variable: key, "X": field if field.role == "time" else field._replace(role="category")}
             kind, score = ("attribute", 0.1) if variable == "L" else ("attribute_then", 0.2 if row == rows[0] else 0.12)
-            is_plain = not survey.traits[at] & {"time", "done", "?country", "winning"}
-            if variable == "L" and is_plain and headers(table)[at].form == "noun" and _OWNER.fullmatch(said[0].text):
-                kind = "own_attribute"
-            yield survey.finding(kind, fields, score * merits[at], [("look-up", row)], said, False, said[:1])
+            its, score = survey.traits[at], score * merits[at]
+            is_located = _can_be_in(survey.noun, its) and "?opponent" not in its
+            if variable == "L" and not its & {"time", "done", "winning"} and not is_located:
+                is_owned = headers(table)[at].form == "noun" and _OWNER.fullmatch(said[0].text)
+                kind = "own_attribute" if is_owned else kind
+                score *= 0.3 if "linked" in its and not is_owned else 1
+            yield survey.finding(kind, fields, score, [("look-up", row)], said, False, said[:1])

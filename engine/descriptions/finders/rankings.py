@@ -18,7 +18,7 @@ from engine.profile.profile import is_key
 from engine.tables.values import Value
 
 _SCORES = ("points", "wins", "losses", "draws", "games")
-_ADJECTIVE = re.compile(r"(?:tic|can|ral|ive|ist|ent)$")
+_TALLIES = frozenset(("?wins", "?losses", "?points"))
 _SUMMED = ("flows", "money", "levels")
 
 
@@ -34,6 +34,7 @@ def ranking_findings(survey: Survey) -> Iterator[Finding]:
             yield from _ranking(
                 survey, fields, figures, measure.weight * things.weight, _low_is_best(survey, measure), noun
             )
+        yield from _against(survey, measure)
         if not survey.subject or not is_key([survey.table.columns[survey.subject.position]]):
             yield from _extreme_rows(survey, measure)
     for dimension in survey.dimensions:
@@ -79,8 +80,9 @@ def _ranking(
             yield survey.finding("crowded_lead", {"M": measure}, 0.5 * weight, [top], low=low)
         return
     is_second_clear = count == 2 or amounts[1] != amounts[2]
+    weight *= 0.3 if low and not amounts[0] else 1  # "the fewest losses, with 0"
     yield found("leader", 0.85, [top], [first])
-    if is_second_clear:
+    if is_second_clear and (low or amounts[1]):
         yield found("leader_and_next", 0.92, [top, pair_fact(first, second)], [first, second])
     share = amounts[0] / amounts.sum() if is_shared else 0
     if (
@@ -131,19 +133,27 @@ def _ranking(
         )
         yield found(
             "ends",
-            0.55 if adds_up or low else 0.95 if fields["L"].role == "category" else 0.9,
+            0.55
+            if adds_up or low or "est" in speak(measure.name).concept.wordings
+            else 0.95
+            if fields["L"].role == "category"
+            else 0.9,
             [top, bottom, ("extent", measure.name)],
             [first, last],
             False,
         )
-    if fields["L"].role == "label":
-        yield survey.finding("figure_of", fields, 0.1 * weight, [("figure", *top)], [third], False, [third], noun)
+    for name in {third.key: third, last.key: last}.values() if fields["L"].role == "label" else ():
+        score = 0.1 if name is third else 0.02
+        yield survey.finding("figure_of", fields, score * weight, [(name.key, *top)], [name], False, [name], noun)
 
 
 def _extreme_rows(survey: Survey, measure: Weighted) -> Iterator[Finding]:
     """Where no name is a row's own, the highest figure is still somebody's."""
     owners = [own for own in (survey.subject, *survey.dimensions) if own and "owner" in survey.traits[own.position]]
-    if not owners or "unsummed" not in survey.traits[measure.position] or survey.profile.shape == "series":
+    # A surface or a method has no record of its own.
+    owners = [own for own in owners if own is survey.subject or survey.traits[own.position] & {"agent", "label"}]
+    is_a_course = survey.profile.shape in ("series", "grid") and survey.profile.time.axes
+    if not owners or "unsummed" not in survey.traits[measure.position] or is_a_course:
         return
     # A table names its rows from the left, unless the profile knows better.
     owner = min(
@@ -155,9 +165,20 @@ def _extreme_rows(survey: Survey, measure: Weighted) -> Iterator[Finding]:
     rows, amounts = survey.figures(measure.field.programme, *(own.programme for own in fields.values()))
     for low, end in ((False, amounts.max()), (True, amounts.min())) if len(rows) > 4 else ():
         if len(row := rows[amounts == end]) == 1:
-            score = (0.6 if low else 0.8) * measure.weight * min(1, 0.3 + owner.weight)
+            score = (0.45 if low else 0.8) * measure.weight * min(1, 0.3 + owner.weight)
             facts = [top_fact({"L": owner.field, "M": measure.field}, low), ("peak", measure.field.name, None, low)]
             yield survey.finding("extreme_row", fields, score, facts, [survey.value(owner.field, row[0])], low)
+
+
+def _against(survey: Survey, measure: Weighted) -> Iterator[Finding]:
+    """One side's record against each of its opponents."""
+    opponents = [at for at, its in enumerate(survey.traits[:2]) if {"?opponent", "text"} <= its]
+    if opponents and survey.traits[measure.position] & {"?wins", "?losses"}:
+        field = survey.field(opponents[0])._replace(role="label")
+        rows, amounts = survey.figures(measure.field.programme, field.programme)
+        if is_key([survey.table.columns[opponents[0]]]) and len(row := rows[amounts == amounts.max()]) == 1:
+            fields = {"L": field, "M": measure.field}
+            yield survey.finding("most_against", fields, 0.85, [top_fact(fields, False)], [survey.value(field, row[0])])
 
 
 def _without_its_name(survey: Survey, things: Weighted, measure: Field, figures: Figures) -> Iterator[Finding]:
@@ -196,23 +217,29 @@ def _of_all_rows(survey: Survey, measure: Weighted) -> Iterator[Finding]:
         # The sum of every club's points tells nothing, and that of every shop's revenue does.
         is_telling = field.unit.currency or any(not word_list(own).isdisjoint(match_key(name)) for own in _SUMMED)
         score = (1 if shape == "records" else 0.66 if shape == "things" else 0.5) if is_telling else 0.3
-        score = 0.6 if its & {"?medals", "?goals", "?votes"} else score
-        yield survey.finding("grand_total", fields, score * measure.weight, ["total"])
+        score = 0.6 if its & {"?medals", "?goals", "?votes"} else 0.15 if its & _TALLIES else score
+        # Elections in a series have no votes "between them".
+        noun = "" if shape == "series" and survey.noun != "game" else None
+        yield survey.finding("grand_total", fields, score * measure.weight, ["total"], noun=noun)
     if its & {"?medals", "?goals", "?wins"} and is_whole and shape == "things" and survey.noun:
         if 0.2 <= (survey.figures(field.programme).amounts == 0).mean() <= 0.8 and survey.table.data_row_count >= 10:
             yield survey.finding("with_none", fields, 0.5 * measure.weight, ["none"])
     if "raw" in its and is_whole and shape != "grid":
+        # In a league, one club's win is another's loss.
+        is_foregone = its & _TALLIES and any("?losses" in own for own in survey.traits)
+        is_foregone = is_foregone or survey.is_raced(measure.position)
         score = (
             0.62
             if "?attendance" in its
             else 0.2
-            if "count" in its and survey.figures(field.programme).amounts.mean() < 10 or "?losses" in its
+            if "count" in its and survey.figures(field.programme).amounts.mean() < 10 or is_foregone
             else 0.42
         )
         yield survey.finding("mean", fields, score * measure.weight, [("middle", name)])
     if len(survey.table.columns[measure.position].rows) >= 5 and shape != "grid":
         score = 0.6 if shape == "records" and field.combine != "total" else 0.3
-        score *= 0.5 if survey.subject else 1
+        amounts = survey.figures(field.programme).amounts
+        score *= (0.5 if survey.subject else 1) * (0.3 if np.median(amounts) in (amounts.min(), amounts.max()) else 1)
         facts = [("middle", name), ("extent", name), *(("peak", name, None, low) for low in (False, True))]
         yield survey.finding("span_of_figures", fields, score * measure.weight, facts)
 
@@ -244,8 +271,10 @@ def _among_groups(survey: Survey, dimension: Weighted, measure: Weighted) -> Ite
     is_counted, is_agent = measure is survey.count, "agent" in survey.traits[dimension.position]
     if is_counted and (not is_agent or survey.noun == "person"):
         return  # it is said as the commonest
-    if is_counted and 2 * sum(bool(_ADJECTIVE.search(word)) for word in column.words[:50]) >= len(column.words[:50]):
-        return  # "Republican" has nothing, but it can be the most common party
+    if "predicate" in survey.traits[dimension.position] or (is_counted and survey.noun in ("race", "game", "match")):
+        return  # "Republican" and "female" have nothing, and the races of a team are those that it won
+    if not is_counted and match_key(key.name)[-1:] == match_key(measure.field.name)[-1:]:
+        return  # "the most counties of any county"
     if "owner" not in survey.traits[dimension.position] and len(column.rows) < 200:
         return  # a player's caps are not those of the first opponent
     weight *= 1 if is_agent or len(column.rows) > 50 else 0.7
@@ -290,6 +319,7 @@ def _of_two_measures(survey: Survey, first: Weighted, second: Weighted) -> Itera
         if (
             rows[xs.argmax()] in cells_of(things.field.programme, survey.table).rows
             and second.weight > 0.55
+            and (one.name.split()[-1] != other.name.split()[-1] or "?medals" in survey.traits[first.position])
             and not any("adjective" in survey.traits[own.position] for own in (first, second))
         ):
             facts = [top_fact({"L": things.field, "M": own}, False) for own in (one, other)]
@@ -301,8 +331,8 @@ def _of_two_measures(survey: Survey, first: Weighted, second: Weighted) -> Itera
         own.field.combine in ("total", "level") or "count" in survey.traits[own.position] for own in (first, second)
     )
     is_foregone = words[0] & words[1] or are_sizes
-    are_clear = all(survey.speakability(own.position) > 0.5 for own in (first, second))
-    if len(rows) >= 15 and are_clear and not is_foregone and xs.std() and ys.std() and survey.profile.shape != "grid":
-        if 0.5 <= abs(r := float(np.corrcoef(xs, ys)[0, 1])) <= 0.95:
+    are_clear = all(survey.speakability(own.position) > 0.7 for own in (first, second))
+    if len(rows) >= 20 and are_clear and not is_foregone and xs.std() and ys.std() and survey.profile.shape != "grid":
+        if 0.5 <= abs(r := float(np.corrcoef(xs, ys)[0, 1])) <= 0.9:
             score = (0.35 + 0.4 * abs(r)) * min(first.weight, second.weight)
             yield survey.finding("correlation", {"M": one, "M2": other}, score, [(one.name, other.name)], low=r < 0)

@@ -12,13 +12,15 @@ from numpy.typing import NDArray
 
 from engine.descriptions.findings import Finding
 from engine.descriptions.wording import can_be_said
-from engine.language.operators.printing import PLAIN, printed
-from engine.language.syntax import ColumnRef, Node, call
+from engine.language.operators.printing import CODES, PLAIN, manner, printed
+from engine.language.syntax import ColumnRef, Node, call, walk
 from engine.lexicon.concepts import is_english, unit_spellings, word_list
+from engine.lexicon.numbers import CARDINALS, ORDINALS
 from engine.lexicon.words import STOP_WORDS, singular, words_of
 from engine.phrasebook.likely_summaries import likely_summaries
+from engine.phrasebook.mentions import takes_the
 from engine.phrasebook.traits import traits
-from engine.profile.headers import PARTICIPLE, Header, headers, speak
+from engine.profile.headers import PARTICIPLE, SERIES, Header, headers, speak
 from engine.profile.measures import measures
 from engine.profile.pivots import WEEKDAY, Field, Pivot, added, cells_of, tally
 from engine.profile.profile import determines, profile
@@ -35,6 +37,9 @@ _MOST_MEASURES, _MOST_DIMENSIONS = 4, 6
 _MOST_GROUPS = 1000
 # A column that weighs no more than this is spoken of only for want of another.
 _POOR = 0.5
+# A name that reads no better than this is cryptic, and a summary has one such at most.
+_CRYPTIC = 0.3
+_LAST_LATIN = "\u024f"
 _BRACKETS = re.compile(r" ?\(.*\)")
 
 
@@ -56,6 +61,7 @@ class Survey:
         self.whole, self.pivot, self.table = whole, pivot, pivot.table
         self.profile, self.traits = profile(self.table), traits(self.table)
         self._cores = Counter(_BRACKETS.sub("", own.spoken) for own in headers(self.table))
+        self._speakabilities: dict[int, float] = {}
         noun = row_noun(self.table)
         # Years are no things that "have" a total or are "won by" anyone.
         self.noun = "" if noun is ENTRY or noun.spoken in TIME_WORDS else noun.spoken
@@ -76,8 +82,17 @@ class Survey:
         texts = frozenset(
             printed(name, text_value(PLAIN)).text if name.type != "number" else name.text for name in names
         )
+        if kind not in ("answers", "figure_of") and any(
+            self._is_cryptic(own) for variable, own in fields.items() if variable[0] in "MC"
+        ):
+            facts = [*facts, "cryptic"]
         found = Finding(kind, low, self.pivot, fields, score, frozenset(facts), texts, choices)
         return replace(found, noun=self.noun if noun is None else noun)
+
+    def _is_cryptic(self, field: Field) -> bool:
+        columns = [own.name for own in walk(field.programme) if isinstance(own, ColumnRef)][:1]
+        is_spoken = bool(field.name) and not str(field.programme).startswith("COUNT_BY")
+        return is_spoken and any(0 < self.speakability(self.table.position(own)) <= _CRYPTIC for own in columns)
 
     def field(self, position: int) -> Field:
         header, programme = headers(self.table)[position], ColumnRef(self.table.columns[position].name)
@@ -85,14 +100,19 @@ class Survey:
         core = _BRACKETS.sub("", name)
         if core and self._cores[core] == 1:
             name = core
+        rest = re.sub(r"^(?:current|actual|official) |^percentage (?!change|of )(?=\w+$)", "", name)
+        if rest != name and sum(rest in own for own in self._cores) == 1:
+            name = rest
+        if name == "nationality" and "demonym" not in self.traits[position] and "country" not in self._cores:
+            name = "country"
         if roles(self.table)[position] != "measure":
             name = re.sub(r"(?<=\w) name$", "", name) if name.removesuffix(" name") not in KINDS_OF_NAME else name
             return Field(programme, name, roles(self.table)[position])
-        if header.form == "other" and re.fullmatch("[A-Z][a-z]+", programme.name) and name == programme.name.lower():
-            name = programme.name  # a series' own name, as in "Harvey peaked"
-        rest = re.sub("^(total|all) ", "", name)
+        rest = re.sub("^(total|all) (?!at |of |in |for )", "", name)
         if rest != name and not any(own.spoken == rest for own in headers(self.table)):
             name = rest
+        if name == "crowd":
+            name = "attendance"
         if {"duration", "?time"} <= self.traits[position] and not self.is_raced(position):
             name = "duration"  # a song is long, and a runner slow
         return Field(programme, name, "measure", *measures(self.table)[position][:2])
@@ -124,8 +144,12 @@ class Survey:
         return field._replace(programme=call("TOTAL_BY", field.programme, key), name=name)
 
     def speakability(self, position: int) -> float:
-        header, name = headers(self.table)[position], self.field(position).name
-        return _speakability(speak(name) if "(" in header.spoken and "(" not in name else header)
+        if position not in self._speakabilities:
+            header, field = headers(self.table)[position], self.field(position)
+            header = speak(field.name) if "(" in header.spoken and "(" not in field.name else header
+            is_given = any(name == self.table.columns[position].name for name, _ in self.whole.chosen.names)
+            self._speakabilities[position] = 1 if is_given else _speakability(header, field.role == "measure")
+        return self._speakabilities[position]
 
     def is_raced(self, position: int) -> bool:
         """Whether these are the times of a race, which has places or is timed to a fraction of a second."""
@@ -133,7 +157,8 @@ class Survey:
         return {"duration", "?time"} <= self.traits[position] and (is_exact or "rank" in roles(self.table))
 
     def is_minor(self, position: int) -> bool:
-        return self.field(position).name.lower() in word_list("minor")
+        name = self.field(position).name.lower()
+        return name in word_list("minor") or name.endswith(" odds")
 
     @cached_property
     def measures(self) -> list[Weighted]:
@@ -158,7 +183,7 @@ class Survey:
             speakable *= not TIME_WORDS.intersection(words_of(headers(self.table)[at].spoken)[-1:]) - {"time"}
             # A few small whole numbers in many rows are more often codes than amounts.
             is_coded = "count" not in its and len(column.amounts) * 4 < min(len(column.rows), 48)
-            is_minor = self.is_minor(at) and "duration" not in its and self.whole.chosen.main != column.name
+            is_minor = self.is_minor(at) and not its & {"?time", "?score"} and self.whole.chosen.main != column.name
             fit[at] = speakable * (0.4 if is_coded else 1) * (0.45 if is_minor else 1)
         # Where the main measure cannot be spoken of, the next takes its place.
         best, found = max((prominence[sources[at]] for at in fit if fit[at] > _POOR), default=0), []
@@ -186,6 +211,9 @@ class Survey:
             for at, own in enumerate(columns[:3])
             if len(own.first_rows) == len(own.rows) > 2 and "owner" in self.traits[at]
         ]
+        # A code or another script gives way to the name beside it.
+        if likely and self._are_unsayable(likely[0]):
+            likely = tuple(at for at in others if not self._are_unsayable(at))[:1] or likely
         for at in (*likely, *others):
             is_worded = 2 * sum(any(map(str.isalpha, word)) for word in columns[at].words[:50]) > len(
                 columns[at].words[:50]
@@ -210,7 +238,7 @@ class Survey:
             is_a_grain = at in self.profile.grain
             speakable = self.speakability(at) * (1 if header.form == "noun" else 0.5)
             speakable = 0.9 if "done" in its else speakable
-            are_codes = sum(len(word) < 3 for word in column.words[:50]) * 2 > len(column.words[:50])
+            are_codes = self._are_unsayable(at)
             weight = (1 if is_a_grain else 0.9 * speakable) * (0.4 if are_codes else 1) * 0.98**order
             weight *= 0.8 if at in weekdays else 0.45 if self.is_minor(at) and not is_a_grain else 1
             is_home = any("?opponent" in own for own in self.traits) and its & {"?venue", "?place"}
@@ -238,35 +266,64 @@ class Survey:
         places = [at for at in places[:_MOST_DIMENSIONS] if headers(self.table)[at].familiar and not self.is_minor(at)]
         return [Weighted(at, self.field(at), 0.65 * self.speakability(at)) for at in places]
 
+    def _are_unsayable(self, position: int) -> bool:
+        column = self.table.columns[position]
+        cells = [column.value(row) for row in column.first_rows[:12].tolist()]
+        return 2 * sum(self._sayability(cell) <= _POOR for cell in cells) > len(cells)
+
     def _sayability(self, name: Value) -> float:
         text = name.text
         if name.type != "text":
             return 1
         if not can_be_said(name) or text in likely_summaries(self.table).values():
             return 0
-        is_several = re.search(r"\n|[/;•]|,.*,", text) is not None
-        is_a_code = re.fullmatch(r"\w*_\w*|[a-z]+\d+|[a-z]+(?:-[a-z\d]+){2,}", text) is not None
         shown = printed(name, text_value(PLAIN)).text
-        return (0.5 if is_several or is_a_code else 1) * (0.7 if len(shown) > 45 else 1) * (0.85 if "(" in shown else 1)
+        letters = [letter for letter in shown if letter.isalpha()]
+        if "\n" in text.strip() or 2 * sum(letter > _LAST_LATIN for letter in letters) > len(letters):
+            return 0.2
+        is_several = re.search(r"[/;•]|,.*,", text) is not None
+        is_a_code = (
+            re.fullmatch(r"\w*_\w*|[a-z]+\d+|[a-z]+(?:-[a-z\d]+){2,}|[A-Za-z]{1,2}\d*|[A-Z]{2}-\w+", shown) is not None
+        )
+        if name.column and manner(name.column) not in CODES and shown.isupper() and len(shown) < 4:
+            is_a_code = speak(name.column.name).concept.name in ("country", "place") or is_a_code
+        is_a_code = (is_a_code and not takes_the(shown)) or not letters or shown.lower() in CARDINALS
+        return (0.4 if is_several or is_a_code else 1) * (0.7 if len(shown) > 45 else 1) * (0.7 if "(" in shown else 1)
 
 
-def _speakability(header: Header) -> float:
+def _speakability(header: Header, is_a_measure: bool) -> float:
     """How well a column's name would read in a sentence, from 0 to 1."""
     name, words = header.spoken, words_of(header.spoken)
     if header.form == "unspeakable" or len(name) > 50 or re.search(r"\(\d\)|[?\"]", name):
         return 0
-    if re.search(r"[^\w ’'-]", name) or any(word.isdigit() and len(word) != 4 for word in words):
-        return 0.3
-    if name.lower() in unit_spellings() and name not in ("years", "hours", "minutes", "days"):
-        return 0.3
-    if header.form != "other":
-        return 0.75 if name in word_list("vague") else 1 if header.familiar or header.concept.name else 0.85
-    if name.isupper() or (name.istitle() and " " not in name):
-        return 0.45
-    if not all(
-        word in STOP_WORDS or (len(word) > 2 and (is_english(word) or is_english(singular(word)))) for word in words
-    ):
+    if name.startswith(SERIES):
+        return 0.55
+    if name.isupper() and name.isalpha() and name[1:] and not header.familiar:
+        return 0.45  # those who keep such a table say "RBI" too
+    is_a_unit = name.lower() in unit_spellings() and name not in ("years", "hours", "minutes", "days")
+    if is_a_unit or re.search(r"[^\w ’'-]", name) or not _is_a_phrase(name):
         return 0.25
-    is_a_phrase = " of " in name or (len(name.split()) == len(words) == 2 and re.fullmatch(PARTICIPLE, words[1]))
-    # "The highest police force" may pass, and "the highest win" does not.
-    return 0.8 if is_a_phrase else 0.5 if speak(name).form == "noun" and words[1:] else 0.3
+    if is_a_measure and (name in word_list("aggregates") or words[0] in ("high", "low")):
+        return 0.4
+    if header.form != "other":
+        is_known = header.familiar or header.concept.name
+        if is_a_measure and not is_known:
+            return 0.7 if words[1:] or header.form == "plural" else _CRYPTIC
+        return 0.6 if name in word_list("vague") else 1 if is_known else 0.55
+    return 0.8 if " of " in name or (len(name.split()) == 2 and re.fullmatch(PARTICIPLE, words[1])) else _CRYPTIC
+
+
+def _is_a_phrase(name: str) -> bool:
+    """Words, a year or an acronym that qualifies them, and no heap of nouns such as "map group third advance"."""
+    words = name.replace("-", " ").split()
+    for at, word in enumerate(words):
+        lower = word.lower()
+        is_a_word = lower in STOP_WORDS or (len(lower) > 2 and (is_english(lower) or is_english(singular(lower))))
+        qualifies = at < len(words) - 1 and (re.fullmatch(r"[A-Z]{2,5}|(?:1[89]|20)\d\d", word) or word.istitle())
+        is_misplaced = at > 0 and (lower in ORDINALS or lower == "no") and words[at - 1] not in STOP_WORDS
+        is_dated = at > 0 and words[at - 1] == "in" and word[0].isdigit()
+        if not (is_a_word or qualifies or is_dated or "'" in word) or is_misplaced:
+            return False
+    heaps = re.split(r" (?:of|in|per|at|on|to|for|by|or|and) ", name)
+    is_verbal = re.search(rf"\bof {PARTICIPLE}(?: overall)?$", name) is not None
+    return not is_verbal and all(len(heap.split()) < 4 for heap in heaps)

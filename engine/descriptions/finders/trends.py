@@ -26,14 +26,18 @@ def trend_findings(survey: Survey) -> Iterator[Finding]:
     shape, axes = survey.profile.shape, survey.profile.time.axes
     if not axes:
         return
-    if shape == "things" and survey.table.data_row_count < 40 and survey.noun != "game":
+    is_of_games = survey.noun in ("game", "match")
+    if shape == "things" and survey.table.data_row_count < 40 and not is_of_games:
         yield from _busiest_year(survey, axes[-1])
         return
-    if (shape == "series" or survey.noun == "game") and _has_events(survey):
+    if (shape == "series" or is_of_games) and _has_events(survey):
         for measure in survey.measures[:2]:
             yield from _of_events(survey, measure, axes[0])
         return
     counted = [survey.count] if survey.count and shape != "series" and survey.table.data_row_count >= 40 else []
+    # So many members joined in a year. They were not all that there were.
+    is_an_act = survey.noun in word_list("happenings") or survey.noun.endswith(("tion", "sion", "ment"))
+    counted = [] if shape == "things" and not is_an_act else counted
     counted = [] if axes[0].column.style.season else counted  # with no year, January may come after November
     for measure in (
         *(survey.measures if shape == "series" else survey.measures[:2] if shape != "things" else ()),
@@ -94,17 +98,21 @@ def _of_the_whole(survey: Survey, measure: Weighted) -> Iterator[Finding]:
         np.bincount(finest.column.codes[survey.figures(measure.field.programme, finest.programme).rows])
     ):
         weight *= 0.3  # its periods do not have the same members
+    # An average of mean temperatures cannot be said.
+    axis = axis if adds_up or "raw" in survey.traits[measure.position] or shape != "series" else finest
     for own in dict.fromkeys((axis, finest)):
         when, is_whole = _complete(survey, own)
         field = measure.field
         if not is_key([own.column]) or measure is survey.count:
             field = survey.combined(measure, own.programme, averaged=not adds_up and shape == "series")
         figures = _in_time(survey.figures(field.programme, when.programme), own)
-        if own is axis and (own.step != "day" or measure is not survey.count):
+        # Bare years do not show whether a list of records stops halfway through the last.
+        is_open = measure is survey.count and own is finest
+        if own is axis and not is_open and (own.step != "day" or shape != "records"):
             yield from _series(survey, {"S": when, "M": field}, figures, own, weight, is_whole)
         elif shape == "series" or own.step != "day" or own is axis:
             found = _series(survey, {"S": when, "M": field}, figures, own, 0.75 * weight, is_whole)
-            yield from (finding for finding in found if finding.kind in ("peak", "busiest"))
+            yield from (own for own in found if own.kind in ("peak", "busiest") and not (own.low and is_open))
 
 
 def _of_averages(survey: Survey, measure: Weighted) -> Iterator[Finding]:
@@ -187,8 +195,8 @@ def _series(
     size = abs(amounts[-1] / amounts[0] - 1) if has_a_zero else abs(amounts[-1] - amounts[0]) / np.ptp(amounts) / 2
     if size >= 0.005:
         # The first and last of many figures say little, unless the rest lie on the way.
-        is_a_trend = len(rows) <= 6 or abs(np.corrcoef(np.arange(len(rows)), amounts)[0, 1]) >= 0.4
-        score = (0.65 + 0.35 * min(1, size / 0.2)) * (1.05 if is_a_trend else 0.5) * (0.6 if is_small else 1)
+        is_a_trend = len(rows) <= 6 or abs(np.corrcoef(np.arange(len(rows)), amounts)[0, 1]) >= 0.5
+        score = (0.65 + 0.35 * min(1, size / 0.2)) * (1.05 if is_a_trend else 0.3) * (0.6 if is_small else 1)
         kind = "shift" if is_small or not has_a_zero else "multiplied" if amounts[-1] >= 4 * amounts[0] else "growth"
         yield found(kind, score, [course], falls)
         if is_even and 4 <= len(rows) <= 40 and axis.step != "day" and ((steps < 0) if falls else (steps > 0)).all():
@@ -201,7 +209,9 @@ def _series(
         if at < len(rows) - 1 or (not low and len(rows) > 12):
             is_a_count = isinstance(measure.programme, Call) and measure.programme.operator == "COUNT_BY"
             kind = "busiest" if is_a_count and not (low or member or axis.step == "day") else "peak"
-            yield found(kind, (0.86 if is_inside else 0.55) * (0.8 if low else 1) * few, [fact], low)
+            yield found(
+                kind, (0.86 if is_inside else 0.55 if len(rows) > 12 else 0.25) * (0.8 if low else 1) * few, [fact], low
+            )
         if is_inside and is_whole and abs(amounts[at] - amounts[-1]) >= 0.3 * np.ptp(amounts) and axis.step != "day":
             yield found("turn", 0.9 * (0.82 if low else 1) * few, [fact], low)
     for low in (False, True) if is_even and is_whole and len(rows) >= 5 and not measure.unit.is_percentage else ():
@@ -287,5 +297,6 @@ def _overtakings(
         if not is_ahead[0] and is_ahead[-1] and is_ahead[(at := int(is_ahead.argmax())) :].all():
             names = [survey.value(fields["L"], places[member, at]) for member in (ahead, behind)]
             score = weight * (0.92 - 0.08 * largest.index(ahead))
+            score *= 0.3 if fields["M"].name in ("estimate", *word_list("vague")) else 1  # nobody overtakes in these
             choices = [*names, survey.value(fields["S"], places[ahead, at])]
             yield survey.finding("overtook", fields, score, [("overtook", fields["M"].name)], names, False, choices, "")

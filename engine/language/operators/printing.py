@@ -4,14 +4,17 @@ import re
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
+from typing import Literal
+from weakref import WeakKeyDictionary
 
 from engine.language.registry import declare
-from engine.lexicon.concepts import is_english
-from engine.lexicon.numbers import SCALES, ordinal
-from engine.lexicon.times import MONTH_NAMES
-from engine.lexicon.words import STOP_WORDS
+from engine.lexicon.concepts import codes, is_english, word_list
+from engine.lexicon.numbers import CARDINALS, SCALES, ordinal
+from engine.lexicon.times import MONTH_NAMES, MONTHS
+from engine.lexicon.words import STOP_WORDS, singular, words_of
 from engine.tables.cells.dates import read_date
 from engine.tables.cells.numbers import without_footnotes
+from engine.tables.column import Column
 from engine.tables.derived.periods import read_period
 from engine.tables.values import Value, plain, rounded
 
@@ -20,29 +23,109 @@ CURRENCY_SIGNS = "$€£¥₹"
 FRACTION, SHARE, RATIO, PLAIN = "fraction", "share", "ratio", "plain"
 # A place is printed as an ordinal. A mean's last digits were never measured, so even a short one is rounded.
 PLACE, MEAN = "place", "mean"
+# A count in words or a common noun in lower case, and either with the capital that opens a sentence.
+WORD, OPENING = "word", "opening"
 # An opponent comes with where the game was and how it was ranked, and a country with its code.
 _BESIDE_A_NAME = re.compile(r"^(?:at |vs\.? |@ ?)?(?:(?:#|No\. )\d{1,2} )?(?=[A-Z])|(?<=[a-z]) \([A-Z]{3}\)$")
+_DISTRICT = re.compile(r"([a-z]{2})-(\d{1,2})")
+_PARTICLES = frozenset("a an the of in on at to for from by with and or vs de da del van von der".split())
+_NUMBER_WORDS = {n: word for word, n in CARDINALS.items()}
+_SAMPLE = 60
+
+# How a column writes its cells: as codes of one of three kinds, as common nouns, as labels such as "Fully denied", or
+# as names in capitals, in lower case or ready to print.
+Manner = Literal["state", "district", "party", "common", "label", "capitals", "lower", "names"]
+CODES = ("state", "district", "party")
+_manners: WeakKeyDictionary[Column, Manner] = WeakKeyDictionary()
 
 
 @declare("PRINTED", "{0}, as it is printed", keeps_type=True)
 def printed(value: Value, unit: Value) -> Value:
     """The same value with a text for print. The unit is the one that it is in: `"plain"`, `"$ thousand"`, `"kg"`,
-    `"fraction"` (0.071 is 7.1%), `"share"`, `"ratio"` or `"place"` (2nd). Large figures, and those whose unit ends in
-    `mean`, keep three digits, dates are spelt out, and names lose their footnotes and stop shouting."""
-    if value.type == "number" and unit.text == PLACE:
-        return replace(value, text=ordinal(int(value.amount))) if value.text.rstrip(".").isdecimal() else value
-    if value.type == "number":
-        return replace(value, text=_figure(value, unit.text))
+    `"fraction"` (0.071 is 7.1%), `"share"`, `"ratio"`, `"place"` (2nd), `"word"` (two, clay) or `"opening"` (Two).
+    Large figures, and those whose unit ends in `mean`, keep three digits. Dates and the codes of US states are spelt
+    out, and names lose their footnotes and get their capitals right."""
     text = " ".join(without_footnotes(value.text).split()) or value.text
-    text = re.sub(r" ?\(.*\)$", "", text) if value.type == "date" else text
-    is_in_figures = value.type == "date" and not re.search("[A-Za-z]{3}|:", text)
+    if value.type == "number" and unit.text == PLACE:
+        text = ordinal(int(value.amount)) if re.match(r"\d+(?:\.?$|st|nd|rd|th)", text) else value.text
+    elif value.type == "number" and unit.text in (WORD, OPENING):
+        text = _in_words(int(value.amount)) if value.amount in range(100) else _figure(value, PLAIN)
+    elif value.type == "number":
+        text = _figure(value, unit.text)
+    elif value.type == "date":
+        text = _date(_joined_up(text), value)
+    elif value.type == "text":
+        text = _name(text, manner(value.column) if value.column else "capitals" if _has_a_word(text) else "names")
+        text = re.sub(r"[^\W\d_]+", _in_lower_case, text) if unit.text == WORD else text
+    return replace(value, text=text[:1].upper() + text[1:] if unit.text == OPENING else text)
+
+
+def manner(column: Column) -> Manner:
+    if column not in _manners:
+        _manners[column] = _manner(column)
+    return _manners[column]
+
+
+def _manner(column: Column) -> Manner:
+    cells = [column.texts[row] for row in column.first_rows[:_SAMPLE].tolist()]
+    header = [singular(word) for word in words_of(re.sub(r"(?<=[a-z])(?=[A-Z])|\(.*", " ", column.name))]
+    keys = [cell.lower() for cell in cells]
+    # Western Australia is WA too, but not among these.
+    if "state" in header and len(keys) > 2 and sum(key in codes("state") for key in keys) >= 0.93 * len(keys):
+        return "state"
+    if "party" in header and {codes("party").get(key) for key in keys} >= {"Republican", "Democratic"}:
+        return "party"
+    if "district" in header and 2 * sum(_district(key) != key for key in keys) > len(keys):
+        return "district"
+    noun = header[header.index("of") - 1] if "of" in header[1:] else header[-1] if header else ""
+    if noun in word_list("common_kinds") and _is_mostly_plain(column):
+        return "common"
+    if 2 * sum(cell.isupper() and _has_a_word(cell) for cell in cells) > len(cells):
+        return "capitals"
+    if noun in word_list("labelled_kinds") and not all(cell.istitle() and " " not in cell for cell in cells):
+        return "label"
+    if cells == keys and column.name.islower():
+        return "label" if noun in word_list("common_kinds") else "lower"
+    return "label" if "for" in header or noun == "manner" else "names"
+
+
+def _is_mostly_plain(column: Column) -> bool:
+    cells = [words_of(column.texts[row]) for row in column.rows[:_SAMPLE].tolist()]
+    are_plain = (
+        0 < len(words) < 5 and all(own in STOP_WORDS or (len(own) > 2 and is_english(singular(own))) for own in words)
+        for words in cells
+    )
+    return sum(are_plain) >= 0.85 * len(cells)
+
+
+def _in_words(n: int) -> str:
+    return _NUMBER_WORDS.get(n) or f"{_NUMBER_WORDS[n - n % 10]}-{_NUMBER_WORDS[n % 10]}"
+
+
+def _in_lower_case(word: re.Match[str]) -> str:
+    lower = word[0].lower()
+    is_an_acronym = word[0].isupper() and (len(lower) < 4 or not is_english(lower))
+    return word[0] if is_an_acronym or lower in word_list("proper") else lower
+
+
+def _joined_up(text: str) -> str:
+    """Some data sets put spaces around every mark."""
+    return re.sub(r" (?=[,:)]|'s\b)|(?<=\() ", "", text)
+
+
+def _date(text: str, value: Value) -> str:
+    text = re.sub(r" ?\(.*\)$", "", text)
+    parts = read_date(text) or read_date(text, True)
     # "2004-05" is May 2004, unless PERIODS read it as the season that starts in 2004.
-    if is_in_figures and (read_date(text) or read_date(text, True)) and read_period(text) != (value.key, text):
-        day = date.fromordinal(int(value.amount))
-        month = f"{MONTH_NAMES[day.month - 1].title()} {day.year}"
-        text = f"{day.day} {month}" if len(re.findall(r"\d+", text)) > 2 else month
-    text = _BESIDE_A_NAME.sub("", text)
-    return replace(value, text=_name(text, value) if value.type == "text" else text)
+    if not parts or ":" in text or read_period(text) == (value.key, text):
+        return text
+    day, figures = date.fromordinal(int(value.amount)), re.findall(r"\d+", text)
+    month = MONTH_NAMES[day.month - 1].title()
+    if not re.search("[A-Za-z]{3}", text):
+        return f"{day.day} {month} {day.year}" if len(figures) > 2 else f"{month} {day.year}"
+    if re.fullmatch(r"\d\d?-[A-Za-z]+(?:-\d+)?", text):
+        return f"{day.day} {month} {day.year}" if figures[1:] else f"{day.day} {month}"
+    return re.sub(r"([A-Za-z]{3,})\.?", lambda word: month if word[1].lower() in MONTHS else word[0].title(), text)
 
 
 def _figure(value: Value, unit: str) -> str:
@@ -82,17 +165,34 @@ def _has_a_word(text: str) -> bool:
     return any(len(word) > 5 or is_english(word) for word in re.findall(r"[^\W\d]{4,}", text.lower()))
 
 
-def _name(text: str, value: Value) -> str:
-    """A column of words in capitals shouts. One of codes such as UEFA does not."""
-    cells = [value.column.texts[row] for row in value.column.first_rows[:50]] if value.column else [text]
-    shouts = text.isupper() and 2 * sum(cell.isupper() and _has_a_word(cell) for cell in cells) > len(cells)
-    if not shouts:
-        return text
+def _district(key: str) -> str:
+    found = _DISTRICT.fullmatch(key)
+    if not found or found[1] not in codes("state") or not int(found[2]):
+        return key
+    return f"{codes('state')[found[1]]}'s {ordinal(int(found[2]))} district"
 
+
+def _name(text: str, written: Manner) -> str:
+    if written == "district":
+        return name if (name := _district(text.lower())) != text.lower() else text
+    if written in CODES:
+        return codes(written).get(text.lower(), text)
+    if written == "lower" and not re.search(r"[_/@]|[a-z]\d|[a-z][.-][a-z]", text) and len(text) > 2:
+        text = re.sub(r"(?<=\w) ?\([a-z]{3}\)$|^(?:at|vs|@) ", "", _joined_up(text))
+        text = _in_title_case(re.sub(r"(?<=[^\W\d]) - (?=[^\W\d])", "-", text))
+    text = _BESIDE_A_NAME.sub("", text)
+    if written in ("capitals", "common") and text.isupper() and (written == "capitals" or _has_a_word(text)):
+        return _in_title_case(text)
+    return _joined_up(text) if written in ("common", "label") else text
+
+
+def _in_title_case(text: str) -> str:
     def word(found: re.Match[str]) -> str:
         lower = found[0].lower()
-        if lower in STOP_WORDS and found.start():
+        if lower in _PARTICLES and found.start():
             return lower
-        return found[0] if len(lower) < 3 or not re.search("[aeiouy]", lower) else lower.capitalize()
+        is_short = len(lower) < 3 and lower not in (*STOP_WORDS, "st", "la", "le", "el", "al", "jr", "mr", "my")
+        is_initials = is_short or lower == "usa" or (len(lower) > 2 and not re.search("[aeiouy]|[^a-z]", lower))
+        return lower.upper() if is_initials else lower.capitalize()
 
-    return re.sub(r"[^\W\d_]+(?:['’][^\W\d_]+)?", word, text)
+    return re.sub(r"(?<!\w)[^\W\d_]+(?:['’][^\W\d_]+)?", word, text)

@@ -74,23 +74,23 @@ def test_a_medal_table_is_about_gold_and_its_medals_are_won():
     )
     totals = map(sum, zip(gold, silver, bronze, strict=True))
     found = said(rows("Rank,Nation,Gold,Silver,Bronze,Total", range(1, 11), NAMES, gold, silver, bronze, totals))
-    assert "Ash won the most gold medals, with 9, or 45% of the total." in found
+    assert "Ash won the most gold medals, with nine, or 45% of the total." in found
     assert not any("silver" in own or "bronze" in own for own in found)
     assert sum("Ash" in own and "Bay" in own for own in found) == 1
 
 
 def test_the_best_defence_conceded_the_fewest():
     table = rows("Team,Won,Lost,GF,GA", NAMES, [9, 7, 4, 2], [1, 3, 6, 8], [30, 33, 20, 11], [14, 9, 25, 46])
-    assert any(own.startswith("Bay conceded the fewest goals, with 9") for own in said(table, n=8))
+    assert any(own.startswith("Bay conceded the fewest goals, with nine") for own in said(table, n=8))
 
 
 def test_a_career_gives_its_wins_and_its_medals():
     events, places = ["Harbour Cup", "Coast Open", "Island Games"] * 2, ["5th", "1st", "2nd", "9th", "1st", "3rd"]
     found = said(rows("Year,Competition,Venue,Position", range(2001, 2007), events, NAMES, places))
     assert {
-        "2 of the 6 results were first-place finishes.",
+        "Two of the six results were first-place finishes.",
         "The first win came at the Coast Open in 2002.",
-        "4 of the 6 results were top-three finishes.",
+        "Four of the six results were top-three finishes.",
     } <= set(found)
     assert not any("date from" in own for own in found)
 
@@ -98,7 +98,7 @@ def test_a_career_gives_its_wins_and_its_medals():
 def test_a_roll_of_winners_gives_the_most_frequent_and_the_latest():
     found = said(rows("Year,Champion", range(2001, 2007), ["Ash", "Bay", "Ash", "Cob", "Ash", "Dun"]))
     assert found[:2] == [
-        "The most frequent champion was Ash, with 3 wins out of 6.",
+        "The most frequent champion was Ash, with three wins out of six.",
         "The most recent champion was Dun, in 2006.",
     ]
 
@@ -121,11 +121,13 @@ def test_a_list_of_goals_has_no_record_of_games():
 
 def test_a_place_that_recurs_is_an_ordinal():
     found = said(rows("Year,Position", range(2001, 2007), [4, 2, 9, 2, 5, 7]))
-    assert {"The best position, 2nd, was reached 2 times.", "The worst position, 9th, came in 2003."} <= set(found)
+    assert {"The best position, 2nd, was reached on two occasions.", "The worst position, 9th, came in 2003."} <= set(
+        found
+    )
 
 
 def test_a_lead_that_many_share_is_counted():
-    assert "3 farms tie for the most cows, with 9 each." in said(rows("Farm,Cows", NAMES, [9, 9, 9, 5, 4, 3, 1]))
+    assert "Three farms tie for the most cows, with nine each." in said(rows("Farm,Cows", NAMES, [9, 9, 9, 5, 4, 3, 1]))
 
 
 def test_a_cryptic_header_is_not_spoken_where_it_need_not_be():
@@ -174,7 +176,7 @@ def test_records_give_the_course_of_their_average_and_their_extreme_row():
     table = rows("Year,Pollster,Rating", years, firms, [40 + 2 * (n // 6) ** 2 + n * 7 % 5 + n / 10 for n in range(18)])
     found = said(table, n=8)
     assert any(own.startswith("The average rating") and "2001" in own and "2003" in own for own in found)
-    assert "The highest single rating was 53.7, for Bay in 2003." in found
+    assert "The highest rating recorded was 53.7, for Bay in 2003." in found
 
 
 def test_a_group_has_no_single_highest_figure_where_its_figures_add_up():
@@ -201,3 +203,91 @@ def test_a_range_does_not_repeat_a_peak():
     days = [f"{n} May 2021" for n in range(1, 7)]
     found = said(rows("Date,Opponent,Attendance", days, NAMES, [900, 450, 700, 720, 810, 640]), n=20)
     assert sum("900" in own for own in found) == 1
+
+
+def test_a_code_is_spelt_out_and_its_rows_are_still_counted():
+    found = said(rows("Judge,State", NAMES, ["TX"] * 5 + ["LA", "LA", "GA", "FL", "AL", "MS", "MS"]), n=9)
+    assert any(own.startswith("Texas ") and " five" in own for own in found)
+    assert not any("TX" in own for own in found)
+    assert "WA" in said(rows("Member,State", NAMES, ["WA"] * 5 + ["NSW", "NSW", "QLD"]))[0]
+
+
+def test_a_runner_up_keeps_its_figure_when_its_name_is_tidied():
+    found = said(rows("Athlete,Height", ["Ash (CHA)", "Bay (PER)", "Cob (FIJ)"], [2.1, 1.9, 1.7]))
+    assert found[0].startswith("Ash is the tallest athlete, at 2.1, ") and found[0].endswith(" Bay at 1.9.")
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "sentence"),
+    [
+        ("Gender", ["FEMALE", "MALE"], "Most of the candidates, five of seven, are female."),
+        ("Party", ["R", "D"], "Most of the candidates, five of seven, are Republican."),
+        ("Office", ["Senator", "Governor"], "The most common office is senator, accounting for five of the seven"),
+        ("Stance", ["Fully denied", "Agreed"], "The most common stance is “Fully denied”, accounting for five of"),
+    ],
+)
+def test_a_kind_is_said_as_its_cells_are_written(header, cells, sentence):
+    assert said(rows(f"Candidate,{header}", NAMES, [cells[0]] * 5 + [cells[1]] * 2))[0].startswith(sentence)
+
+
+def test_a_table_in_lower_case_gets_its_capitals_back():
+    (first, *_) = said('venue,visitors\n"st ives , england",900\nayr,50\nwick,40')
+    assert first.startswith("St Ives, England has the most visitors")
+
+
+@pytest.mark.parametrize(("day", "shown"), [("{}-May-15", "3 May 2015"), ('"Sep {}, 2015"', "September 3, 2015")])
+def test_a_month_is_spelt_out(day, shown):
+    table = rows("Date,Opponent,Crowd", map(day.format, range(1, 5)), NAMES, [300, 450, 900, 500])
+    assert said(table)[0] == f"Attendance peaked at 900 against Cob on {shown}."
+
+
+def test_a_name_is_preferred_to_another_script():
+    (first, *_) = said(rows("Name,Ship,Tonnage", ["白露", "時雨", "村雨"], NAMES, [900, 500, 700]))
+    assert first.startswith("Ash ")
+
+
+def test_cryptic_headers_are_spoken_once_at_most():
+    figures = [[(7 * n * step) % 23 + 0.5 for n in range(12)] for step in (1, 2, 3)]
+    found = said(rows("Town,rd2_win,map c qlx,hs_2534", NAMES, *figures))
+    assert sum(any(word in own for word in ("highest", "lowest", "range", "average")) for own in found) == 1
+
+
+def test_headers_that_are_names_own_their_figures():
+    found = said(rows("Year,Texas,Florida", range(2001, 2005), [30, 45, 51, 70], [9, 30, 12, 10]))
+    assert found[0].startswith("The figure for Texas ")
+
+
+def test_a_poll_is_in_per_cent_and_a_vote_is_not():
+    for header, unit in (("Pollster", "%"), ("Motion", "")):
+        (first, *_) = said(rows(f"{header},Support,Oppose", NAMES, [45, 61, 30], [40, 33, 52]))
+        assert f"61{unit}" in first and ("%" in first) == bool(unit)
+
+
+def test_two_scores_in_a_row_make_it_a_goal():
+    table = rows("Opponent,Score,Result,Competition", NAMES, ["1–0", "2–0", "1–1"], ["2–0", "2–0", "3–1"], NAMES)
+    assert row_noun(parse_table(table)).spoken == "goal"
+    assert row_noun(parse_table(table.replace("3–1", "Won"))).spoken != "goal"
+
+
+def test_nobody_finishes_first_in_a_list_by_size():
+    found = said(rows("Pos,Team,High,Low", range(1, 6), NAMES, [900, 800, 850, 600, 500], [90, 70, 80, 60, 20]), n=9)
+    assert not any("finished" in own for own in found)
+
+
+def test_records_by_bare_year_show_no_fall_into_the_last():
+    years = [2001] * 20 + [2002] * 25 + [2003] * 22 + [2004] * 6
+    found = said(rows("Year,Group", years, NAMES[:3] * 30), "Studio guests", n=20)
+    assert "The busiest year was 2002, with 25 guests." in found and not any("2004" in own for own in found[:3])
+
+
+def test_hosts_follow_each_other_and_date_from_nothing():
+    found = said(rows("Year,Venue,League", range(2001, 2007), NAMES, ["Coastal"] * 6), n=9)
+    assert found[:2] == [
+        "Ash was the first venue, in 2001, and Fen the most recent, in 2006.",
+        "The league was Coastal throughout.",
+    ]
+
+
+def test_a_record_against_opponents_names_them_as_such():
+    found = said(rows("Against,Played,Won,Lost", NAMES, [9, 8, 7, 3], [7, 2, 3, 1], [2, 6, 4, 2]))
+    assert found[:2] == ["The most wins came against Ash, with seven.", "The most losses came against Bay, with six."]

@@ -27,6 +27,7 @@ WATER = "year,source,net_output\n" + "".join(
 )
 OPPOSITES = {"highest": "lowest", "fewest": "most", "rose": "fell", "best": "worst", "peaked": "hit a low"}
 OPPOSITES |= {low: high for high, low in OPPOSITES.items() if low != "most"}
+SPELT = re.compile(r"(?i)(?<!top[ -])\b(?:two|three|four|five|six|seven|eight|nine)\b")
 # For the kinds that invented tables seldom have.
 RARE = (
     "Rank,Crew,Country,Points\n1,Ash,Chad,30\n2,Bay,Chad,24\n3,Cob,Chad,21\n4,Dun,Peru,9\n5,Elm,Chad,4",
@@ -35,6 +36,8 @@ RARE = (
     "id,Do you own a boat?\n" + "".join(f"{700 + n},{'No' if n % 3 else 'Yes'}\n" for n in range(30)),
     "Year,Competition,Venue,Position\n2001,Harbour Cup,Ayr,1st\n2001,Coast Open,Wick,3rd\n2003,Harbour Cup,Oban,1st",
     "Album,Chart position\nAsh,40\nBay,7\nCob,12\nDun,93",
+    "Place,Crew,Score\n1,Ash,70-66\n2,Bay,68-69\n2,Cob,69-68\n4,Dun,71-70",
+    "Date,Opponent,Result\n1 May 2021,Ash,W 3–1\n8 May 2021,Bay,W 2–0\n9 June 2021,Cob,W 1–0\n2 July 2021,Dun,W 4–3",
     "Boat,Built\nAsh,1950\nBay,1961\nCob,1961\nDun,1955",
     "Year,Depth,Warmth\n" + "".join(f"{1990 + n},{n + n * 7 % 9}.5,{40 - n + n * 5 % 8}.5\n" for n in range(20)),
 )
@@ -146,7 +149,7 @@ def test_a_season_gives_its_record_its_biggest_win_and_its_crowds():
         for n, own in enumerate(results)
     )
     assert [own.text for own in said("Date,Opponent,Result,Attendance\n" + "".join(rows))][:3] == [
-        "4 of the 6 games ended in a win, including 3 in a row.",
+        "Four of the six games ended in a win, including three in a row.",
         "Attendance peaked at 985 against the Fulmars on 6 May 2021.",
         "The biggest win came against the Curlews, by a margin of 7.",
     ]
@@ -220,6 +223,7 @@ def test_each_kind_of_finding_is_proved_and_survives_no_change(kind):
         assert not re.search(r"\b(entry|entries|values?|columns?|table)\b|_", description.template), text
         changed = [f"{text[:-1]} because of the weather."]
         changed += [f"{text[: at.start()]}9{text[at.start() :]}" for at in re.finditer(r"(?<![\d,.:Q–])\d", text)]
+        changed += [f"{text[: at.start()]}ninety{text[at.end() :]}" for at in SPELT.finditer(text)]
         changed += [text.replace(f" {a} ", f" {b} ") for a, b in OPPOSITES.items() if f" {a} " in text]
         assert [other for other in changed if prove(table, other).verdict == "supported"] == []
         if (proved := proved + 1) == 3:
