@@ -92,9 +92,10 @@ def _with_own_verb(template: str, finding: Finding) -> str:
     if (at := finding.variables.get("M")) is None:
         return template
     header = headers(finding.pivot.table)[at]
-    if re.fullmatch(r"(?:\w+ )?money", header.spoken):
-        verb, amounts = "won" if "prize" in header.spoken else "had", {"highest": "most", "lowest": "least"}
-        return re.sub(r" ha[sd] the (highest|lowest) ", lambda own: f" {verb} the {amounts[own[1]]} ", template)
+    if re.fullmatch(r"(?:\w+ )?money", header.spoken) and re.match(r"\[ENT1\] ha[sd] the [a-z]+est ", template):
+        is_won = "prize" in header.spoken and finding.noun in word_list("people")
+        template = re.sub(r" ha[sd](?= the (highest|lowest) )", " won", template) if is_won else template
+        return template.replace(" the highest ", " the most ", 1).replace(" the lowest ", " the least ", 1)
     if "count" not in traits(finding.pivot.table)[at]:
         return template
     if deed := DEED.fullmatch(header.spoken):

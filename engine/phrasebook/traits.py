@@ -146,7 +146,7 @@ def _traits(table: Table, position: int) -> set[str]:
         "agent": header.concept.name in _AGENTS or not word_list("agents").isdisjoint(words_of(header.spoken)[-1:]),
         "done": done.split("|")[0].endswith(" by"),
         "origin": header.concept.name in ("country", "school", "team"),
-        "sized": header.concept.name in ("area", "capacity", "budget") or header.spoken.endswith(" size"),
+        "sized": header.concept.name in ("area", "capacity", "budget") or header.spoken.endswith((" size", "diameter")),
         "linked": column.type == "text" and (bool(done) or not wordings.get("prep", "{").startswith("{")),
         # A thrower's distance makes her no longer.
         "adjective": not wordings.get("est", "{").startswith("{") and (not is_long or _is_of_things(table, header)),

@@ -30,7 +30,9 @@ from engine.tables.values import NO_UNIT, Unit, fold
 # "revenue", "points", "won" or "GF", and "#".
 HeaderForm = Literal["noun", "plural", "other", "unspeakable"]
 HEADER_FORMS: tuple[HeaderForm, ...] = get_args(HeaderForm)
-PARTICIPLE = r"(?:\w{2,}[^e\W]ed|built|won|born|held|sold|spent|made|paid|lost|drawn|written|taken|given|run|laid|led)"
+PARTICIPLE = (
+    r"(?:\w{2,}[^e\W]ed|built|won|born|held|sold|spent|made|paid|lost|drawn|withdrawn|written|taken|given|run|laid|led)"
+)
 SERIES = "figure for "
 
 _NOT_NOUNS = frozenset(
@@ -205,7 +207,7 @@ def _is_no_quantity(header: Header, column: Column) -> bool:
     if header.form == "plural" and not any((*header.unit, *column.style.unit, header.concept.name)):
         # Nobody has "affairs of 0.7", but one may have ratings or assets of 0.7.
         is_mass = re.search(r"ings\b|assets|profits|exports|imports|emissions|odds|rates|prices|costs", header.spoken)
-        return not is_mass and any(amount % 1 for amount in column.amounts[:200])
+        return not is_mass and " per " not in header.spoken and any(amount % 1 for amount in column.amounts[:200])
     if header.form != "noun" or any(header.unit):
         return False
     noun = words_of(_head(re.sub(r"\s*\(.*\)", "", header.spoken)))[-1]

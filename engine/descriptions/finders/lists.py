@@ -22,7 +22,7 @@ from engine.profile.headers import headers
 from engine.profile.pivots import Field, added, cells_of
 from engine.profile.profile import is_key
 from engine.profile.roles import PLACINGS
-from engine.profile.rows import ENTRY, is_a_contest, row_noun
+from engine.profile.rows import ENTRY, is_a_contest, is_past, row_noun
 from engine.tables.choices import Role
 from engine.tables.column import Column
 
@@ -487,6 +487,7 @@ def _look_ups(survey: Survey) -> Iterator[Finding]:
             kind, score = ("attribute", 0.1) if variable == "L" else ("attribute_then", 0.2 if row == rows[0] else 0.12)
             its, score = survey.traits[at], score * merits[at]
             is_located = _can_be_in(survey.noun, its) and "?opponent" not in its
+            is_located = is_located and bool(survey.noun or not is_past(table))
             if variable == "L" and not its & {"time", "done", "winning"} and not is_located:
                 is_owned = headers(table)[at].form == "noun" and _OWNER.fullmatch(said[0].text)
                 kind = "own_attribute" if is_owned else kind

@@ -217,6 +217,7 @@ def _of_all_rows(survey: Survey, measure: Weighted) -> Iterator[Finding]:
         # The sum of every club's points tells nothing, and that of every shop's revenue does.
         is_telling = field.unit.currency or any(not word_list(own).isdisjoint(match_key(name)) for own in _SUMMED)
         score = (1 if shape == "records" else 0.66 if shape == "things" else 0.5) if is_telling else 0.3
+        score = score if is_telling or survey.noun else 0.2
         score = 0.6 if its & {"?medals", "?goals", "?votes"} else 0.15 if its & _TALLIES else score
         # Elections in a series have no votes "between them".
         noun = "" if shape == "series" and survey.noun != "game" else None

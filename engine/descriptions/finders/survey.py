@@ -286,7 +286,9 @@ class Survey:
             re.fullmatch(r"\w*_\w*|[a-z]+\d+|[a-z]+(?:-[a-z\d]+){2,}|[A-Za-z]{1,2}\d*|[A-Z]{2}-\w+", shown) is not None
         )
         if name.column and manner(name.column) not in CODES and shown.isupper() and len(shown) < 4:
-            is_a_code = speak(name.column.name).concept.name in ("country", "place") or is_a_code
+            # BYU is a team's name among other names, and TEX is a code among codes.
+            concept, are_all_short = speak(name.column.name).concept.name, max(map(len, name.column.words[:50])) < 5
+            is_a_code |= concept in ("country", "place") or (concept in ("team", "opponent") and are_all_short)
         is_a_code = (is_a_code and not takes_the(shown)) or not letters or shown.lower() in CARDINALS
         return (0.4 if is_several or is_a_code else 1) * (0.7 if len(shown) > 45 else 1) * (0.7 if "(" in shown else 1)
 

@@ -82,7 +82,8 @@ def _manner(column: Column) -> Manner:
         return "common"
     if 2 * sum(cell.isupper() and _has_a_word(cell) for cell in cells) > len(cells):
         return "capitals"
-    if noun in word_list("labelled_kinds") and not all(cell.istitle() and " " not in cell for cell in cells):
+    are_names = noun == "category" and all(cell.istitle() and " " not in cell for cell in cells)
+    if noun in word_list("labelled_kinds") and not are_names:
         return "label"
     if cells == keys and column.name.islower():
         return "label" if noun in word_list("common_kinds") else "lower"
@@ -122,10 +123,18 @@ def _date(text: str, value: Value) -> str:
     day, figures = date.fromordinal(int(value.amount)), re.findall(r"\d+", text)
     month = MONTH_NAMES[day.month - 1].title()
     if not re.search("[A-Za-z]{3}", text):
-        return f"{day.day} {month} {day.year}" if len(figures) > 2 else f"{month} {day.year}"
+        if len(figures) < 3:
+            return f"{month} {day.year}"
+        return f"{month} {day.day}, {day.year}" if _opens_with_months(value.column) else f"{day.day} {month} {day.year}"
     if re.fullmatch(r"\d\d?-[A-Za-z]+(?:-\d+)?", text):
         return f"{day.day} {month} {day.year}" if figures[1:] else f"{day.day} {month}"
     return re.sub(r"([A-Za-z]{3,})\.?", lambda word: month if word[1].lower() in MONTHS else word[0].title(), text)
+
+
+def _opens_with_months(column: Column | None) -> bool:
+    """Whether it has "May 3, 2015" beside its dates in figures."""
+    cells = [column.texts[row] for row in column.rows[:10].tolist()] if column else []
+    return any(re.match(r"[A-Za-z]{3,}\.? \d\d?,", cell) for cell in cells)
 
 
 def _figure(value: Value, unit: str) -> str:
