@@ -13,7 +13,7 @@ from sqlalchemy import Connection, func, select
 
 from engine.annotating.annotation import MISREAD, Annotation
 from engine.annotating.soundness import review
-from engine.descriptions.selectors.features import mark
+from engine.descriptions.rejections import mark
 from engine.descriptions.training_data import Example, Rejection, Snapshot, Split, write_snapshot
 from engine.errors import SortieError
 from engine.files import home

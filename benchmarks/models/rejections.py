@@ -18,7 +18,7 @@ from engine.descriptions.training_data import Rejection, Snapshot
 from engine.models.catalogue import SHIPPED, SHIPPED_MODEL
 from engine.models.sortie import Sortie
 from train.examples.invented import invent_table
-from train.systems.sortie.rejections import learn_taste
+from train.systems.sortie.rejections import learn_selector
 
 Dislike = Callable[[Description], bool]
 Offers = Sequence[Sequence[Description]]
@@ -52,8 +52,8 @@ def main() -> None:
         rejected = Snapshot({table.digest: table for table in judged}, [], rejections=rejections).rejected("train")
         # As in a run, which describes a few of the tables that have a rejection.
         seen = [(table, found) for table, found in offered if table.digest in list(rejected.tables)[:8]]
-        taste = learn_taste(None, rejected, Snapshot({}, []), seen)
-        model.selectors = [taste] if taste else []
+        selector = learn_selector(None, rejected, Snapshot({}, []), seen)
+        model.selectors = [selector] if selector else []
         after = offers(unseen)
         old, new = (sum(dislikes(found) for listed in each for found in listed) for each in (before, after))
         stayed = [

@@ -10,9 +10,9 @@ from functools import reduce
 import numpy as np
 
 from engine.charts.chart import Chart
-from engine.charts.lists import Figures, Key, Mask, Run, averaged, fitted, mask_of, rows_name
+from engine.charts.figures import Figures, Key, Mask, Run, averaged, fitted, mask_of, rows_name
 from engine.charts.shapes import MOST_BARS, View, drawn, scatter
-from engine.charts.uses import Filter, Use, Verb, filters, uses, wrongly_named
+from engine.charts.steps import Filter, Use, Verb, filters, uses, wrongly_named
 from engine.descriptions.description import Description
 from engine.errors import SortieError
 from engine.factcheck.proof import Check

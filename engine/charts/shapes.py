@@ -10,7 +10,7 @@ from datetime import date, datetime, timedelta
 import numpy as np
 
 from engine.charts.chart import Axis, Chart, Kind, Level, Mark, Point
-from engine.charts.lists import Figures, Key, Mask, capitalised
+from engine.charts.figures import Figures, Key, Mask, capitalised
 from engine.counting import counted
 from engine.tables.column import RowIndices, floats, joint_codes
 

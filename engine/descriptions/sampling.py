@@ -47,7 +47,7 @@ class SampledSentence(NamedTuple):
 
 
 class Candidates(NamedTuple):
-    drawn: Sequence[SampledSentence]
+    sentences: Sequence[SampledSentence]
     # The entities that z_m predicts.
     mediators: Sequence[str] = ()
 
@@ -55,7 +55,7 @@ class Candidates(NamedTuple):
     def ranked(self) -> list[SampledSentence]:
         """Verified ones first and garbled ones last, then the less awkward, then by merit, then as drawn."""
         return sorted(
-            self.drawn,
+            self.sentences,
             key=lambda own: (own.description.status != "verified", own.is_garbled, own.awkwardness, -own.merit),
         )
 

@@ -41,21 +41,21 @@ class Joined(Sampler):
         return [self._filled(*own) for own in zip(tables, drawn, seeds, strict=True)]
 
     def _filled(self, table: Table, written: Candidates, seed: int) -> Candidates:
-        samples = [each.description.template for each in written.drawn]
+        samples = [each.description.template for each in written.sentences]
         sources: dict[str, tuple[Guessed, SampledSentence]] = {}
-        for sample, candidate in dict(zip(samples, written.drawn, strict=True)).items():
+        for sample, candidate in dict(zip(samples, written.sentences, strict=True)).items():
             with suppress(SortieError):  # it has nothing to compute, or is too long
                 guessed = masked_guesses(sample, table)
                 sources.setdefault(guessed.template, (guessed, candidate))
         if not sources:
-            return written._replace(drawn=[])
+            return written._replace(sentences=[])
         templates, candidates = zip(*sources.values(), strict=True)
         filled = fill_guessed(self.filler.network, table, templates, Random(seed), _BEAMS, self.name)
         texts = [description.text for description, _ in filled]
         (scores,) = self.writer.rate([table], [texts])
         each = zip(filled, scores, candidates, consensus(texts, samples), strict=True)
         return written._replace(
-            drawn=[
+            sentences=[
                 SampledSentence(description, score, source.confounders, shared, awkwardness)
                 for (description, awkwardness), score, source, shared in each
             ]

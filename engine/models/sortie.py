@@ -12,7 +12,7 @@ import torch
 
 from engine.descriptions.description import Description
 from engine.descriptions.findings import Finding, Worded
-from engine.descriptions.selectors.taste import load_taste
+from engine.descriptions.rejections import load_selector
 from engine.descriptions.summary import Selector
 from engine.errors import SortieError
 from engine.lexicon.words import tokenise
@@ -48,11 +48,11 @@ class Sortie:
 
     @classmethod
     def load(cls, folder: Path, name: str) -> Sortie:
-        network, taste = load_network(folder)[0], load_taste(folder)
+        network, selector = load_network(folder)[0], load_selector(folder)
         network.backbone.prepare_to_describe()
         if not isinstance(network.backbone, CompactBackbone):  # which describes faster than CUDA starts
             on_gpu_if_free(network)
-        return cls(network, name, [taste] if taste else [])
+        return cls(network, name, [selector] if selector else [])
 
     @property
     def is_on_gpu(self) -> bool:

@@ -8,13 +8,25 @@ from itertools import product
 from engine.language.syntax import ColumnRef, Node, SlotRef, walk
 from engine.lexicon.words import STOP_WORDS, match_key, tokenise
 from engine.phrasebook.book import Family, Test, book
-from engine.phrasebook.branches import clauses, parts
 from engine.phrasebook.mentions import Mention, find_mentions
-from engine.phrasebook.notation import TIER_MARKS, Blank, Choice, Mark, Named, Part, Piece, Requires, Term, Tier, Words
+from engine.phrasebook.notation import (
+    TIER_MARKS,
+    Blank,
+    Choice,
+    Mark,
+    Named,
+    Part,
+    Piece,
+    Requires,
+    Term,
+    Tier,
+    Words,
+    softness,
+    word_key,
+)
 from engine.phrasebook.phrase import Phrase, Way
-from engine.phrasebook.prefilter import Prefilter
+from engine.phrasebook.prefilter import Prefilter, clauses, parts
 from engine.phrasebook.terms import column_words, read_term, row_terms
-from engine.phrasebook.tokens import softness, word_key
 from engine.phrasebook.traits import candidates, has_trait
 from engine.tables.table import Table
 

@@ -6,7 +6,7 @@ import pytest
 
 from engine import SortieError, fill, parse_table
 from engine.annotating.annotation import MISREAD, SENSELESS, TRIVIAL, Annotation, Suggestion
-from engine.descriptions.selectors.features import mark
+from engine.descriptions.rejections import mark
 from engine.descriptions.training_data import Rejection, read_snapshot, write_snapshot
 from engine.tables.table import fingerprint
 from store.snapshots import count_examples, count_rejections, take_snapshot

@@ -185,8 +185,8 @@ def test_each_oracle_is_at_least_as_good_as_any_pick_by_its_own_measure(sortie, 
 def test_a_joined_system_passes_the_spread_to_its_writer():
     table = parse_table("Team,Goals\nReds,3\nBlues,9\nGreens,5")
     joined = load_model("sortie+dcved")
-    assert len(joined.with_spread(0).draw([table], 20, [0])[0].drawn) == 1
-    assert len(joined.draw([table], 20, [0])[0].drawn) > 1
+    assert len(joined.with_spread(0).draw([table], 20, [0])[0].sentences) == 1
+    assert len(joined.draw([table], 20, [0])[0].sentences) > 1
 
 
 def test_without_spread_the_seed_changes_nothing_and_the_shared_model_keeps_its_own(sortie, tmp_path):

@@ -127,7 +127,7 @@ class Writing:
             drawn = system.draw([request.view for request in own], count, seeds)
             beliefs = iter(self._beliefs(own, drawn))
             for request, candidates in zip(own, drawn, strict=True):
-                believed = list(islice(beliefs, len(candidates.drawn)))
+                believed = list(islice(beliefs, len(candidates.sentences)))
                 yield request, {pick: self._picked(pick, request, candidates, believed) for pick in self.picks}
 
     def _beliefs(self, requests: Sequence[_Request], drawn: Sequence[Candidates]) -> Sequence[float | None]:
@@ -135,20 +135,20 @@ class Writing:
             return []
         pairs = zip(requests, drawn, strict=True)
         return load_judge(self.judge).beliefs(
-            [(r.table, each.description.text) for r, own in pairs for each in own.drawn]
+            [(r.table, each.description.text) for r, own in pairs for each in own.sentences]
         )
 
     def _picked(
         self, pick: str, request: _Request, candidates: Candidates, beliefs: Sequence[float | None]
     ) -> list[Description]:
-        descriptions = [candidate.description for candidate in candidates.drawn]
+        descriptions = [candidate.description for candidate in candidates.sentences]
         if pick in (OFFERED, FIRST):
             return candidates.offered if pick == OFFERED else descriptions
         if pick == ORACLE_BLEU:
             known = references(request.entry)
             beliefs = [sentence_bleu(in_style(found.text, self.style), known, 3) for found in descriptions]
         elif pick == SCORED:
-            beliefs = [candidate.score for candidate in candidates.drawn]
+            beliefs = [candidate.score for candidate in candidates.sentences]
         merits = {found.text: belief or 0 for found, belief in zip(descriptions, beliefs, strict=True)}
         return sorted(candidates.offered, key=lambda found: -merits[found.text])
 

@@ -198,11 +198,11 @@ def test_a_saved_generator_describes_under_its_own_name_and_fills_nothing(tmp_pa
 def test_the_shipped_dcved_draws_ten_scored_candidates_and_offers_the_best():
     table = parse_table("Nation,Gold,Silver\nFrance,3,1\nJapan,1,4\nCanada,0,2\nItaly,2,2\n", "Winter games")
     (drawn,) = engine.load_model("dcved").draw([table], 10, [0], explains=True)
-    assert len(drawn.drawn) == 10 and len(drawn.offered) >= 5
+    assert len(drawn.sentences) == 10 and len(drawn.offered) >= 5
     cells = {text for column in table.columns for text in column.texts}
-    assert drawn.mediators and {*drawn.mediators, *drawn.drawn[0].confounders} <= cells
-    assert engine.describe(table, 1, model="dcved")[0] == max(drawn.drawn, key=lambda each: each.score).description
-    assert all(0 < each.score < 1 and math.isfinite(each.score) for each in drawn.drawn)
+    assert drawn.mediators and {*drawn.mediators, *drawn.sentences[0].confounders} <= cells
+    assert engine.describe(table, 1, model="dcved")[0] == max(drawn.sentences, key=lambda each: each.score).description
+    assert all(0 < each.score < 1 and math.isfinite(each.score) for each in drawn.sentences)
 
 
 @pytest.mark.parametrize(

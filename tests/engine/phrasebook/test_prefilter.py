@@ -8,8 +8,8 @@ import engine
 from engine.factcheck.proof import prove
 from engine.phrasebook import reader
 from engine.phrasebook.book import book
-from engine.phrasebook.branches import clauses
 from engine.phrasebook.notation import Tier
+from engine.phrasebook.prefilter import clauses
 from engine.phrasebook.traits import candidates
 from engine.phrasebook.writer import Writer
 from ui.examples import examples

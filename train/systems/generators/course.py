@@ -107,7 +107,7 @@ def _generator_loop(
 def _watch_for_collapse(run: Run, writer: Generator, sentences: Sentences) -> None:
     lessons = range(0, 2 * len(sentences.examples), 2)[:_TABLES_FOR_VARIETY]
     drawn = writer.draw([sentences.view(at) for at in lessons], CANDIDATES, lessons)
-    distinct = fmean(len({each.description.text for each in found.drawn}) for found in drawn)
+    distinct = fmean(len({each.description.text for each in found.sentences}) for found in drawn)
     run.report(variety={"distinct": round(distinct, 2), "of": CANDIDATES, "tables": len(drawn)})
     log.info("Of %d samples from the prior, %.1f differ.", CANDIDATES, distinct)
 

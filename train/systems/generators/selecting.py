@@ -43,7 +43,7 @@ def contests(
         own = lessons[start : start + _TABLES_AT_ONCE]
         views, ids = [sentences.view(at) for at in own], [sentences.examples[at // 2].table_id for at in own]
         drawn = writer.draw(views, CANDIDATES, own)
-        texts = [list(dict.fromkeys(each.description.text for each in found.drawn)) for found in drawn]
+        texts = [list(dict.fromkeys(each.description.text for each in found.sentences)) for found in drawn]
         claims = [(sentences.tables[key], text) for key, found in zip(ids, texts, strict=True) for text in found]
         beliefs = iter(judge.beliefs(claims))
         for lesson, view, key, candidates in zip(own, views, ids, texts, strict=True):

@@ -1,4 +1,4 @@
-"""Fitting the taste selector to rejected, accepted and ordinary sentences."""
+"""Fitting the selector to rejected, accepted and ordinary sentences."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
@@ -10,8 +10,16 @@ from numpy.typing import NDArray
 
 from engine.annotating.annotation import FALSE
 from engine.descriptions.description import Description, fill
-from engine.descriptions.selectors.features import features, mark
-from engine.descriptions.selectors.taste import PRIOR, Evidence, Opinion, Taste, chance_of, fact_of
+from engine.descriptions.rejections import (
+    PRIOR,
+    Evidence,
+    Opinion,
+    RejectionSelector,
+    chance_of,
+    fact_of,
+    features,
+    mark,
+)
 from engine.descriptions.training_data import Snapshot
 from engine.factcheck.proof import prove
 from engine.systems.baseline import Phrasebook
@@ -30,9 +38,12 @@ _MOST_ACCEPTED = 2000
 Marked = Iterator[tuple[int, Evidence]]
 
 
-def learn_taste(
-    base: Taste | None, rejections: Snapshot, gold: Snapshot, offered: Iterable[tuple[Table, Description]] = ()
-) -> Taste | None:
+def learn_selector(
+    base: RejectionSelector | None,
+    rejections: Snapshot,
+    gold: Snapshot,
+    offered: Iterable[tuple[Table, Description]] = (),
+) -> RejectionSelector | None:
     """`offered` are sentences that a model offers on the rejections' tables. None if no rejection stands."""
     retracted = set(rejections.retracted)
     known = {at: found for at, found in (base.evidence if base else {}).items() if at not in retracted}
@@ -77,7 +88,7 @@ def _background(tables: Sequence[Table]) -> Iterator[tuple[Table, Description]]:
         yield from ((table, description) for description in describe(table, _PICKS, model=Phrasebook()))
 
 
-def _fitted(evidence: Mapping[int, Evidence]) -> Taste:
+def _fitted(evidence: Mapping[int, Evidence]) -> RejectionSelector:
     rejected, accepted, ordinary = (
         [found.features for found in evidence.values() if found.opinion == opinion and found.features]
         for opinion in Opinion
@@ -86,7 +97,7 @@ def _fitted(evidence: Mapping[int, Evidence]) -> Taste:
     weights = _regression(rejected, [*accepted, *ordinary], [1.0] * len(accepted) + [share] * len(ordinary))
     # What counts against every sentence alike would only make describing slower.
     usual = median(chance_of(weights, seen) for seen in ordinary or [[]])
-    return Taste(weights, usual + _MARGIN, evidence)
+    return RejectionSelector(weights, usual + _MARGIN, evidence)
 
 
 def _regression(

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from engine.descriptions.description import Description
-from engine.descriptions.selectors.taste import Opinion, Taste, fact_of, load_taste
+from engine.descriptions.rejections import Opinion, RejectionSelector, fact_of, load_selector
 from engine.descriptions.training_data import Snapshot
 from engine.errors import SortieError
 from engine.factcheck.proof import prove
@@ -31,7 +31,7 @@ from train.loop.team import Team
 from train.loop.training_set import TrainingSet
 from train.reader.corrections import teach_reader
 from train.runs.run import Listener, Run
-from train.systems.sortie.rejections import learn_taste
+from train.systems.sortie.rejections import learn_selector
 
 # Each is described twice, which takes the compact model about a second a time.
 _MOST_TABLES = 8
@@ -43,11 +43,11 @@ def save_model(
     run: Run, training_set: TrainingSet, network: SortieNetwork, card: dict[str, Any], team: Team, report: Listener
 ) -> None:
     network.backbone.finish_training()
-    taste, figures = _selector(run, training_set, network)
+    selector, figures = _selector(run, training_set, network)
     if figures:
         run.report(selector=figures)
         card = {**card, "selector": figures}
-    files = taste.files() if taste else {}
+    files = selector.files() if selector else {}
     if (base := run.path("base")) and (reader := reader_folder(base)):
         with TemporaryDirectory() as scratch:
             gold, teaching = training_set.corrections, partial(report, "Teaching the reader")
@@ -59,7 +59,9 @@ def save_model(
     save_network(network, run.model, card, half=network.backbone.is_stored_in_half, files=files)
 
 
-def _selector(run: Run, training_set: TrainingSet, network: SortieNetwork) -> tuple[Taste | None, dict[str, int]]:
+def _selector(
+    run: Run, training_set: TrainingSet, network: SortieNetwork
+) -> tuple[RejectionSelector | None, dict[str, int]]:
     rejected, base = training_set.rejections, run.path("base")
     busiest = Counter(rejection.table_id for rejection in rejected.rejections).most_common(_MOST_TABLES)
     tables = {key: rejected.tables[key] for key, _ in busiest}
@@ -67,19 +69,19 @@ def _selector(run: Run, training_set: TrainingSet, network: SortieNetwork) -> tu
     earlier = Sortie.load(base, "base") if base and tables else Sortie(network, run.name)
     before = {key: _offered(earlier, table) for key, table in tables.items()}
     offered = [(tables[key], description) for key, descriptions in before.items() for description in descriptions]
-    taste = learn_taste(load_taste(base) if base else None, rejected, training_set.corrections, offered)
-    if taste is None:
+    selector = learn_selector(load_selector(base) if base else None, rejected, training_set.corrections, offered)
+    if selector is None:
         return None, {}
-    after = {key: _offered(Sortie(network, run.name, [taste]), table) for key, table in tables.items()}
+    after = {key: _offered(Sortie(network, run.name, [selector]), table) for key, table in tables.items()}
     figures = {
         "rejected": len(rejected.rejections),
         "checked": sum(count for _, count in busiest),
         "offered_before": _count_rejected(rejected, before),
         "offered_after": _count_rejected(rejected, after),
-        "known": sum(found.opinion == Opinion.REJECTED for found in taste.evidence.values()),
+        "known": sum(found.opinion == Opinion.REJECTED for found in selector.evidence.values()),
     }
     log.info("Rejected sentences that the selector knows: %d.", figures["known"])
-    return taste, figures
+    return selector, figures
 
 
 def _offered(system: Sortie, table: Table) -> list[Description]:

@@ -1,13 +1,19 @@
-"""The taste selector: a logistic regression for the chance that people would reject a sentence."""
+"""The selector that is learnt from rejections: a logistic regression for the chance that people reject a sentence.
+
+It sees only hashes, so a model's folder quotes nobody's tables. Stored selectors hold them: a feature may be added, but
+a change to one calls for a new SELECTOR_FORMAT.
+"""
 
 from __future__ import annotations
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from hashlib import blake2b
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,12 +22,18 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from engine.descriptions.description import Description
-from engine.descriptions.selectors.features import features, mark
 from engine.errors import SortieError, check_format
 from engine.factcheck.proof import Check
+from engine.language.checker import columns_used
+from engine.language.syntax import Call, Node, walk
+from engine.lexicon.words import match_key
+from engine.profile.headers import headers
+from engine.profile.roles import roles, subject
 from engine.tables.table import Table
+from engine.tables.values import fold
+from engine.text.linking import link
 
-TASTE_FORMAT = 1
+SELECTOR_FORMAT = 1
 _SETTINGS_FILE, _WEIGHTS_FILE = "taste.json", "taste.safetensors"
 # The log-odds of rejection for a sentence with nothing against it.
 PRIOR = -3.0
@@ -53,7 +65,7 @@ def chance_of(weights: Mapping[int, float], seen: Sequence[int]) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Taste:
+class RejectionSelector:
     # By feature, and all above 0.
     weights: Mapping[int, float]
     # Up to this chance of rejection, a sentence loses nothing.
@@ -90,18 +102,18 @@ class Taste:
         }
         arrays = {name: np.array(values, np.int64) for name, values in whole_numbers.items()}
         return {
-            _SETTINGS_FILE: json.dumps({"format": TASTE_FORMAT, "tolerance": self.tolerance}).encode(),
+            _SETTINGS_FILE: json.dumps({"format": SELECTOR_FORMAT, "tolerance": self.tolerance}).encode(),
             _WEIGHTS_FILE: save({**arrays, "weights": np.array(list(self.weights.values()), np.float64)}),
         }
 
 
-def load_taste(folder: Path) -> Taste | None:
+def load_selector(folder: Path) -> RejectionSelector | None:
     """None for a model that never learnt from a rejection."""
     if not any((folder / name).exists() for name in (_SETTINGS_FILE, _WEIGHTS_FILE)):
         return None
     try:
         settings = json.loads((folder / _SETTINGS_FILE).read_bytes())
-        check_format(settings["format"], TASTE_FORMAT, f"The selector in {folder}", "model")
+        check_format(settings["format"], SELECTOR_FORMAT, f"The selector in {folder}", "model")
         arrays = load_file(folder / _WEIGHTS_FILE)
         bags = np.split(arrays["features"], np.cumsum(arrays["lengths"]))[:-1]
         rows = zip(*(arrays[name].tolist() for name in ("marks", "opinions", "facts")), bags, strict=True)
@@ -109,6 +121,58 @@ def load_taste(folder: Path) -> Taste | None:
         weights = dict(zip(arrays["weighted"].tolist(), arrays["weights"].tolist(), strict=True))
         if not all(0 <= number < math.inf for number in (settings["tolerance"], *weights.values())):
             raise ValueError("a weight is out of range")
-        return Taste(weights, settings["tolerance"], evidence)
+        return RejectionSelector(weights, settings["tolerance"], evidence)
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise SortieError("model", f"The selector in {folder} is damaged or incomplete: {error}") from error
+
+
+# These say nothing of what a claim is about.
+_PLUMBING = ("IS", "EQ", "AND", "SELECT", "ROUND")
+
+
+def mark(table: Table, text: str) -> int:
+    """Stands for one sentence or claim. It goes by the table's headers, so it outlasts a change to other cells."""
+    return _hashed("\0".join([*sorted(fold(column.name) for column in table.columns), fold(text)]))
+
+
+def features(table: Table, proof: Check, filled: Description | None = None) -> list[int]:
+    """The programmes of `filled` stand in for the claim of a sentence that could not be read."""
+    names = list(_of_wording(table, proof.sentence))
+    if proof.read_as:
+        names += [f"logic {proof.logic}", f"family {proof.read_as.family.name}"]
+    programmes = [slot.outcome.tree for slot in (filled.slots if filled else ()) if slot.outcome]
+    for tree in [proof.tree] if proof.tree else programmes:
+        names += _of_programme(table, tree)
+    return sorted(set(map(_hashed, names)))
+
+
+def _of_wording(table: Table, sentence: str) -> Iterator[str]:
+    links = link(sentence, table)
+    words = [token.text.lower() for token in links.tokens]
+    for mention in reversed(links.mentions):
+        words[mention.start : mention.end] = [f"<{mention.kind if mention.kind in ('header', 'title') else 'value'}>"]
+    yield f"pattern {' '.join(words)}"
+    yield from (f"word {word}" for word in words if word.isalpha())
+    yield from (f"words {first} {second}" for first, second in pairwise(["<start>", *words]))
+
+
+def _of_programme(table: Table, tree: Node) -> Iterator[str]:
+    yield from _of_columns(table, tree)
+    for call in (node for node in walk(tree) if isinstance(node, Call) and node.operator not in _PLUMBING):
+        yield f"operator {call.operator}"
+        yield from (f"{call.operator} of {trait}" for trait in _of_columns(table, call))
+
+
+def _of_columns(table: Table, tree: Node) -> Iterator[str]:
+    # A sentence needs the column that names the rows, whatever it is about.
+    for position in columns_used(tree, table) - {subject(table)}:
+        header = headers(table)[position]
+        words = match_key(header.spoken) or (fold(table.columns[position].name),)
+        yield from (f"role {roles(table)[position]}", f"header {' '.join(words)}")
+        yield from (f"header word {word}" for word in words)
+        if header.concept.name:
+            yield f"concept {header.concept.name}"
+
+
+def _hashed(name: str) -> int:
+    return int.from_bytes(blake2b(name.encode(errors="replace"), digest_size=8).digest(), "big", signed=True)

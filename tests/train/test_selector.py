@@ -8,14 +8,13 @@ import pytest
 
 from engine import SortieError, describe, fill, load_model, parse_table
 from engine.annotating.annotation import FALSE, TRIVIAL
-from engine.descriptions.selectors.features import mark
-from engine.descriptions.selectors.taste import Taste, load_taste
+from engine.descriptions.rejections import RejectionSelector, load_selector, mark
 from engine.descriptions.training_data import Example, Rejection, Snapshot, write_snapshot
 from engine.models.catalogue import SHIPPED
 from engine.systems.baseline import Phrasebook
 from train import Recipe, Run, train_run
 from train.systems.sortie import rejections as fitting
-from train.systems.sortie.rejections import learn_taste
+from train.systems.sortie.rejections import learn_selector
 
 NOTHING = Snapshot({}, [])
 SUBJECTS = ("Shop", "Farm", "Hotel", "School", "Club", "Museum")
@@ -48,9 +47,9 @@ def accepting(*writers):
     return Snapshot(TABLES, [Example.gold(key, write(table)) for key, table in TABLES.items() for write in writers])
 
 
-def merit(taste, write, table=UNSEEN):
+def merit(selector, write, table=UNSEEN):
     assert (description := write(table)).status == "verified"
-    return taste.merit(table, description)
+    return selector.merit(table, description)
 
 
 @pytest.fixture(autouse=True)
@@ -61,29 +60,31 @@ def small_background(monkeypatch):
 def test_a_kind_that_is_rejected_loses_merit_on_other_tables_and_no_other_kind_does():
     # In one wording alone, it might be the words that people dislike.
     wordings = cycle(["The average price is [ENT1].", "The mean price is [ENT1].", "On average, the price is [ENT1]."])
-    taste = learn_taste(None, rejecting(lambda table: fill(table, next(wordings), {"ENT1": "AVG(<Price>)"})), NOTHING)
-    assert -math.inf < merit(taste, average) < -2
-    assert merit(taste, lambda table: highest(table, "Age")) == 0
+    selector = learn_selector(
+        None, rejecting(lambda table: fill(table, next(wordings), {"ENT1": "AVG(<Price>)"})), NOTHING
+    )
+    assert -math.inf < merit(selector, average) < -2
+    assert merit(selector, lambda table: highest(table, "Age")) == 0
 
-    class Tasteful(Phrasebook):
-        selectors = (taste,)
+    class Selective(Phrasebook):
+        selectors = (selector,)
 
     def averages(model):
         found = describe(UNSEEN, 8, model=model)
         assert {description.status for description in found} == {"verified"} and len(found) >= 3
         return sum("AVG(<Price>)" in description.proof.claim for description in found)
 
-    assert (averages(Tasteful()), averages(Phrasebook())) == (0, 1)
-    asked = describe(UNSEEN, 3, columns=["Park", "Price"], logic="aggregation", model=Tasteful())
+    assert (averages(Selective()), averages(Phrasebook())) == (0, 1)
+    asked = describe(UNSEEN, 3, columns=["Park", "Price"], logic="aggregation", model=Selective())
     assert any("AVG" in description.proof.claim for description in asked)
 
 
 def test_gold_narrows_a_dislike_to_the_column_or_the_wording_that_earned_it():
     gold = accepting(lambda table: average(table, "Age"), highest)
-    taste = learn_taste(None, rejecting(average), gold)
-    assert merit(taste, average) < -2 and merit(taste, lambda table: average(table, "Age")) > -0.5
-    taste = learn_taste(None, rejecting(lambda table: highest(table, "Age", "greatest")), accepting(highest))
-    assert merit(taste, lambda table: highest(table, "Age", "greatest")) < -2 and merit(taste, highest) == 0
+    selector = learn_selector(None, rejecting(average), gold)
+    assert merit(selector, average) < -2 and merit(selector, lambda table: average(table, "Age")) > -0.5
+    selector = learn_selector(None, rejecting(lambda table: highest(table, "Age", "greatest")), accepting(highest))
+    assert merit(selector, lambda table: highest(table, "Age", "greatest")) < -2 and merit(selector, highest) == 0
 
 
 def test_one_rejection_bars_its_fact_in_any_words_and_nothing_else():
@@ -92,32 +93,34 @@ def test_one_rejection_bars_its_fact_in_any_words_and_nothing_else():
     def mean(table):
         return average(table, word="mean")
 
-    taste = learn_taste(None, one, NOTHING)
-    assert (taste.weights, merit(taste, average, shop), merit(taste, mean, shop)) == ({}, -math.inf, -math.inf)
-    assert merit(taste, average) == merit(taste, highest, shop) == 0
-    taste = learn_taste(None, one, accepting(mean))
-    assert (merit(taste, average, shop), merit(taste, mean, shop)) == (-math.inf, 0)
+    selector = learn_selector(None, one, NOTHING)
+    assert (selector.weights, merit(selector, average, shop), merit(selector, mean, shop)) == ({}, -math.inf, -math.inf)
+    assert merit(selector, average) == merit(selector, highest, shop) == 0
+    selector = learn_selector(None, one, accepting(mean))
+    assert (merit(selector, average, shop), merit(selector, mean, shop)) == (-math.inf, 0)
 
 
 @pytest.mark.parametrize("text", ["The average price is 99.", "Prices tend to be about 99 on average, they say."])
 def test_a_false_sentence_says_nothing_against_its_kind(text):
-    assert learn_taste(None, rejecting(lambda table: text, reason=FALSE), NOTHING).weights == {}
+    assert learn_selector(None, rejecting(lambda table: text, reason=FALSE), NOTHING).weights == {}
 
 
-def test_a_later_run_adds_to_a_taste_counts_nothing_twice_and_forgets_what_was_retracted(tmp_path):
+def test_a_later_run_adds_to_a_selector_counts_nothing_twice_and_forgets_what_was_retracted(tmp_path):
     first = rejecting(average, SUBJECTS[:3])
-    for name, content in (taste := learn_taste(None, first, NOTHING)).files().items():
+    for name, content in (selector := learn_selector(None, first, NOTHING)).files().items():
         (tmp_path / name).write_bytes(content)
         assert b"price" not in content.lower()
-    base = load_taste(tmp_path)
-    assert (base.weights, base.tolerance, base.evidence) == (taste.weights, taste.tolerance, taste.evidence)
-    assert learn_taste(base, first, NOTHING).weights == learn_taste(base, NOTHING, NOTHING).weights == base.weights
-    assert merit(learn_taste(base, rejecting(average, SUBJECTS[3:]), NOTHING), average) < merit(base, average) < 0
+    base = load_selector(tmp_path)
+    assert (base.weights, base.tolerance, base.evidence) == (selector.weights, selector.tolerance, selector.evidence)
+    assert (
+        learn_selector(base, first, NOTHING).weights == learn_selector(base, NOTHING, NOTHING).weights == base.weights
+    )
+    assert merit(learn_selector(base, rejecting(average, SUBJECTS[3:]), NOTHING), average) < merit(base, average) < 0
     marks = [mark(TABLES[found.table_id], found.text) for found in first.rejections]
-    fewer = learn_taste(base, NOTHING._replace(retracted=marks[:2]), NOTHING)
+    fewer = learn_selector(base, NOTHING._replace(retracted=marks[:2]), NOTHING)
     assert [merit(fewer, average, TABLES[key]) for key in SUBJECTS[:3]] == [0, 0, -math.inf]
-    assert learn_taste(base, NOTHING._replace(retracted=marks), NOTHING) is None
-    assert learn_taste(base, NOTHING, accepting(average)) is None
+    assert learn_selector(base, NOTHING._replace(retracted=marks), NOTHING) is None
+    assert learn_selector(base, NOTHING, accepting(average)) is None
 
 
 def test_a_run_on_one_rejection_takes_that_sentence_away_and_hands_its_selector_on(tmp_path):
@@ -140,7 +143,7 @@ def test_a_run_on_one_rejection_takes_that_sentence_away_and_hands_its_selector_
     assert (later.progress["selector"]["rejected"], later.progress["selector"]["known"]) == (0, 1)
     assert before[1] not in [description.text for description in describe(shop, model="later")]
     train_run(plain := Run.create(recipe, snapshot=gold, name="plain"))
-    assert load_taste(plain.model) is None and "selector" not in plain.progress
+    assert load_selector(plain.model) is None and "selector" not in plain.progress
 
 
 @pytest.mark.parametrize(
@@ -157,7 +160,7 @@ def test_a_run_on_one_rejection_takes_that_sentence_away_and_hands_its_selector_
 )
 def test_a_damaged_or_newer_selector_is_refused(tmp_path, name, content, message):
     shutil.copytree(SHIPPED, folder := tmp_path / "model")
-    files = Taste({1: 0.5}, 0.2, {}).files()
+    files = RejectionSelector({1: 0.5}, 0.2, {}).files()
     for file, written in {**files, name: content}.items():
         if written:
             (folder / file).write_bytes(written if isinstance(written, bytes) else written.read_bytes())

@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 
 from engine.charts.chart import Level
-from engine.charts.lists import Figures, Key, Mask, Run, fitted, mask_of
+from engine.charts.figures import Figures, Key, Mask, Run, fitted, mask_of
 from engine.language.checker import resolve
 from engine.language.conditions import ORDERINGS, passing
 from engine.language.kinds import Cells, Condition, Rows
