@@ -33,6 +33,7 @@ _FEWEST_FOR_A_SHARE = 50
 # A name that reads well before "'s".
 _OWNER = re.compile(r"(?:[^\W\d][\w.-]* ){0,2}[^\W\d]+[^\W\ds]")
 _CONTESTS = ("game", "match", "final", "tie", "race", "nomination", "fight")
+_VERBAL = frozenset(("done", "passive"))
 # A row is in, at, from or against these.
 _WHEREABOUTS = frozenset(("?place", "?venue", "?country", "?opponent", "?language"))
 
@@ -231,7 +232,8 @@ def _replacements(survey: Survey) -> Iterator[Finding]:
         rows = np.intersect1d(*(cells_of(own.programme, survey.table).rows for own in (old, new))).tolist()
         for row in {*rows[:1], *rows[-1:]}:
             names = [survey.value(old, row), survey.value(new, row)]
-            yield survey.finding("replaced", {"X2": old, "X": new}, 0.3, [("look-up", row)], names, False, names[:1])
+            score = 0.3 if " " in names[0].text else 0  # "Vacant" was replaced by nobody
+            yield survey.finding("replaced", {"X2": old, "X": new}, score, [("look-up", row)], names, False, names[:1])
 
 
 def _constants(survey: Survey) -> Iterator[Finding]:
@@ -468,6 +470,8 @@ def _look_ups(survey: Survey) -> Iterator[Finding]:
     is_dated = variable == "L" and survey.noun in word_list("happenings")
     places = [at for at in places if not {"time", "plain"} <= survey.traits[at] or is_dated]
     places = [at for at in places if variable == "L" or "time" not in survey.traits[at]]
+    places = [at for at in places if headers(table)[at].form != "plural" or variable == "L"]
+    places = [at for at in places if survey.is_short or survey.speakability(at) > 0.5 or survey.traits[at] & _VERBAL]
     merits = {
         at: max(0.15, survey.speakability(at))
         * (0.1 if survey.traits[at] & {"constant", "demonym", "outcomes"} else 1)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.descriptions.findings import Finding
-from engine.descriptions.wording import can_be_said
+from engine.descriptions.wording import ANSWERS, can_be_said
 from engine.language.operators.printing import CODES, PLAIN, manner, printed
 from engine.language.syntax import ColumnRef, Node, call, walk
 from engine.lexicon.concepts import is_english, unit_spellings, word_list
@@ -34,7 +34,7 @@ from engine.tables.table import Table
 from engine.tables.values import Value, text_value
 
 _MOST_MEASURES, _MOST_DIMENSIONS = 4, 6
-_MOST_GROUPS = 1000
+_MOST_GROUPS, _SHORT = 1000, 40
 # A column that weighs no more than this is spoken of only for want of another.
 _POOR = 0.5
 # A name that reads no better than this is cryptic, and a summary has one such at most.
@@ -61,6 +61,8 @@ class Survey:
         self.whole, self.pivot, self.table = whole, pivot, pivot.table
         self.profile, self.traits = profile(self.table), traits(self.table)
         self._cores = Counter(_BRACKETS.sub("", own.spoken) for own in headers(self.table))
+        # In a short list, one row's cell is of some interest whatever its header is.
+        self.is_short = self.table.data_row_count <= _SHORT
         self._speakabilities: dict[int, float] = {}
         noun = row_noun(self.table)
         # Years are no things that "have" a total or are "won by" anyone.
@@ -82,9 +84,8 @@ class Survey:
         texts = frozenset(
             printed(name, text_value(PLAIN)).text if name.type != "number" else name.text for name in names
         )
-        if kind not in ("answers", "figure_of") and any(
-            self._is_cryptic(own) for variable, own in fields.items() if variable[0] in "MC"
-        ):
+        is_exempt = kind == "answers" or (kind == "figure_of" and self.is_short)
+        if not is_exempt and any(self._is_cryptic(own) for variable, own in fields.items() if variable[0] in "MC"):
             facts = [*facts, "cryptic"]
         found = Finding(kind, low, self.pivot, fields, score, frozenset(facts), texts, choices)
         return replace(found, noun=self.noun if noun is None else noun)
@@ -289,7 +290,11 @@ class Survey:
             # BYU is a team's name among other names, and TEX is a code among codes.
             concept, are_all_short = speak(name.column.name).concept.name, max(map(len, name.column.words[:50])) < 5
             is_a_code |= concept in ("country", "place") or (concept in ("team", "opponent") and are_all_short)
-        is_a_code = (is_a_code and not takes_the(shown)) or not letters or shown.lower() in CARDINALS
+        is_a_code = (
+            (is_a_code and not takes_the(shown) and shown.lower() not in ANSWERS)
+            or not letters
+            or shown.lower() in CARDINALS
+        )
         return (0.4 if is_several or is_a_code else 1) * (0.7 if len(shown) > 45 else 1) * (0.7 if "(" in shown else 1)
 
 

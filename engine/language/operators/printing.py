@@ -29,6 +29,7 @@ WORD, OPENING = "word", "opening"
 _BESIDE_A_NAME = re.compile(r"^(?:at |vs\.? |@ ?)?(?:(?:#|No\. )\d{1,2} )?(?=[A-Z])|(?<=[a-z]) \([A-Z]{3}\)$")
 _DISTRICT = re.compile(r"([a-z]{2})-(\d{1,2})")
 _PARTICLES = frozenset("a an the of in on at to for from by with and or vs de da del van von der".split())
+_SHORT_WORDS = "st la le el al jr mr my me oh we go am ma li wu ho".split()
 _NUMBER_WORDS = {n: word for word, n in CARDINALS.items()}
 _SAMPLE = 60
 
@@ -186,7 +187,7 @@ def _name(text: str, written: Manner) -> str:
         return name if (name := _district(text.lower())) != text.lower() else text
     if written in CODES:
         return codes(written).get(text.lower(), text)
-    if written == "lower" and not re.search(r"[_/@]|[a-z]\d|[a-z][.-][a-z]", text) and len(text) > 2:
+    if written == "lower" and not re.search(r"[_/@]|[a-z]{3}\d|[a-z][.-][a-z]", text) and len(text) > 2:
         text = re.sub(r"(?<=\w) ?\([a-z]{3}\)$|^(?:at|vs|@) ", "", _joined_up(text))
         text = _in_title_case(re.sub(r"(?<=[^\W\d]) - (?=[^\W\d])", "-", text))
     text = _BESIDE_A_NAME.sub("", text)
@@ -200,7 +201,7 @@ def _in_title_case(text: str) -> str:
         lower = found[0].lower()
         if lower in _PARTICLES and found.start():
             return lower
-        is_short = len(lower) < 3 and lower not in (*STOP_WORDS, "st", "la", "le", "el", "al", "jr", "mr", "my")
+        is_short = len(lower) < 3 and lower not in (*STOP_WORDS, *_SHORT_WORDS)
         is_initials = is_short or lower == "usa" or (len(lower) > 2 and not re.search("[aeiouy]|[^a-z]", lower))
         return lower.upper() if is_initials else lower.capitalize()
 
