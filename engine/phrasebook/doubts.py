@@ -230,6 +230,8 @@ def _unclear_match(column: Column, condition: Condition, operator: str, table: T
 
 
 def _mostly_blank(column: Column, table: Table) -> Iterator[str]:
+    if "question" in _traits(column, table):
+        return  # whoever left it blank is no respondent
     # A published table merges its repeated labels, and a copy keeps only the first.
     if table.data_row_count - len(column.rows) > (0 if has_tiers(table) else _MOST_BLANK * table.data_row_count):
         yield f"Some of “{column.name}” is blank, and a blank may stand for the cell above it."

@@ -214,7 +214,7 @@ def _members(random: Random) -> Made:
     rows = range(random.randint(6, 14))
     if random.random() < 0.2:
         header = ["Team", *random.choice((("Outgoing manager", "Replaced by"), ("Vacator", "Successor")))]
-        return header, [[_word(random) for _ in header] for _ in rows]
+        return header, [[f"{_word(random)} {_word(random)}" for _ in header] for _ in rows]
     places = [_word(random) for _ in range(random.choice((1, 3, 5)))]
     noun = random.choice(("Candidate", "Player", "Employee", "Member", "School", "Film"))
     header = [noun, "Gender", random.choice(("Country", "City", "Language", "Venue", "Director", "Type", "League"))]

@@ -92,7 +92,7 @@ class CompactBackbone(Backbone):
         read = self.encoder.read_table(moved(self.encoder.collate_tables(scenes), self.encoder.device))
         allowed = torch.nn.utils.rnn.pad_sequence(list(map(self._allowed, scenes)), batch_first=True)
         # A finding has few right wordings, so the unlikely words are slips.
-        drafts = self.writer.sample(read, self._styles(styles), allowed, generator, top_p=0.7)
+        drafts = self.writer.sample(read, self._styles(styles), allowed, generator, top_p=0.5)
         return [self._written(own, scene).template if own else "" for own, scene in zip(drafts, scenes, strict=True)]
 
     @property

@@ -160,6 +160,11 @@ def test_a_survey_gives_its_commonest_answers():
     assert found.text == "Asked “Do you own a boat?”, 20 of 30 respondents, or 67%, answered “No”."
 
 
+def test_those_who_gave_no_answer_are_no_respondents():
+    (found,) = said(RARE[3] + "".join(f"{800 + n},\n" for n in range(15)))
+    assert "20 of 30 respondents" in found.text
+
+
 def test_awards_are_no_games():
     text = "Year,Group,Prize,Result\n2001,Ash,Lead,Won\n2002,Bay,Lead,Nominated\n2003,Cob,Song,Won\n2004,Dun,Cast,Won"
     assert not any("games" in own.text for own in said(text, n=20))
