@@ -75,6 +75,12 @@ def orchards_file(tmp_path):
 
 
 @pytest.fixture
+def brief_teaching(monkeypatch):
+    """For a run from the shipped model, where teaching its reader would take longer than all the rest."""
+    monkeypatch.setattr("train.reader.corrections._MOST_STEPS", 1)
+
+
+@pytest.fixture
 def trained_pipeline():
     if not find_spec("en_core_web_sm"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Run .ci/install-spacy-pipeline first")

@@ -49,9 +49,7 @@ def test_the_readme_shows_real_output(follow):
     assert list(follow("README.md"))
 
 
-def test_the_walk_through_ends_with_a_rated_study(follow, monkeypatch):
-    # Teaching the reader would take longer than all the rest, and the corrected template is the programmer's to fill.
-    monkeypatch.setattr("train.reader.corrections._MOST_STEPS", 1)
+def test_the_walk_through_ends_with_a_rated_study(follow, brief_teaching):
     for command, printed in follow("docs/walkthrough.md"):
         if command.startswith("study open"):
             database = Database()

@@ -19,6 +19,7 @@ LESSONS: dict[Lesson, str] = {
     "confident": "The suggestion is probably right.",
 }
 
+# The listed reasons for a rejection. Answers store these very words, so they never change.
 FALSE = "The sentence is false of the table"
 SENSELESS = "The sentence makes no sense"
 TRIVIAL = "The sentence is trivial, or a repeat"

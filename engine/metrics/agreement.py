@@ -1,5 +1,6 @@
-"""How far raters agree, from counts: a row for each item, a column for each category of the scale, in order.
+"""How far raters agree, on scores and on the spans that they mark in a text.
 
+Scores come as counts: a row for each item, a column for each category of the scale, in order.
 Items may have unequal numbers of ratings. Agreement is averaged over the items with two or more, and the categories'
 shares over every rated item (Gwet's generalisation of Fleiss' kappa), so nothing is padded or dropped.
 """

@@ -91,6 +91,8 @@ def _programmes(phrase: Phrase, table: Table) -> Iterator[dict[str, Node]]:
 
 
 class Pattern(FreeText):
+    """One fixed sentence, which is seldom true and scores nearly as well in BLEU as trained systems do."""
+
     name = PATTERN
 
     def draw(

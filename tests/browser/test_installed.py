@@ -5,7 +5,7 @@ import subprocess
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import choose, described, export, fill, go_to, press
+from tests.browser.steps import choose, described, export, fill, go_to, press, unfold
 
 
 def test_the_app_and_training_work_beside_a_users_own_train_py(command, serve, page, home, tmp_path):
@@ -33,7 +33,10 @@ def test_the_app_and_training_work_beside_a_users_own_train_py(command, serve, p
         expect(page.locator(".sentences .saved")).to_be_visible()
 
         go_to(page, "Train")
-        page.get_by_role("button", name="Train on 1 correction").click()
+        unfold(page, "Data sets, settings and export")
+        fill(page, "Other settings", "invented_tables=10\nbatch_size=8")  # test_runs.py has the recipe as it is
+        fill(page, "Seed", "0", "Enter", exact=True)
+        press(page, "Train on 1 correction")
         expect(
             page.get_by_text("The model writes 1 of 1 corrections as saved. Before this run it wrote 0.")
         ).to_be_visible(timeout=400_000)

@@ -128,9 +128,9 @@ def test_label(sortie, orchards_file):
     )
 
 
-def test_train_uses_the_store_and_leaves_a_model(sortie, orchards, orchards_file):
+def test_train_uses_the_store_and_leaves_a_model(sortie, orchards, orchards_file, brief_teaching):
     Store().save(orchards, fill(orchards, "Lowest: [ENT1].", {"ENT1": "MIN(<Trees>)"}))
-    code, shown, progress = sortie("train", "--steps", 2, "--name", "mine")
+    code, shown, progress = sortie("train", "--steps", 2, "--set", "invented_tables=2", "--name", "mine")
     assert (code, "of 1 corrections" in shown, "Training" in progress and "2/2" in progress) == (0, True, True)
     filled = sortie("describe", orchards_file, "--model", "mine", "--template", "Lowest: [ENT].", "--json")[1]
     assert json.loads(filled)["descriptions"][0]["system"] == "sortie:mine"

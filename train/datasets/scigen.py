@@ -65,6 +65,7 @@ def _with_one_header(grid: list[list[str]]) -> list[list[str]]:
 
 
 def sentences_of(paragraph: str) -> list[str]:
+    """Without spaCy, which a machine that only trains may lack."""
     sentences = (sentence.strip() for passage in _passages(paragraph) for sentence in _split(passage))
     return [sentence for sentence in sentences if len(sentence.split()) >= _FEWEST_WORDS]
 

@@ -29,11 +29,11 @@ def half_of(table_id: str) -> Half:
 
 
 def validation_statements(data: Path, half: Half) -> Iterator[Statements]:
-    return _readable(validation_entries(data, half))
-
-
-def training_statements(data: Path, most_tables: int | None = None) -> Iterator[Statements]:
-    return _readable(training_entries(data, most_tables))
+    for entry, labels in validation_entries(data, half):
+        try:
+            yield Statements(entry.table_id, entry.table(), labels)
+        except SortieError:
+            continue
 
 
 def validation_entries(data: Path, half: Half) -> Iterator[Labelled]:
@@ -65,11 +65,3 @@ def training_entries(data: Path, most_tables: int | None = None) -> Iterator[Lab
 def _with_tables(data: Path, titles: Mapping[str, str], labels: Mapping[str, dict[str, bool]]) -> Iterator[Labelled]:
     for table_id, grid in grids(data / "logicnlg", list(labels)):
         yield Entry(table_id, titles[table_id], grid), labels[table_id]
-
-
-def _readable(entries: Iterator[Labelled]) -> Iterator[Statements]:
-    for entry, labels in entries:
-        try:
-            yield Statements(entry.table_id, entry.table(), labels)
-        except SortieError:
-            continue

@@ -120,6 +120,7 @@ class Recipe:
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any]) -> Recipe:
+        """Checked without pydantic, which a GPU image may lack."""
         defaults = cls()
         for name, setting in settings.items():
             if name not in {known.name for known in fields(cls)}:
