@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import permutations
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -14,9 +15,11 @@ from engine.phrasebook.likely_summaries import likely_summaries
 from engine.phrasebook.traits import traits
 from engine.phrasebook.unlike_rows import unlike_rows
 from engine.profile.outlines import has_tiers
+from engine.profile.timeline import TIME_WORDS
 from engine.tables.assembly.hidden import is_about_hidden
 from engine.tables.cells.numbers import without_footnotes
 from engine.tables.column import ABSENT, Column
+from engine.tables.column_types.slips import is_about_a_slip
 from engine.tables.table import Table, per_table
 from engine.tables.values import Value
 
@@ -27,6 +30,10 @@ _SEPARATOR = re.compile(r"\s*(?:[/;&+,()\[\]]|\band\b|\bor\b)\s*")
 # "at #4 Denver" is Denver again.
 _FIXTURE_MARKS = re.compile(r"^(?:(?:at|vs?\.?) |@ ?)?(?:(?:#|no\. )\d+ )?")
 _QUALIFIER = re.compile(r" ?\(\d{1,2}\)$|, [^,]+$|(?<=\d(?:st|nd|rd|th)) .*")
+# Any sign may send the reader to a note. Those that touch a letter may be part of a name, as in C# or A-.
+_SIGNS = re.compile(r"^(?:[*†‡§^♦◊•] ?)+(?=\w)|(?<=\S) [^\w\s]+$|(?<=\w\w\w)[^\w\s.)\]'’\"%]+$")
+# So may a figure or a letter that was raised in print: "Coast2", "Coast²" or "Coast b".
+_KEYED = re.compile(r"(.*[^\W\d]{3})(?: ?[\d⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉ]{1,2}| [a-e])")
 _SEVERAL = re.compile(r"\w ?[/;&] ?\w|\w and \w|,.*,")
 _PLACEHOLDERS = frozenset(("tba", "tbd", "tbc", "unknown", "none", "various", "?", "na", "nan", "null", "other"))
 _SHORT_ANSWERS = {"yes": "y", "no": "n", "male": "m", "female": "f"}
@@ -64,7 +71,11 @@ def doubts(steps: Sequence[Step], table: Table) -> Iterator[str]:
         comparison = last.comparison if isinstance(last, Condition) else None
         is_blind = operator in _BLIND or comparison in ("EQ", "NEQ")
         columns = [given.column for given in step.inputs if isinstance(given, (Cells, Value))]
-        yield from (own.doubt for own in columns if own and own.doubt and (not is_blind or is_about_hidden(own.doubt)))
+        for doubt in (own.doubt for own in columns if own and own.doubt):
+            if not is_blind or is_about_hidden(doubt) or is_about_a_slip(doubt):
+                yield doubt
+        if (swapped := _swapped_headers(table)) and any(own and own.name in swapped for own in columns):
+            yield "The headers “{}” and “{}” may have changed places. Correct them to settle it.".format(*swapped)
         if not isinstance(first, Cells):
             continue
         if operator in OVER_ROWS or (operator == "FILTER" and comparison in ORDERINGS):
@@ -148,6 +159,22 @@ def _is_folded(table: Table) -> bool:
     repeats = sum(bool(re.search(r" \(\d+\)$", name)) for name in names)
     unnamed = sum(bool(re.fullmatch(r"column \d+", name)) for name in names)
     return f"{names[0]} (2)" in names[2:] and 2 * repeats >= len(names) - unnamed
+
+
+@per_table
+def _swapped_headers(table: Table) -> tuple[str, ...]:
+    """Names under Season, beside seasons under Club."""
+    for one, other in permutations(table.columns[:3], 2):
+        if one.name.lower() in ("season", "year") and one.type == "text" and other.type == "text":
+            names, periods = one.words[:200], other.words[:200]
+            is_dated = bool(periods) and all(map(_YEARS.match, periods))
+            if (
+                is_dated
+                and TIME_WORDS.isdisjoint(other.name.lower().split())
+                and not re.search(r"\d{4}", "".join(names))
+            ):
+                return one.name, other.name
+    return ()
 
 
 def _bracketed_count(column: Column, table: Table) -> str:
@@ -253,7 +280,9 @@ def tangles(column: Column) -> dict[str, str]:
                 found |= {word: by_letters[letters], by_letters[letters]: word}
             if (short := _SHORT_ANSWERS.get(word, "")) in cells:
                 found |= {word: short, short: word}
-            bare = _FIXTURE_MARKS.sub("", without_footnotes(text))
+            bare = _FIXTURE_MARKS.sub("", _SIGNS.sub("", without_footnotes(text)) if len(text) < 200 else text)
+            if (keyed := _KEYED.fullmatch(bare[:200])) and keyed[1] in cells:
+                found.setdefault(keyed[1], word)
             marks = list(_SEPARATOR.finditer(bare))[:12]
             starts, ends = [0, *(mark.end() for mark in marks)], [*(mark.start() for mark in marks), len(bare)]
             for part in (bare[start:end] for start in starts for end in ends if start < end):

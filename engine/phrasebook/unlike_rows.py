@@ -17,12 +17,14 @@ from engine.tables.column import Column, Floats, RowIndices, floats, read_as
 from engine.tables.column_types.row_units import lists_measures
 from engine.tables.derived.quoting import quotable, with_wholes
 from engine.tables.layout.headers import is_no_result
+from engine.tables.layout.worded_rows import TOTAL_WORDS
 from engine.tables.table import Table, per_table
 
 _ADDING = re.compile(r"TOTAL|AVG|COUNT|MEDIAN|MOST|MODE|CORRELATION")
 _OF_LABELS = ("COUNT", "COUNT_BY", "MODE", "UNIQUE")
 _RATIOS = ("SHARE", "DIV", "GROWTH")
 _TOTAL = re.compile(r"\b(?:sub)?totals?\b", re.IGNORECASE)
+_TOTAL_WORD = re.compile(TOTAL_WORDS, re.IGNORECASE)
 _NEAR = 0.05
 _MOST_GROUPS = 200
 _OVERLAP = "The rows lie under different headings, which may count the same things again. "
@@ -47,10 +49,15 @@ def unlike_rows(step: Step, steps: Sequence[Step], table: Table) -> Iterator[str
     outline = [column for column in table.columns if column.outline]
     if _ADDING.match(operator) and any(_varies(own, rows, groups) for own in outline) and not divides_a_whole(table):
         yield _OVERLAP + "Name one heading, or choose the rows of totals."
+    if len(cells.rows) >= table.data_row_count / 2:
+        yield from _without_lone_parts(cells, operator, table)
     if is_of_figures and len(cells.rows) >= table.data_row_count / 2:
         yield from _beside_wholes(cells, operator, keys if isinstance(keys, Cells) else None, table)
     if is_of_figures and operator.startswith("TOTAL") and (table.summary_rows or has_tiers(table)):
-        yield from _unsound_sums(cells, groups, table, not any(own.node.operator in _RATIOS for own in steps))
+        is_exact = not any(own.node.operator in _RATIOS for own in steps)
+        yield from _unsound_sums(cells, groups, table, is_exact)
+        if keys is not None and any(own.node.operator in ("SHARE", "TOTAL") for own in steps):
+            yield from _unsound_sums(cells, np.zeros_like(groups), table, is_exact)  # the groups are added up in turn
 
 
 def _unsound_sums(cells: Cells, groups: RowIndices, table: Table, is_exact: bool) -> Iterator[str]:
@@ -99,6 +106,42 @@ def _beside_wholes(cells: Cells, operator: str, keys: Cells | None, table: Table
             beside = [keys.column.texts[at] == keys.column.texts[row] for at in cells.rows.tolist()] if keys else []
             if amount > 1.02 * np.nansum(figures[beside] if any(beside) else figures):
                 yield f"The rows add up to less than “{label}”, so they are only some of it. Choose the rows of totals."
+
+
+def _without_lone_parts(cells: Cells, operator: str, table: Table) -> Iterator[str]:
+    column = cells.column
+    for row in _lone_parts(table):
+        if column.type == "number" and operator not in _OF_LABELS and not column.stack:
+            stated = read_as("number", column.texts[row], column.style)
+            if operator in ("MIN", "ARGMIN") and isinstance(stated, Decimal) and stated > column.amounts[-1]:
+                continue
+        label = next(filter(None, table.row(row)[label_position(table) :]))
+        yield f"“{label}” is set aside as a total, but no other row has its figures. Choose the rows of totals."
+
+
+@per_table
+def _lone_parts(table: Table) -> list[int]:
+    """Totals whose own parts the table does not list, so that they alone stand for some of its subject."""
+    wholes, own = list(quotable(table)), table.columns[label_position(table) :]
+    if not 1 < len(wholes) <= _MOST_GROUPS or not own:
+        return []
+    is_total = {row: [bool(_TOTAL_WORD.search(column.texts[row])) for column in own[:3]] for row in wholes}
+    # "Ash, Total" has no rows of Ash, where "Elm, Total" has some of Elm.
+    named = [row for row in wholes if own[0].type == "text" and own[0].texts[row] and not is_total[row][0]]
+    named = [row for row in named if any(is_total[row])]
+    found = [row for row in named if own[0].code_of(word_key(own[0].texts[row])) is None]
+    found = found if len(found) < len(named) else []
+    # Or it is just what the rows lack of a larger total. So is an invoice's tax, which is named and placed otherwise.
+    numbers = [at for at in _figures(table) if table.columns[at].amounts]
+    stated = np.array([_figures(table)[at][wholes] for at in numbers]).T.reshape(len(wholes), len(numbers))
+    sums = np.array([np.nansum(floats(table.columns[at])) for at in numbers])
+    for at, row in enumerate(wholes):
+        is_part = (stated[at] > 0.01 * sums) & (sums > 0) & ~np.isclose(stated[at], sums, rtol=0.002)
+        fits = is_part & np.isclose(stated, sums + stated[at], rtol=0.0005)
+        digits = np.where(fits, np.log10(np.maximum(np.nan_to_num(stated), 1)), 0).sum(1)
+        if (any(is_total[row]) or label_position(table)) and digits.max() >= 3:
+            found.append(row)
+    return found
 
 
 def _varies(column: Column, rows: RowIndices, groups: RowIndices) -> bool:
@@ -191,13 +234,16 @@ def _wholes_around(table: Table, at: int, rows: RowIndices) -> list[int]:
 
 def _is_total_of(table: Table, at: int, rows: RowIndices, whole: int) -> bool:
     """By its labels, by coming near their sum, or by being their sum in most other columns."""
+    figures = _figures(table)
     if any(_TOTAL.search(text) for text in table.row(whole)):
-        if len(rows) == len(table.columns[at].rows) and len(table.summary_rows) == 1:
+        # Below subtotals, the largest is that of all.
+        is_grand = whole == max(quotable(table)) > rows.max() and figures[at][whole] >= np.nanmax(figures[at])
+        is_grand = is_grand and figures[at][whole] > np.nansum(figures[at][rows])
+        if len(rows) == len(table.columns[at].rows) and (len(table.summary_rows) == 1 or is_grand):
             return True
         for column in (column for column in table.columns if column.type == "text" and column.texts[whole]):
             if np.array_equal(np.flatnonzero(np.asarray(column.texts) == column.texts[whole]), np.sort([*rows, whole])):
                 return True
-    figures = _figures(table)
     others = [_adds_up(table, other, rows, whole) for other, own in figures.items() if other != at and own[whole] > 0]
     is_near = abs(np.nansum(figures[at][rows]) - figures[at][whole]) <= _NEAR * abs(figures[at][whole])
     return len(rows) > 1 and bool(is_near or 2 * sum(others) > len(others))

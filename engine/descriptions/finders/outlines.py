@@ -1,5 +1,6 @@
 """Which findings a table with headings, indents and totals can bear."""
 
+import re
 from collections import Counter, defaultdict
 
 import numpy as np
@@ -76,6 +77,10 @@ def _are_peers(table: Table) -> bool:
     if sum(names, Counter()).most_common(1)[0][1] > 1:
         # A grid, such as age by sex, unless its headings are kinds of figure.
         kinds = {tuple(KIND_OF_FIGURE.findall(" ".join(path).lower())) for path in under}
+        # Rates under headings that are phrases, and not names, measure different things.
+        is_of_rates = all(own.combine != "total" or own.unit.is_percentage for own in measures(table).values())
+        if is_of_rates and any(len(re.findall(r"[^\W\d]{3,}", heading)) > 3 for path in under for heading in path[-1:]):
+            return False
         return len(kinds) == 1 and all(own.keys() == names[0].keys() for own in names)
     if {heading for path in under for heading in path} <= {labels.texts[row] for row in quotable(table)}:
         return True  # each heading has its own figures, as a region has above its towns

@@ -10,6 +10,7 @@ from engine.tables.column import Column
 from engine.tables.column_types import type_column
 from engine.tables.column_types.conventions import conventions_of
 from engine.tables.column_types.row_units import row_unit_doubts
+from engine.tables.column_types.slips import slip_doubts
 from engine.tables.derived.periods import gives_dates
 from engine.tables.grids.rows import Rows
 from engine.tables.grids.source import Source
@@ -68,7 +69,8 @@ def typed_table(
     columns = [replace(column, role=roles[at]) if at in roles else column for at, (column, _) in enumerate(typed)]
     for at, path in enumerate(paths, added):
         columns[at] = replace(columns[at], path=path)
-    for at, doubt in ((at + added, doubt) for at, doubt in row_unit_doubts(columns[added:]).items()):
+    among_columns = slip_doubts(columns[added:], source.rows) | row_unit_doubts(columns[added:])
+    for at, doubt in ((at + added, doubt) for at, doubt in among_columns.items()):
         if at not in types and not columns[at].doubt:
             notes.append(f"Column “{names[at]}” {doubt}")
             columns[at] = replace(columns[at], doubt=notes[-1])

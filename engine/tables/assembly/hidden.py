@@ -1,11 +1,13 @@
 """What a file hides, strikes out or lacks. It is a doubt until the choice `hidden` says whether it counts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 
 from engine.counting import counted
+from engine.tables.column_types import slips
 from engine.tables.grids.rows import Rows
 from engine.tables.grids.source import Hidden, Source
 from engine.tables.table import Table
@@ -42,12 +44,16 @@ def as_chosen(whole: Rows, hidden: Hidden, choice: str | None) -> Rows:
 def with_doubts(table: Table) -> Table:
     """What lies outside the table, or in its totals alone, changes nothing and is no doubt."""
     source = table.source
-    if source is None or source.choices.hidden or source.hidden == Hidden():
+    if source is None or source.hidden == Hidden():
         return table
     summaries = set(table.summary_rows)
-    data = {number - 1 for at, number in enumerate(source.rows) if at not in summaries}
-    causes, columns = _of_rows(source, data), list(table.columns)
-    for place, cause in _of_columns(source.hidden, data).items():
+    data = {number - 1: at for at, number in enumerate(source.rows) if at not in summaries}
+    causes, columns = [] if source.choices.hidden else _of_rows(source, data), list(table.columns)
+    typed = {table.position(name) for name, _ in source.choices.types}
+    for at, cause in _of_merged(source, data, table).items():
+        if at not in typed:
+            columns[at] = replace(columns[at], doubt=f"Column “{columns[at].name}” {cause} {slips.SETTLING}")
+    for place, cause in ({} if source.choices.hidden else _of_columns(source.hidden, data)).items():
         for at in _positions(source, place, table):
             columns[at] = replace(columns[at], doubt=f"Column “{columns[at].name}” {cause} {_SETTLING}")
     own = [" ".join([*causes, _SETTLING])] if causes else []
@@ -62,7 +68,7 @@ def is_about_hidden(doubt: str) -> bool:
     return doubt.endswith(_SETTLING)
 
 
-def _of_rows(source: Source, data: set[int]) -> list[str]:
+def _of_rows(source: Source, data: Container[int]) -> list[str]:
     hidden, causes = source.hidden, []
     if rows := [row + 1 for row in hidden.rows if row in data]:
         listed = ", ".join(map(str, rows[:_LISTED])) + ", …" * (len(rows) > _LISTED)
@@ -81,7 +87,7 @@ def _is_longer(size: str, shown: int) -> bool:
     return (max(counts) if " of " in size else counts[0]) > shown
 
 
-def _of_columns(hidden: Hidden, data: set[int]) -> dict[int, str]:
+def _of_columns(hidden: Hidden, data: Container[int]) -> dict[int, str]:
     """By the column's place in the file. Each text goes on from its name."""
     causes = {column: f"has a struck-out cell, in row {row + 1}." for row, column in hidden.cells[::-1] if row in data}
     for row, column, saved in hidden.formulas[::-1]:
@@ -92,6 +98,28 @@ def _of_columns(hidden: Hidden, data: set[int]) -> dict[int, str]:
                 "spreadsheet."
             )
     return causes | dict.fromkeys(hidden.columns, "is hidden or struck out in the file.")
+
+
+def _of_merged(source: Source, data: Mapping[int, int], table: Table) -> dict[int, str]:
+    """By the column's position. `data` has the table's row for each of the file's.
+
+    A figure merged over rows or columns that are named apart is neither the first one's alone, nor sure to be each's.
+    """
+    causes: dict[int, str] = {}
+    positions = cache(lambda place: _positions(source, place, table))
+    for top, left, bottom, right in (span for span in source.hidden.merged if span[0] in data):
+        places = range(left, min(right, len(source.grid[top])))
+        hit = sorted({at for place in places for at in positions(place) if table.columns[at].type == "number"})
+        if not hit or all(at in causes for at in hit):
+            continue
+        rows = [data[row] for row in range(top, min(bottom, len(source.grid))) if row in data]
+        labels = (column for column in table.columns[: hit[0]] if column.type != "number" or column is table.columns[0])
+        if len(places) > 1 and hit[1:] or any(len({own.texts[row] for row in rows} - {""}) > 1 for own in labels):
+            figure = source.grid[top][left].strip()
+            causes |= dict.fromkeys(
+                hit, f"has “{figure}” merged over several cells, which may share it, in row {top + 1}."
+            )
+    return causes
 
 
 def _positions(source: Source, place: int, table: Table) -> Sequence[int]:

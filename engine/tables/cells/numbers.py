@@ -9,7 +9,7 @@ from typing import NamedTuple
 Unit = tuple[str, str]
 NO_UNIT: Unit = ("", "")
 
-_FOOTNOTE = re.compile(r"(?:\s*(?:\[\s*[\w ]{1,12}\]|[*†‡§¶]))+$|(?<=[\d%])[⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉ⁽⁾]+$")
+_FOOTNOTE = re.compile(r"(?:\s*(?:\[\s*[\w ]{1,12}\]|[*†‡§¶^‖♦◊]))+$|(?<=[\d%])[⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉ⁽⁾]+$")
 _PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,39})(?:\.[0-9]{1,40})?")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 MINUS_SIGNS = "-−–‒‐‑—﹣"

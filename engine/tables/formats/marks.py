@@ -108,6 +108,7 @@ def hidden_in(
     columns: Iterable[int] = (),
     struck: Iterable[tuple[int, int]] = (),
     formulas: Iterable[tuple[int, int, str]] = (),
+    spans: Iterable[Span] = (),
 ) -> Hidden:
     """Places are counted from 0, and blank ones hide nothing. Each formula is written into the grid."""
     saved = []
@@ -133,7 +134,14 @@ def hidden_in(
         columns=tuple(sorted(at for at in own_columns if any(at < len(line) and line[at] for line in grid))),
         cells=tuple(sorted(cells)),
         formulas=tuple(saved),
+        merged=tuple(sorted((own.top, own.left, own.bottom, own.right) for own in spans if _holds_a_figure(grid, own))),
     )
+
+
+def _holds_a_figure(grid: Grid, span: Span) -> bool:
+    """Nought is nought for each of its cells."""
+    text = grid[span.top][span.left] if 0 <= span.top < len(grid) and 0 < span.left < len(grid[span.top]) else ""
+    return shape(text).startswith("number") and re.search("[1-9]", text) is not None
 
 
 def _is_struck_row(cells: Sequence[str], struck: set[int]) -> bool:

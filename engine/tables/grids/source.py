@@ -34,6 +34,8 @@ class Hidden:
     # Of a shortened print: its rows of dots, and the words that give its length.
     ellipses: tuple[int, ...] = ()
     size: str = ""
+    # Figures that are merged over several cells: the first row and column, and those after the last.
+    merged: tuple[tuple[int, int, int, int], ...] = ()
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Hidden:

@@ -42,7 +42,7 @@ class _Table:
         for row, column, _ in self.formulas:
             grid[row][column] = ""
         columns = [at for at, column in enumerate(self.columns) if _is_hidden(column)]
-        hidden = hidden_in(grid, self.hidden_rows, columns, self.struck, self.formulas)
+        hidden = hidden_in(grid, self.hidden_rows, columns, self.struck, self.formulas, self.spans)
         return Sheet(grid=grid, origin="workbook" if self.has_points else "text", hidden=hidden)
 
 

@@ -66,9 +66,9 @@ def _sheet(workbook: xlrd.Book, sheet: xlrd.sheet.Sheet, name: str) -> Sheet:
             has_points = has_points or any(map(is_marked, cells))
     while grid and not grid[-1]:
         grid.pop()
-    spans = (Span(top, left, bottom, right) for top, bottom, left, right in sheet.merged_cells)
+    spans = [Span(top, left, bottom, right) for top, bottom, left, right in sheet.merged_cells]
     rows, columns = (
         [at for at, own in lines.items() if own.hidden] for lines in (sheet.rowinfo_map, sheet.colinfo_map)
     )
-    hidden = hidden_in(fill_spans(grid, spans, place, amounts_once=True), rows, columns, struck)
+    hidden = hidden_in(fill_spans(grid, spans, place, amounts_once=True), rows, columns, struck, spans=spans)
     return Sheet(grid=grid, origin="workbook" if has_points else "text", hidden=hidden)

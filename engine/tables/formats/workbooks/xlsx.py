@@ -163,10 +163,10 @@ def _sheet(
     for row, column in formulas:
         grid += [[] for _ in range(row + 1 - len(grid))]
         grid[row] += [""] * (column - left + 1 - len(grid[row]))
-    spans = (
+    spans = [
         Span(first[0], first[1] - left, last[0] + 1, last[1] - left + 1)
         for first, last in sheet.merged_cell_ranges or ()
-    )
+    ]
     # Figures that are held as text may have either mark.
     has_points = any(isinstance(cell, float) and cell % 1 for line in cells for cell in line)
     has_points = has_points or any(own.writes_marks for line in survey.formats.values() for own in line.values())
@@ -176,6 +176,7 @@ def _sheet(
         (column - left for column in survey.hidden_columns),
         ((row, at - left) for at, line in survey.formats.items() for row, own in line.items() if own.is_struck),
         ((row, column - left, formula) for (row, column), formula in sorted(formulas.items())),
+        spans,
     )
     return Sheet(grid=grid, origin="workbook" if has_points else "text", hidden=hidden)
 
