@@ -15,6 +15,7 @@ from engine.phrasebook.likely_summaries import likely_summaries
 from engine.phrasebook.traits import traits
 from engine.phrasebook.unlike_rows import unlike_rows
 from engine.profile.outlines import has_tiers
+from engine.profile.roles import subject
 from engine.profile.timeline import TIME_WORDS
 from engine.tables.assembly.hidden import is_about_hidden
 from engine.tables.cells.numbers import without_footnotes
@@ -36,6 +37,7 @@ _SIGNS = re.compile(r"^(?:[*†‡§^♦◊•] ?)+(?=\w)|(?<=\S) [^\w\s]+$|(?<=
 _KEYED = re.compile(r"(.*[^\W\d]{3})(?: ?[\d⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉ]{1,2}| [a-e])")
 _SEVERAL = re.compile(r"\w ?[/;&] ?\w|\w and \w|,.*,")
 _PLACEHOLDERS = frozenset(("tba", "tbd", "tbc", "unknown", "none", "various", "?", "na", "nan", "null", "other"))
+_REST = re.compile(r"(?i:others?|unknown|not stated|unspecified)|[Oo]ther [a-z ]+")
 _SHORT_ANSWERS = {"yes": "y", "no": "n", "male": "m", "female": "f"}
 OVER_ROWS = (
     *EXTREMES,
@@ -102,6 +104,8 @@ def doubts(steps: Sequence[Step], table: Table) -> Iterator[str]:
             yield f"“{word}” in “{first.column.name}” stands for an amount that would count. Write it in figures."
         if operator in ("COUNT", "ONLY", "MOST", "MODE") and (span := _several_seasons(table)):
             yield f"The row “{span}” stands for several seasons, so the seasons cannot be counted by their rows."
+        if operator == "COUNT" and len(first.rows) == table.data_row_count and (rest := _remainder(table)):
+            yield f"The row “{rest}” stands for several things, so they cannot be counted by their rows."
         if operator == "AVG" and len(first.rows) < 2:
             yield f"Only one cell of “{first.column.name}” would be averaged."
         if operator.startswith("NTH_"):
@@ -143,6 +147,14 @@ def _several_seasons(table: Table) -> str:
         if long and 2 * len(long) < len(texts):
             return long[0]
     return ""
+
+
+@per_table
+def _remainder(table: Table) -> str:
+    """A row such as Others, at the foot of a list of names."""
+    if (at := subject(table)) is None or len((names := table.columns[at]).words) < len(names.rows):
+        return ""
+    return next((names.texts[row] for row in names.rows[-3:].tolist() if _REST.fullmatch(names.texts[row])), "")
 
 
 def _runs_on(column: Column, found: Cells | Rows, table: Table) -> bool:

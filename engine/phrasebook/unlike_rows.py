@@ -14,7 +14,7 @@ from engine.profile.outlines import has_tiers, label_position
 from engine.profile.pivots import added
 from engine.tables.cells.shapes import word_key
 from engine.tables.column import Column, Floats, RowIndices, floats, read_as
-from engine.tables.column_types.row_units import lists_measures
+from engine.tables.column_types.row_units import lists_measures, names_measures
 from engine.tables.derived.quoting import quotable, with_wholes
 from engine.tables.layout.headers import is_no_result
 from engine.tables.layout.worded_rows import TOTAL_WORDS
@@ -167,7 +167,10 @@ def _unit_columns(table: Table) -> Sequence[Column]:
         column
         for at, column in enumerate(table.columns)
         if at not in added(table)
-        and (column.outline == "section" or (lists_measures(column) and (at or len(column.words) < len(column.rows))))
+        and (
+            column.outline == "section"
+            or (lists_measures(column) and (at or len(column.words) < len(column.rows) or names_measures(column)))
+        )
     ]
 
 

@@ -88,7 +88,7 @@ def headers(table: Table) -> list[Header]:
     if any(re.search(r"\b(yds|yards)$", name) for name in names):  # under any parent, as in "Rushing att"
         said |= {("number", name): f"{name}empts" for name in names if re.search(r"\batt$", name)}
     found = [
-        speak(said.get((column.type, name), column.name), column.type != "text")
+        speak(said.get((column.type, name), column.name), column.type != "text" and not _is_initial(column, table))
         for name, column in zip(names, table.columns, strict=True)
     ]
     # "The average smoke" is no English, and "the average “smoke” value" is.
@@ -257,6 +257,15 @@ def with_article(following: str) -> str:
 
 def _abbreviates(short: str, long: str) -> bool:
     return re.match(".*".join(map(re.escape, short)), long, re.IGNORECASE) is not None
+
+
+def _is_initial(column: Column, table: Table) -> bool:
+    """G beside W and L, under one parent, is games and no grams."""
+    if len(column.path) < 2 or len(column.path[-1]) != 1:
+        return False
+    letters = {fold(own.path[-1]) for own in table.columns if own.path[:-1] == column.path[:-1] and own is not column}
+    units = unit_spellings().keys() - _UNITS_ONLY_IN_BRACKETS
+    return column.path[-1].isalpha() and any(len(own) == 1 and own.isalpha() for own in letters - units)
 
 
 def _split_unit(text: str) -> tuple[str, Unit]:

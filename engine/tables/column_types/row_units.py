@@ -31,6 +31,7 @@ _LISTS_MEASURES = re.compile(r"(?:metric|measure|indicator|kpi|nutrient|characte
 KIND_OF_FIGURE = re.compile(
     r"(%|\b(?:percent|number|count\b|rates?\b|ratio\b|index|mean\b|median|average|standard error|coefficient|interval))"
 )
+_PART = re.compile(r"\b(?:proportion|share)(?= of\b)")
 _STATISTICS = {"count", "mean", "std", "sd", "min", "max", "median", "n"}
 _MOST_UNITS, _MOST_MEASURES = 200, 200
 _SETTLING = "Choose the type number to compare them all the same."
@@ -54,11 +55,20 @@ def lists_measures(column: Column) -> bool:
     """Whether its cells say what kind of figure a row has, as "Number" and "Percent" do."""
     if column.type != "text" or not 1 < len(column.words) <= _MOST_MEASURES:
         return False
-    kinds = [found[1] if (found := KIND_OF_FIGURE.search(word)) else "" for word in column.words]
+    kinds = _kinds(column)
     is_named = _LISTS_MEASURES.fullmatch(_plain(column)) or _UNIT_HEADER.fullmatch(_plain(column)) and any(kinds)
     return (bool(is_named) and len(column.words) < len(column.rows)) or (
         len(set(kinds)) > 1 and 2 * sum(map(bool, kinds)) >= len(kinds)
     )
+
+
+def names_measures(labels: Column) -> bool:
+    """Whether the rows' own names are of several kinds of figure, as "Jobless rate" and "Average wage" are."""
+    return lists_measures(labels) and len(set(_kinds(labels)) - {""}) > 1
+
+
+def _kinds(column: Column) -> list[str]:
+    return [found[0] if (found := KIND_OF_FIGURE.search(word) or _PART.search(word)) else "" for word in column.words]
 
 
 def differs_by_row(column: Column) -> bool:

@@ -1,7 +1,7 @@
 """Figures that the rest of their row shows to be in the wrong column, or to have lost their decimal mark."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
 import numpy as np
@@ -12,6 +12,7 @@ from engine.tables.column import Column, Floats, floats
 # Longer tables are records, which nobody typed.
 _MOST_ROWS = 2000
 _TOTAL = re.compile(r"totals?\b", re.IGNORECASE)
+_OTHER = re.compile(r"others?\b", re.IGNORECASE)
 _SHARE = re.compile(r"%|\b(?:per ?cent(?:age)?|share)\b", re.IGNORECASE)
 _FEWEST_SHARES, _AGREEING = 5, 0.75
 SETTLING = "Correct the cells, or choose the type number, to settle it."
@@ -36,20 +37,25 @@ def is_about_a_slip(doubt: str) -> bool:
     return doubt.endswith(SETTLING)
 
 
-def _slid_rows(columns: Sequence[Column]) -> Iterator[tuple[int, range]]:
+def _slid_rows(columns: Sequence[Column]) -> list[tuple[int, range]]:
     """Rows that lost some empty cells, so that their totals stand too early, each with the columns hit."""
-    last = max((at for at, column in enumerate(columns) if _TOTAL.match(column.name)), default=0)
-    width = len(list(takewhile(lambda column: _TOTAL.match(column.name), columns[last:0:-1])))
+    # Where every row has slid, the empty columns of totals are gone, and the totals may stand under "Other".
+    heading = _OTHER if _OTHER.match(columns[-1].name) else _TOTAL
+    last = max((at for at, column in enumerate(columns) if heading.match(column.name)), default=0)
+    width = len(list(takewhile(lambda column: heading.match(column.name), columns[last:0:-1])))
     span = len(list(takewhile(lambda own: own.type == "number" or all(map(is_gap, own.words)), columns[last:0:-1])))
     if not width or span < 3 * width:
-        return
+        return []
     first = last + 1 - span
     cells = np.array([floats(column) for column in columns[first : last + 1]]).T
-    for row in np.flatnonzero(np.isnan(cells[:, -1]) & (np.nan_to_num(cells) != 0).any(1)).tolist():
-        filled = np.flatnonzero(np.isfinite(cells[row]))
+    suspects = np.flatnonzero((np.isnan(cells[:, -1]) | (heading is _OTHER)) & (np.nan_to_num(cells) != 0).any(1))
+    found = []
+    for row in suspects.tolist():
+        filled, gaps = np.flatnonzero(np.isfinite(cells[row])), np.flatnonzero(np.isnan(cells[row]))
         # A year may stand before the figures.
         if any(_ends_in_its_sums(cells[row, filled[start:]], width) for start in (0, 1)):
-            yield row, range(first + min(int(np.isnan(cells[row]).argmax()), int(filled[-width])), last + 1)
+            found.append((row, range(first + int(min([*gaps[:1], filled[-width]])), last + 1)))
+    return found if heading is _TOTAL or len(found) >= max(3, len(suspects) / 2) else []
 
 
 def _ends_in_its_sums(figures: Floats, width: int) -> bool:

@@ -132,8 +132,9 @@ def _may_be_note(row: Sequence[str]) -> bool:
     cells = filled(row)
     if len(cells) <= 1:
         return True
-    if len(set(cells)) == 1:
-        return " " in cells[0] and shape(cells[0]) == WORD
+    # A note that is merged across the table may leave a cell for a placeholder.
+    if len(set(cells)) == 1 or (len(worded := [cell for cell in cells if shape(cell)]) > 2 and len(set(worded)) == 1):
+        return " " in (note := max(cells, key=len)) and shape(note) == WORD
     is_field = cells[0].endswith(":") or cells[0].lower().startswith("last update")
     return len(cells) == 2 and is_field and _FOOTER.match(cells[0]) is not None
 

@@ -5,8 +5,10 @@ from collections.abc import Collection, Sequence
 from decimal import Decimal
 from itertools import takewhile
 
+import numpy as np
+
 from engine.tables.cells.shapes import WORD, filled, shape
-from engine.tables.column import Column, read_as
+from engine.tables.column import Column, floats, read_as
 from engine.tables.grids.rows import Rows
 from engine.tables.values import fold
 
@@ -34,11 +36,22 @@ def footer_rows(body: Rows, columns: Sequence[Column], known: Collection[int]) -
         is_aside = bool(body[0][0]) and not body[total][0] and not any(body[at][0] for at in below)
         is_closing = total == min(known) or len(body) - 1 in known
         is_charged = is_closing and all(at in known or at in worded or _CHARGE.fullmatch(labels[at]) for at in below)
-        if is_aside or is_charged:
+        if is_aside or is_charged or _is_split_again(columns, total, [at for at in below if at not in known]):
             found.update(below)
         elif {*known} == {total}:  # one that heads its group is the sum of the rows below it too
             found.update(_worked_out(body, columns, total))
     return [len(body) - 1] if not found and _counts_marks(body) else sorted(found)
+
+
+def _is_split_again(columns: Sequence[Column], total: int, below: Sequence[int]) -> bool:
+    """The rows below a total add up to it as those above do, as a career does by season and again by team."""
+    agreeing = []
+    for column in (own for own in columns[:_SAMPLE] if own.type == "number" and len(below) > 1):
+        if isinstance(stated := read_as("number", column.texts[total], column.style), Decimal) and stated:
+            figures = np.nan_to_num(floats(column))
+            sums = np.array([figures[:total].sum(), figures[list(below)].sum()])
+            agreeing += [len(stated.as_tuple().digits)] * bool(np.allclose(sums, float(stated), rtol=1e-9))
+    return len(agreeing) > 1 and sum(agreeing) > 4
 
 
 def _worked_out(body: Rows, columns: Sequence[Column], total: int) -> range:

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.lexicon.countries import countries
 from engine.lexicon.words import fold
+from engine.tables.cells.shapes import YEAR, shape
 from engine.tables.column import ABSENT, Column, Floats, figures_of
 from engine.tables.layout.worded_rows import EVERYTHING
 
@@ -97,15 +98,24 @@ def edge_wholes(columns: Sequence[Column], data: Sequence[int], groups: Sequence
     for _, run in groupby(data, lambda row: groups[row] if groups else ""):
         rows = list(run)
         ends = {row: 0.9 for row in rows if len(named) == 1 and len(rows) > 3 and fold(labels.texts[row]) in named}
-        for texts in (column.texts for column in columns[:3] if column.type == "text"):
+        for before, texts in ((columns[:at], own.texts) for at, own in enumerate(columns[:3]) if own.type == "text"):
             hinted = [row for row in rows if EVERYTHING.match(fold(texts[row]))]
             # Capitals make a name of it, as in "All Saints", and a bare "All" may be a kind.
             if len(hinted) == 1 and " " in (label := texts[hinted[0]]) and not label.istitle():
-                if len({texts[row] for row in rows}) == len(rows):
+                if len({texts[row] for row in rows}) == len(rows) and not _lies_within(before, hinted[0], rows):
                     ends[hinted[0]] = 1.1 if "total" in label.lower() else 0.9  # one near the sum is left to `sums`
         for row in ends.keys() & {rows[0], rows[-1]}:
             found += [row] * may_hold(figures, row, [*{*rows} - {row}], ends[row])
     return found
+
+
+def _lies_within(columns: Sequence[Column], row: int, rows: Sequence[int]) -> bool:
+    """A row that has one of several years, or is in one of several groups, does not hold the others."""
+    for column in (own for own in columns if own.codes[row] != ABSENT):
+        alike = int((column.codes[list(rows)] == column.codes[row]).sum())
+        if alike < len(rows) and (alike > 1 or all(shape(column.texts[at]) in (YEAR, "date") for at in rows)):
+            return True
+    return False
 
 
 def likely_wholes(columns: Sequence[Column], data: Sequence[int]) -> list[int]:

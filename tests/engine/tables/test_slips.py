@@ -7,6 +7,7 @@ import xlwt
 from engine import Table, parse_table
 from engine.descriptions.finders import findings_of
 from engine.factcheck.proof import prove
+from engine.profile.headers import headers
 from tests.engine.tables.files import ods_bytes, ods_cell, saved
 
 
@@ -166,3 +167,48 @@ def test_rates_of_different_things_are_not_ranked_together(headings, is_ranked):
     text = "Household,Rate (%) / {}, /   Couple,75.7 /   Single,63.1 /   Shared,69.6"
     text += " / {}, /   Couple,77.1 /   Single,38.8 /   Shared,52.7"
     assert any(own.kind == "leader" for own in findings_of(read(text.format(*headings)))) == is_ranked
+
+
+@pytest.mark.parametrize(("others", "is_doubt"), [(("33,5", "27,2", "17,3"), True), (("33,5", "2,2", "7,0"), False)])
+def test_a_last_column_that_adds_up_the_rest_is_no_other(others, is_doubt):
+    text = "Club,League games,League goals,Cup games,Cup goals,Other games,Other goals"
+    table = read(f"{text} / Ash,30,4,3,1,{{}} / Elm,26,2,1,0,{{}} / Oak,12,1,5,2,{{}}".format(*others))
+    assert [bool(column.doubt) for column in table.columns] == [False] * 5 + [is_doubt] * 2
+
+
+@pytest.mark.parametrize(("last", "summaries"), [("Elm,29,1410", (4, 5, 6)), ("Elm,20,900", (4,))])
+def test_a_total_that_is_split_again_below_adds_no_rows(last, summaries):
+    text = "Year,Team,Games,Yards / 1990,Ash,16,937 / 1991,Ash,15,1563 / 1992,Elm,14,713 / 1993,Elm,15,697"
+    assert read(f"{text} / Career,,60,3910 / 2 yrs,Ash,31,2500 / 2 yrs,{last}").summary_rows == summaries
+
+
+@pytest.mark.parametrize(("years", "summaries"), [((2010, 2011, 2012, 2013), ()), ((2010,) * 4, (0,))])
+def test_a_row_in_one_of_several_years_is_no_whole(years, summaries):
+    text = "Year,Name,Score / {},all that glitters,37 / {},honey,46 / {},over,13 / {},neon,22".format(*years)
+    assert read(text).summary_rows == summaries
+
+
+def test_a_note_beside_a_placeholder_is_no_row():
+    note = "A dash marks a song that did not chart"
+    table = read(f"Year,Song,UK,US / 1990,Honey,4,9 / 1991,Over,12,- / 1993,Neon,7,31 / none,{note},{note},{note}")
+    assert table.row_count == 3 and any(note in own for own in table.notes)
+
+
+@pytest.mark.parametrize(("last", "proved"), [("Fir", True), ("Others", False), ("Other farms", False)])
+def test_the_rest_is_not_counted_as_one(last, proved):
+    assert is_proved(read(f"Farm,Goats / Ash,55 / Elm,41 / Oak,24 / {last},9"), "There are 4 farms.") == proved
+
+
+@pytest.mark.parametrize(("tier", "unit"), [("G,W,L", ""), ("g,oz,lb", " g")])
+def test_an_initial_beside_others_is_no_unit(tier, unit):
+    table = read(f"Team,Record,Record,Record / Team,{tier} / Ash,30,21,9 / Elm,28,11,17 / Oak,12,5,7")
+    assert headers(table)[1].unit[1] == unit
+
+
+@pytest.mark.parametrize(
+    ("names", "proved"),
+    [(("Ash", "Elm", "Oak"), True), (("Vacancy rate", "Average wage", "Proportion of permanent jobs"), False)],
+)
+def test_different_kinds_of_figure_are_not_ranked_together(names, proved):
+    table = read("Name,Score / Jobs,2154 / {},4.2 / {},930 / {},82.7".format(*names))
+    assert is_proved(table, "Jobs has the highest score.") == proved
