@@ -8,7 +8,7 @@ from engine.language.syntax import ColumnRef, Node, walk
 # A summary goes on while there are findings as good as this. It takes poorer ones only to have a few sentences at all.
 GOOD, FEWEST = 0.26, 3
 _USUAL_LENGTH = 5
-_WORTHLESS = 0.0002
+_WORTHLESS = 0.00005
 # What is left of a score beside a chosen finding of the same kind, logic type, measure and subjects, or name.
 _SAME_KIND, _SAME_LOGIC, _SAME_MEASURE, _SAME_VIEW, _SAME_NAME = 0.8, 0.92, 0.95, 0.85, 0.8
 

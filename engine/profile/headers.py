@@ -60,6 +60,7 @@ _BRACKETED = re.compile(r"(.+?) ?(?:\((?:in )?([^()]+)\)|, (?:in )?([^,()]+))")
 # Bare after a header these are something else as often: "vitamin c", "temp min", "checked in".
 _UNITS_ONLY_IN_BRACKETS = frozenset("in c f t w s l h min years days weeks months hours minutes mil tons ct".split())
 _COUNTS = ("votes", "wins", "students", "staff", "members")
+_A_NAME = re.compile(r'"?([A-Z][a-z]{2,}(?: [A-Z][a-z]+| \d)?)"?(?:\s*\(.*\))?', re.DOTALL)
 _METRIC = re.compile(r"height|length|depth|width|elevation|altitude|distance|span|diameter|ascent|gain|drop|climb")
 _TIMED = re.compile(r"time|duration|length|delay|wait")
 _COUNTED = re.compile(r"(?:(?:total )?(?:number|no\.?|#|№) of|number|n|#) (\D+)|(\D+s) count", re.IGNORECASE)
@@ -114,7 +115,7 @@ def headers(table: Table) -> list[Header]:
         if kind and not _is_a_quantity(_head(fold(owner))) and not KIND_OF_FIGURE.search(fold(owner)):
             found[at] = Header(name := f"{kind} for {owner}", name, "noun", found[at].unit, familiar=True)
     for at in _named_series(table, found):
-        found[at] = Header(name := SERIES + table.columns[at].name.strip('"'), name, "noun", found[at].unit)
+        found[at] = Header(name := SERIES + _A_NAME.sub(r"\1", table.columns[at].name), name, "noun", found[at].unit)
     for column_name, name in table.chosen.names:
         at = table.position(column_name)
         found[at] = named(name)._replace(unit=found[at].unit)
@@ -188,11 +189,7 @@ def _names_from_the_title(table: Table, spoken: Sequence[Header]) -> dict[int, s
 def _named_series(table: Table, spoken: Sequence[Header]) -> list[int]:
     """Beside a date, "Texas" and "Florida" say whose the figures are, and not what."""
     places = [at for at, role in enumerate(roles(table)) if role == "measure"]
-    names = [
-        at
-        for at in places
-        if spoken[at].form == "other" and re.fullmatch(r'"?[A-Z][a-z]{2,}(?: [A-Z][a-z]+)?"?', table.columns[at].name)
-    ]
+    names = [at for at in places if spoken[at].form == "other" and _A_NAME.fullmatch(table.columns[at].name)]
     return names if len(names) > 1 and len(names) == len(places) and timeline(table).axes else []
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from engine.descriptions.finders.rankings import pair_fact, top_fact
 from engine.descriptions.finders.survey import Survey, Weighted
 from engine.descriptions.findings import Finding
-from engine.descriptions.wording import ANSWERS
+from engine.descriptions.wording import ANSWERS, can_be_said
 from engine.errors import SortieError
 from engine.language.operators.printing import manner
 from engine.language.syntax import Constant, Node, call
@@ -446,26 +446,31 @@ def _singles(column: Column) -> int:
 
 def _look_ups(survey: Survey) -> Iterator[Finding]:
     """The least that can be said, for a table that offers nothing better: of its first rows, or of its latest."""
-    table, axes = survey.table, survey.profile.time.axes
+    table, time = survey.table, survey.profile.time
     if table.data_row_count > _MOST_ROWS_LOOKED_UP:
         return
-    keys = [
+    places = [
         at for at, its in enumerate(survey.traits[:2]) if its & {"owner", "occasion"} and is_key([table.columns[at]])
     ]
-    keys += [at for at, its in enumerate(survey.traits) if {"text", "full"} <= its and _singles(table.columns[at]) > 2]
-    if survey.subject and (survey.subject.weight == 1 or not axes):
-        variable, key, own = "L", survey.subject.field, {survey.subject.position}
-    elif axes:
-        variable, key, own = "S", survey.time_field(axes[0]), set(survey.profile.time.positions)
-    elif keys:
-        variable, key, own = "L", survey.field(keys[0]), {keys[0]}
-    else:
-        return
+    named = [at for at, its in enumerate(survey.traits) if {"text", "nameable"} <= its]
+    places += [at for at in named if _singles(table.columns[at]) > 2]
+    keys = [("S", survey.time_field(axis), time.positions) for axis in time.axes[:1]]
+    if things := survey.subject:
+        keys.insert(0 if things.weight == 1 else len(keys), ("L", things.field, (things.position,)))
+    keys += [("L", survey.field(at), (at,)) for at in places if not any(at in own for *_, own in keys)]
+    # The second serves where nothing can be proved by the first.
+    for weight, (variable, key, own) in zip((1, 0.03), keys, strict=False):
+        yield from (replace(it, score=it.score * weight) for it in _looked_up(survey, variable, key, set(own)))
+
+
+def _looked_up(survey: Survey, variable: str, key: Field, own: set[int]) -> Iterator[Finding]:
+    table = survey.table
     names = cells_of(key.programme, table)
     rows = names.rows[np.bincount(names.codes)[names.codes] == 1]
     rows = rows[np.argsort(-names.column.codes[rows])] if variable == "S" else rows
     places = [at for at, its in enumerate(survey.traits) if at not in own | added(table) and its & {"text", "time"}]
     places = [at for at in places if not survey.traits[at] & {"note", "flag"} and survey.field(at).name]
+    places = [at for at in places if not table.columns[at].doubt]
     # One time says nothing of another, and a town does not date from the year in which it was the host.
     is_dated = variable == "L" and survey.noun in word_list("happenings")
     places = [at for at in places if not {"time", "plain"} <= survey.traits[at] or is_dated]
@@ -483,17 +488,18 @@ def _look_ups(survey: Survey) -> Iterator[Finding]:
         + 1.5 * ("winning" in survey.traits[at] and variable == "L")
         for at in places
     }
-    for row, at in zip(rows[:_MOST_LOOK_UPS].tolist(), cycle(sorted(places, key=lambda at: -merits[at])[:3])):
-        column, field = table.columns[at], survey.field(at)
-        if column.codes[row] >= 0 and column.texts[row] != names.column.texts[row]:
+    places, found = sorted(places, key=lambda at: -merits[at])[:3], 0
+    for row, at in zip(rows[: 4 * _MOST_LOOK_UPS].tolist(), cycle(places)):
+        column, field, its = table.columns[at], survey.field(at), survey.traits[at]
+        if found < _MOST_LOOK_UPS and column.codes[row] >= 0 and column.texts[row] != names.column.texts[row]:
             said = [names.column.value(row), column.value(row)]
+            found += all(map(can_be_said, said))
             fields = {variable: key, "X": field if field.role == "time" else field._replace(role="category")}
             kind, score = ("attribute", 0.1) if variable == "L" else ("attribute_then", 0.2 if row == rows[0] else 0.12)
-            its, score = survey.traits[at], score * merits[at]
             is_located = _can_be_in(survey.noun, its) and "?opponent" not in its
             is_located = is_located and bool(survey.noun or not is_past(table))
             if variable == "L" and not its & {"time", "done", "winning"} and not is_located:
                 is_owned = headers(table)[at].form == "noun" and _OWNER.fullmatch(said[0].text)
                 kind = "own_attribute" if is_owned else kind
                 score *= 0.3 if "linked" in its and not is_owned else 1
-            yield survey.finding(kind, fields, score, [("look-up", row)], said, False, said[:1])
+            yield survey.finding(kind, fields, score * merits[at], [("look-up", row)], said, False, said[:1])

@@ -34,7 +34,7 @@ from engine.tables.table import Table
 from engine.tables.values import Value, text_value
 
 _MOST_MEASURES, _MOST_DIMENSIONS = 4, 6
-_MOST_GROUPS, _SHORT = 1000, 40
+_MOST_GROUPS, _SHORT = 1000, 60
 # A column that weighs no more than this is spoken of only for want of another.
 _POOR = 0.5
 # A name that reads no better than this is cryptic, and a summary has one such at most.
