@@ -229,7 +229,8 @@ def _successions(survey: Survey) -> Iterator[Finding]:
 def _replacements(survey: Survey) -> Iterator[Finding]:
     """The first and the last in a list of vacancies."""
     if (old := _only(survey, "outgoing")) and (new := _only(survey, "incoming")):
-        rows = np.intersect1d(*(cells_of(own.programme, survey.table).rows for own in (old, new))).tolist()
+        left, came = (cells_of(own.programme, survey.table).rows for own in (old, new))
+        rows = np.intersect1d(left, came).tolist()
         for row in {*rows[:1], *rows[-1:]}:
             names = [survey.value(old, row), survey.value(new, row)]
             score = 0.3 if " " in names[0].text else 0  # "Vacant" was replaced by nobody
