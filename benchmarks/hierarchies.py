@@ -4,7 +4,8 @@ python -m benchmarks.hierarchies TABLES.zip [--start N] [--count N] [--blind FOL
 
 TABLES.zip holds HiTab's raw tables. They are ordered by the SHA-256 of their ids: the first 300 are held out, and the
 reader is developed with `--start 300`. Each is written as a workbook, with its merges and indents, and read back.
-`--blind` writes their verified sentences for `benchmarks.judging`, beside each table as it was laid out.
+`--blind` writes their verified sentences for `benchmarks.judging`, beside each table as it was laid out. HiTab has
+many tables twice, so it passes over those that repeat an earlier one, or one that the reader may be developed on.
 """
 
 import argparse
@@ -17,6 +18,8 @@ import engine
 from benchmarks.judging import Packet, write
 from engine.tables.values import fold
 from train.datasets.hitab import Place, Raw, indents, paths_in, raw_tables, typed, workbook
+
+HELD_OUT = 300
 
 
 def _labels(texts: Sequence[str]) -> list[object]:
@@ -69,6 +72,19 @@ def _read(raw: Raw) -> engine.Table | None:
         return None
 
 
+def unseen(raws: Sequence[Raw], start: int) -> Iterator[Raw]:
+    """The held-out tables from `start` on, less those that share half their rows with any other that was seen."""
+
+    def rows(raw: Raw) -> set[tuple[str, ...]]:
+        return {tuple(filter(None, row)) for row in raw["texts"][raw["top_header_rows_num"] :] if any(row[1:])}
+
+    seen = {row for raw in (*raws[:start], *raws[HELD_OUT:]) for row in rows(raw)}
+    for raw in raws[start:HELD_OUT]:
+        if 2 * len(rows(raw) & seen) < len(rows(raw)):
+            yield raw
+        seen |= rows(raw)
+
+
 def write_blind(folder: Path, raws: Sequence[Raw]) -> None:
     def packet(raw: Raw) -> Packet:
         table = engine.parse_table(workbook(raw), raw["title"], "table.xlsx")
@@ -105,14 +121,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", type=Path)
     parser.add_argument("--start", type=int, default=0)
-    parser.add_argument("--count", type=int, default=300)
+    parser.add_argument("--count", type=int, default=HELD_OUT)
     parser.add_argument("--blind", type=Path)
     options = parser.parse_args()
-    raws = list(raw_tables(options.tables, options.start, options.count))
     if options.blind:
-        write_blind(options.blind, raws)
+        write_blind(options.blind, list(unseen(list(raw_tables(options.tables)), options.start))[: options.count])
     else:
-        report(raws)
+        report(list(raw_tables(options.tables, options.start, options.count)))
 
 
 if __name__ == "__main__":

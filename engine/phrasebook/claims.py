@@ -16,7 +16,7 @@ from engine.language.operators.printing import FRACTION, PLAIN, printed
 from engine.language.syntax import Call, ColumnRef, Constant, Node, SlotRef, call, number, rewrite, walk
 from engine.language.trace import Step
 from engine.phrasebook.book import Family
-from engine.phrasebook.doubts import doubts
+from engine.phrasebook.doubts import counts_beginnings, doubts
 from engine.phrasebook.levels import level_of, undecided
 from engine.phrasebook.literals import (
     DATE_PARTS,
@@ -304,6 +304,9 @@ class _Judge:
             if blank.source is not None and blank.source not in blank.said.cells:
                 yield from filter(None, [self.table.columns[blank.source].doubt])
         yield from self._partial_periods()
+        family = self.meaning.family
+        if (family.name == "peak" or family.logic == "change") and counts_beginnings(self.steps, self.table):
+            yield "The dates are those at which the rows began, so they do not count how many there were at a time."
         for blank in self.meaning.blanks if self.meaning.given else ():
             # A change is measured between two periods of the table, and never from the nearest to those named.
             if self.meaning.family.sources.get(blank.key) == "S" and not self._is_in_its_column(blank):

@@ -16,7 +16,7 @@ from engine.phrasebook.traits import traits
 from engine.phrasebook.unlike_rows import unlike_rows
 from engine.profile.outlines import has_tiers
 from engine.profile.roles import subject
-from engine.profile.timeline import TIME_WORDS
+from engine.profile.timeline import TIME_WORDS, timeline
 from engine.tables.assembly.hidden import is_about_hidden
 from engine.tables.cells.numbers import without_footnotes
 from engine.tables.column import ABSENT, Column
@@ -38,6 +38,10 @@ _KEYED = re.compile(r"(.*[^\W\d]{3})(?: ?[\d⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉ]{1,2
 _SEVERAL = re.compile(r"\w ?[/;&] ?\w|\w and \w|,.*,")
 _PLACEHOLDERS = frozenset(("tba", "tbd", "tbc", "unknown", "none", "various", "?", "na", "nan", "null", "other"))
 _REST = re.compile(r"(?i:others?|unknown|not stated|unspecified)|[Oo]ther [a-z ]+")
+_BEGINNING = re.compile(
+    r"\b(?:incorporat|found(?:ed|ing|ation)|establish|formed|formation|built|join|accession|born|birth|since)",
+    re.IGNORECASE,
+)
 _SHORT_ANSWERS = {"yes": "y", "no": "n", "male": "m", "female": "f"}
 OVER_ROWS = (
     *EXTREMES,
@@ -124,6 +128,12 @@ def doubts(steps: Sequence[Step], table: Table) -> Iterator[str]:
             continue  # the one cell says just that, whatever the others say
         elif isinstance(last, Condition) and comparison not in (*ORDERINGS, "CONTAINS") and first.column.type == "text":
             yield from _unclear_match(first.column, last, operator, table)
+
+
+def counts_beginnings(steps: Sequence[Step], table: Table) -> bool:
+    """Whether lasting things are counted by the date at which each began, as members are by when they joined."""
+    is_counted = any(step.node.operator == "COUNT_BY" for step in steps)
+    return is_counted and any(_BEGINNING.search(table.columns[at].name) for at in timeline(table).positions)
 
 
 def evenly_spaced(periods: Cells) -> bool:

@@ -22,7 +22,7 @@ def slip_doubts(columns: Sequence[Column], numbers: Sequence[int]) -> dict[int, 
     """By the column's position. `numbers` are the rows' in the file, and each text goes on from the column's name."""
     if len(numbers) > _MOST_ROWS:
         return {}
-    found = {}
+    found: dict[int, str] = {}
     for row, places in _slid_rows(columns):
         cause = f"may have another column's figure in row {numbers[row]}, whose totals stand too far to the left."
         found |= {at: f"{cause} {SETTLING}" for at in places if at not in found and columns[at].type == "number"}

@@ -212,3 +212,12 @@ def test_an_initial_beside_others_is_no_unit(tier, unit):
 def test_different_kinds_of_figure_are_not_ranked_together(names, proved):
     table = read("Name,Score / Jobs,2154 / {},4.2 / {},930 / {},82.7".format(*names))
     assert is_proved(table, "Jobs has the highest score.") == proved
+
+
+@pytest.mark.parametrize(("dated", "verdict"), [("Date", "supported"), ("Date joined", "unknown")])
+def test_a_count_of_beginnings_is_no_level(dated, verdict):
+    years = [2001] * 9 + [2002] * 21 + [2003] * 12 + [2004] * 3
+    names = [f"{tree} {letter}" for letter in "ABCDEFGHIJKLMNO" for tree in ("Ash", "Elm", "Oak")]
+    rows = " / ".join(f"{names[at]},{('North', 'South')[at % 2]},{year}-04-17" for at, year in enumerate(years))
+    found = prove(read(f"Club,Zone,{dated} / {rows}"), "The number of clubs peaked at 21 in 2002.")
+    assert found.claim and found.verdict == verdict
