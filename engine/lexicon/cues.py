@@ -31,6 +31,12 @@ FALLING = _set(
     "loss losses deficit deficits negative overspent overdrawn unprofitable red"
 )
 RISING = _set("grew grown growing rose risen rising increased gained improved profit profitable surplus positive")
+# Words for a change that may be a rise or a fall, and for a distance, which has no direction at all.
+EITHER_WAY = _set(
+    "change changes changed differ differs differed difference growth move moved movement shift shifted variance "
+    "variation varied"
+)
+DISTANCES = _set("gap difference differ apart separate separates separated spread margin")
 
 # A sentence with one of these words is expected to have the operator.
 _CUES = {

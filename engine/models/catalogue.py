@@ -84,10 +84,7 @@ def reader_folder(model: Path) -> Path | None:
     """That of the reader which fills its typed templates. A model that was trained apart from any has none."""
     if (model / OWN_READER).is_dir():
         return model / OWN_READER
-    with suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
-        if model.resolve() == SHIPPED.resolve() or json.loads((model / SETTINGS_FILE).read_bytes())["card"]["reader"]:
-            return SHIPPED_READER
-    return None
+    return SHIPPED_READER if model.resolve() == SHIPPED.resolve() or left_to_programmer(model) is not None else None
 
 
 def template_mark(template: str) -> str:
@@ -95,11 +92,11 @@ def template_mark(template: str) -> str:
     return hashlib.sha256(template.casefold().encode()).hexdigest()[:16]
 
 
-def left_to_programmer(model: Path) -> set[str]:
-    """The marks of the corrected templates, whose very programmes only the programmer learns."""
+def left_to_programmer(model: Path) -> set[str] | None:
+    """The marks of the corrected templates, whose very programmes only the programmer learns. None without a reader."""
     with suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
         return set(json.loads((model / SETTINGS_FILE).read_bytes())["card"]["reader"]["leaves"])
-    return set()
+    return None
 
 
 def parts_of(name: str | Path) -> list[str]:

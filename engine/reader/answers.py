@@ -1,6 +1,7 @@
 """What the table answers to each likely reading of a point. The words alone decide how likely a reading is."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
@@ -11,11 +12,14 @@ from engine.language.kinds import Cells
 from engine.language.syntax import Node, call, number
 from engine.phrasebook.doubts import OVER_ROWS
 from engine.phrasebook.unlike_rows import unlike_rows
-from engine.reader.points import FIGURES, NAMES, Guess, Point
+from engine.reader.lookups import lookups
+from engine.reader.points import FIGURES, NAMES, QUOTING, Guess, Point
 from engine.reader.programmes import Way, ways_of
 from engine.reader.scopes import Gap, Scope
+from engine.reader.slips import mended, mended_by_gaps
 from engine.reader.stating import stated_figure, stated_name
-from engine.reader.terms import Scene
+from engine.reader.terms import NOTHING, Scene
+from engine.reader.wholes import is_laid_out_in_tiers
 from engine.tables.values import Value
 
 _LEAST = 0.004
@@ -24,6 +28,8 @@ _ILL_FORMED = ("reading", "type")
 _LEAST_WELL_FORMED = 0.4
 # So many cells are read for a point's readings at most, though the likeliest is always run.
 _MOST_CELLS = 600_000
+# In a table of tiers, the look-ups' share of the probability that a figure is quoted.
+_LOOKED_UP = 0.5
 
 
 class Answer(NamedTuple):
@@ -80,7 +86,7 @@ def answers_to(guesses: Sequence[Guess], scene: Scene, gaps: Mapping[int, Gap]) 
         elif probability < _LEAST * guesses[0].probability or (merged and at * scene.table.row_count > _MOST_CELLS):
             continue
         else:
-            ran, fault = _ran(Scope(scene, point, gaps), probability)
+            ran, fault = _ran(mended_by_gaps(Scope(scene, mended(point, scene), gaps)), probability)
             for own in ran:
                 first = merged.get(key := (own.outcome.tree, own.claim), own._replace(probability=0))
                 merged[key] = first._replace(probability=first.probability + own.probability)
@@ -90,9 +96,35 @@ def answers_to(guesses: Sequence[Guess], scene: Scene, gaps: Mapping[int, Gap]) 
         well_formed += probability
     whole = answers.well_formed = max(well_formed, _LEAST_WELL_FORMED)
     answers.lacking /= whole
-    found = (own._replace(probability=own.probability / whole) for own in merged.values())
+    found = [own._replace(probability=own.probability / whole) for own in merged.values()]
+    if is_laid_out_in_tiers(scene.table) and (looked_up := _looked_up(guesses, scene)):
+        found = [
+            own._replace(probability=own.probability * (1 - _LOOKED_UP * (own.point.operation in QUOTING)))
+            for own in found
+        ]
+        found += looked_up
     answers.found = sorted(found, key=lambda own: -own.probability)
     return answers
+
+
+def _looked_up(guesses: Sequence[Guess], scene: Scene) -> list[Answer]:
+    """A ratio or a change may stand in a cell too."""
+    first = next((own.point for own in guesses if own.point.operation in FIGURES), guesses[0].point)
+    literal = scene.literal(first.anchor)
+    if not literal or literal.kind not in ("number", "proportion"):
+        return []
+    share = sum(own.probability for own in guesses if own.point.operation in QUOTING)
+    share /= sum(own.probability for own in guesses)
+    terms = {
+        at: number for number, own in enumerate(scene.terms) if own.kind in ("column", "spread") for at in own.columns
+    }
+    found = []
+    for programme, column, probability in lookups(scene, literal):
+        point = Point(first.anchor, "figure", terms.get(column, NOTHING), hedge=first.hedge)
+        with suppress(SortieError):
+            own = _answer(Scope(scene, point, {}), Way(programme), probability * _LOOKED_UP)
+            found.append(own._replace(probability=own.probability * (max(share, 0.5) if own.holds else share)))
+    return found
 
 
 def _ran(scope: Scope, probability: float) -> tuple[list[Answer], SortieError | None]:

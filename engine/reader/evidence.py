@@ -1,4 +1,7 @@
-"""A scene as numbers: how each word bears on each term, and what the profile knows. No cell's figure is shown."""
+"""A scene as numbers: how each word bears on each term, and what the profile knows.
+
+Of a column's figures it shows only their order of magnitude, so the reader cannot choose a reading for being true.
+"""
 
 import typing
 from collections import defaultdict
@@ -12,7 +15,8 @@ from engine.profile.profile import Shape, profile
 from engine.profile.roles import roles, subject
 from engine.profile.timeline import Step
 from engine.reader import literals, terms
-from engine.reader.terms import FIXED, STEPS, Scene, Term
+from engine.reader.sizes import size_of
+from engine.reader.terms import FIXED, STEPS, Scene, Term, Vectors
 from engine.tables.choices import Role
 from engine.tables.column import CellType
 
@@ -27,12 +31,13 @@ _FLAGS = (
     *(f"step {own}" for own in typing.get_args(Step)),
     *_COMBINES,
     *("main", "subject", "grain", "dated", "percentage", "money", "whole", "only measure"),
+    *("up to 1", "up to 100", "integers", "signed"),
 )
 _FLAG = {name: at for at, name in enumerate(_FLAGS)}
 _MATCHES = 9
 WORD_FEATURES = len(literals.KINDS) + 14
 TERM_FEATURES = len(_FLAGS) + _MATCHES
-PAIR_FEATURES = 5
+PAIR_FEATURES = 8
 # Two terms are unrelated, the same, a name and its column, a column and its name, or names of one column.
 RELATIONS = 5
 
@@ -44,6 +49,7 @@ class Evidence(NamedTuple):
     terms: Floats
     meanings: Floats
     # By term and word: likeness of meaning, the same stem, an abbreviation, spelt out whole, and how telling that is.
+    # Then, of a figure and a column: whether it is of the size of a cell, or of a total, and how near to the median.
     pairs: Floats
     relations: NDArray[np.int64]
 
@@ -59,7 +65,7 @@ def evidence_of(scene: Scene) -> Evidence:
     vocabulary = list(dict.fromkeys(word for term in own for word in term.words)) or ["none"]
     place = {word: at for at, word in enumerate(vocabulary)}
     vectors = scene.vectors(vocabulary)
-    matches = _matches(vocabulary, said, vectors @ scene.vectors(said).T)
+    matches = word_matches(vocabulary, said, scene.vectors)
     matches[:, [not token.is_word for token in scene.tokens]] = 0
     pairs = np.zeros((len(own), len(said), PAIR_FEATURES), np.float32)
     meanings = np.zeros((len(own), vectors.shape[1]), np.float32)
@@ -87,10 +93,13 @@ def evidence_of(scene: Scene) -> Evidence:
         features[family, -2:] = 2 * (scores - scores.max(0))
     for at, term in enumerate(own):
         features[at, [_FLAG[flag] for flag in _flags(term, scene)]] = 1
+        pairs[at, :, 5:] = _sizes(term, scene)
     return Evidence(_word_features(scene, pairs), features, meanings, pairs, _relations(own))
 
 
-def _matches(vocabulary: list[str], said: list[str], cosines: Floats) -> Floats:
+def word_matches(vocabulary: list[str], said: list[str], vectors: Vectors) -> Floats:
+    """By word and token: likeness of meaning, the same stem, and an abbreviation."""
+    cosines = vectors(vocabulary) @ vectors(said).T
     found = np.zeros((*cosines.shape, 3), np.float32)
     found[..., 0] = cosines.clip(0)
     places, initials = defaultdict(list), defaultdict(list)
@@ -117,6 +126,19 @@ def _matches(vocabulary: list[str], said: list[str], cosines: Floats) -> Floats:
     return found
 
 
+def _sizes(term: Term, scene: Scene) -> Floats:
+    found = np.zeros((len(scene.tokens), 3), np.float32)
+    if term.kind not in ("column", "spread", "run") or not (size := size_of(scene.table, term.columns)):
+        return found
+    for literal in (own.literal for own in scene.terms if own.literal and own.literal.kind == "number"):
+        amounts = np.array(size.as_stored(literal))
+        is_a_cell = ((size.least / 2 <= amounts) & (amounts <= size.most * 2)).any()
+        is_a_total = ((size.most < amounts) & (amounts <= size.total * 2)).any()
+        distance = np.abs(np.log((amounts + 0.01) / (size.median + 0.01))).min()
+        found[literal.start] = is_a_cell, is_a_total, np.exp(-max(1, distance) / 2)
+    return found
+
+
 def _flags(term: Term, scene: Scene) -> list[str]:
     table, own = scene.table, profile(scene.table)
     flags: list[str] = [term.kind]
@@ -131,6 +153,9 @@ def _flags(term: Term, scene: Scene) -> list[str]:
     if (measure := own.measures.get(at)) and roles(table)[at] == "measure":
         facts |= {measure.combine: True, "percentage": measure.unit.is_percentage, "whole": bool(measure.parts)}
         facts |= {"money": bool(measure.unit.currency), "only measure": set(own.prominence) <= set(term.columns)}
+    if term.kind not in ("member", "part") and (size := size_of(table, term.columns)):
+        facts |= {"up to 1": size.most <= 1, "up to 100": size.most <= 100}
+        facts |= {"integers": size.are_integers, "signed": size.is_signed}
     flags += [f"role {roles(table)[at]}", f"type {table.columns[at].type}"]
     return flags + [name for name, holds in facts.items() if holds]
 

@@ -6,23 +6,22 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from engine.descriptions.description import Description, fill
-from engine.errors import SortieError
 from engine.language.executor import execute
-from engine.language.kinds import Cells
+from engine.language.kinds import Cells, Result
 from engine.language.syntax import Node, SlotRef, call, number
+from engine.lexicon.cues import EITHER_WAY
 from engine.lexicon.numbers import FACTORS, SCALES
 from engine.reader.answers import Answer, Answers, answers_to
-from engine.reader.points import NAMES, Guess, Reader
+from engine.reader.points import FIGURES, NAMES, Guess, Reader
+from engine.reader.rulings import BARS, Bars, Ruling, may_be_half_read, ruling_on
 from engine.reader.scopes import Gap
 from engine.reader.stating import is_a_fraction, is_in_its_unit
 from engine.reader.terms import Scene, scene_of
-from engine.reader.verdicts import BARS, UNSURE, Bars, Ruling, may_be_half_read, ruling_on, unread_words, why_not
+from engine.reader.verdicts import unread_words, why_not
 from engine.tables.table import Table
 from engine.tables.values import Value
 from engine.text.template import Template
 
-# The kind of a slot's error where the table, and not the reader, falls short.
-LACKING = "lacking"
 _MOST_NEAREST = 3
 
 
@@ -53,8 +52,7 @@ def filled(
         if answer := own.ruling.answer:
             known = {gap.slot.name: gap.result for gap in gaps.values()}
             result = execute(own.programme or _programme(answer, gaps), table, known).result
-            gap = Gap(SlotRef(name), result, answer.scope.key if answer.point.operation in NAMES else None)
-            gaps |= {term: gap for at, term in scene.literal_at.items() if slot_at(scene, at) == name}
+            gaps |= as_gaps(answer, result)
     stated = [
         ruling_on(answers_to(own, scene, gaps), bars)
         for own in reading.points
@@ -69,7 +67,7 @@ def filled(
         if slot.name in programmes
         else replace(
             slot,
-            error=_declined(why_not(scene, unread, [found[slot.name].ruling], bars)),
+            error=why_not(scene, unread, [found[slot.name].ruling], bars),
             nearest=found[slot.name].nearest,
         )
         for slot in description.slots
@@ -85,24 +83,26 @@ def filled(
     return replace(description, slots=slots, objection="".join(objections[:1]))
 
 
-def _declined(reason: str) -> SortieError:
-    return SortieError("unsure" if reason == UNSURE else LACKING, reason)
+def as_gaps(answer: Answer, result: Result) -> dict[int, Gap]:
+    """For the term of each place where its slot stands."""
+    scene = answer.scope.scene
+    name = slot_at(scene, answer.point.anchor)
+    gap = Gap(SlotRef(name), result, answer.scope.key if answer.point.operation in NAMES else None)
+    return {term: gap for at, term in scene.literal_at.items() if slot_at(scene, at) == name}
 
 
 def slot_at(scene: Scene, token: int) -> str:
     return scene.tokens[token].text.strip("[]").upper()
 
 
-def _waits_for(guesses: list[Guess], scene: Scene, open_slots: set[str]) -> float:
-    """How likely it is to need a gap that is not filled yet."""
-    return (
-        sum(
-            probability
-            for point, probability in guesses
-            if any(slot_at(scene, at) in open_slots for own in point.filters for at in scene.terms[own.term].tokens[:1])
-        )
-        // 0.2
+def _waits_for(guesses: list[Guess], scene: Scene, open_slots: set[str]) -> tuple[float, bool]:
+    """How likely it is to need a gap that is not filled yet. Among equals, a figure waits for a name."""
+    needing = sum(
+        probability
+        for point, probability in guesses
+        if any(slot_at(scene, at) in open_slots for own in point.filters for at in scene.terms[own.term].tokens[:1])
     )
+    return needing // 0.2, guesses[0].point.operation in FIGURES
 
 
 def _filled(answers: Answers, gaps: dict[int, Gap], bars: Bars, seconded: str | None) -> _Filled:
@@ -116,11 +116,19 @@ def _filled(answers: Answers, gaps: dict[int, Gap], bars: Bars, seconded: str | 
     mass, answer = ranked[0]
     if isinstance(answer.outcome.result, Cells) and answer.point.operation != "which":
         answers.fault = f"Several fit: {answer.outcome.text[:200]}."
-    elif not answer.point.filters and may_be_half_read(answer, bars) and answer.point.operation == "count":
-        answers.fault = "The reader found nothing to count by in these words."
+    elif answer.point.operation == "count" and _is_a_doubtful_count(answer, bars):
+        answers.fault = "The reader did not find what to count in these words."
     elif mass >= bars.filling and all(first[0] > 2 * second[0] for first, second in pairwise(ranked[:2])):
         return _Filled(Ruling(answers, True, answer, min(1, mass)), _programme(answer, gaps), nearest)
     return _Filled(Ruling(answers, None, answer), None, nearest)
+
+
+def _is_a_doubtful_count(answer: Answer, bars: Bars) -> bool:
+    """Of all rows though the words say more, or of none because no row has all the names that were read."""
+    point, terms = answer.point, answer.scope.scene.terms
+    if not (point.filters or point.other):
+        return may_be_half_read(answer, bars.spare_words)
+    return answer.outcome.value == 0 and sum(not terms[own.term].literal for own in point.filters) > 2
 
 
 def _programme(answer: Answer, gaps: dict[int, Gap]) -> Node:
@@ -147,7 +155,7 @@ def _programme(answer: Answer, gaps: dict[int, Gap]) -> Node:
 
 def _is_backwards(answer: Answer) -> bool:
     """A rise that is a fall. A mere change may be either."""
-    result, said = answer.outcome.result, [token.text for token in answer.scope.scene.tokens]
-    is_neutral = any(word.startswith(("chang", "differ", "growth", "mov", "shift", "varia")) for word in said)
+    result = answer.outcome.result
+    is_neutral = not EITHER_WAY.isdisjoint(token.text for token in answer.scope.scene.tokens)
     is_directed = answer.point.operation in ("difference", "growth") and not is_neutral
     return is_directed and isinstance(result, Value) and result.type == "number" and result.amount < 0

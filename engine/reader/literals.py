@@ -6,6 +6,7 @@ from calendar import day_name, monthrange
 from collections.abc import Iterator, Sequence
 from datetime import date
 from decimal import Decimal
+from itertools import pairwise
 from typing import NamedTuple
 
 from engine.lexicon.numbers import CARDINALS, FACTORS, MULTIPLES, amount_of, is_ordinal
@@ -68,7 +69,17 @@ def literals_in(text: str, tokens: Sequence[Token]) -> list[Literal]:
         if taken.isdisjoint(range(own.start, own.end)):
             taken.update(range(own.start, own.end))
             kept.append(own)
-    return sorted(kept, key=lambda own: own.start)
+    kept.sort(key=lambda own: own.start)
+    return [*(_with_year_of(*pair, tokens) for pair in pairwise(kept)), *kept[-1:]]
+
+
+def _with_year_of(first: Literal, second: Literal, tokens: Sequence[Token]) -> Literal:
+    """In "between February and August 2010", both are of 2010."""
+    is_paired = [own.text for own in tokens[first.end : second.start]] in (["and"], ["to"], ["through"], ["-"], ["–"])
+    if not (is_paired and first.name.lower() in MONTHS and second.kind == "month" and second.days):
+        return first
+    month, later = MONTHS[first.name.lower()], second.days[0]
+    return first._replace(kind="month", name="", days=_months(later.year - (month > later.month), month, 1))
 
 
 def _months(year: int, first: int, count: int) -> tuple[date, date]:

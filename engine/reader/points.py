@@ -5,6 +5,8 @@ from typing import NamedTuple, Protocol
 from engine.reader.terms import NOTHING, Scene, Vectors
 
 FIGURES = ("figure", "count", "best", "rank", "top", "topshare", "share", "sum", "difference", "growth", "ratio")
+# In a table of tiers, a figure that is read as one of these mostly stands in a cell.
+QUOTING = ("figure", "count", "best", "share")
 NAMES = ("name", "which", "only")
 TRUTHS = ("among", "more", "same", "steady", "all", "most", "some", "correlation")
 # The shipped weights depend on the order of all of these.

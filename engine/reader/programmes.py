@@ -7,19 +7,16 @@ from typing import NamedTuple
 
 from engine.errors import SortieError
 from engine.language.syntax import Node, call, number
-from engine.lexicon.cues import cues_in
-from engine.lexicon.numbers import CURRENCY_SIGNS, amount_of
+from engine.lexicon.cues import DISTANCES
+from engine.lexicon.numbers import amount_of
 from engine.profile.profile import profile
 from engine.profile.roles import roles
-from engine.reader.points import NAMES, Filter
+from engine.reader.points import Filter
 from engine.reader.scopes import Scope, lacking, rows_of, within
+from engine.reader.slips import faults
 from engine.reader.terms import FIRST, LATEST, NOTHING, ROWS, TIME
 from engine.reader.wholes import quotations
 
-# A gap or a distance has no direction.
-_UNDIRECTED = frozenset(
-    ("gap", "difference", "apart", "separates", "separated", "separate", "spread", "margin", "differ")
-)
 # In so few games by venue, "the highest attendance" is as likely one game's as the venue's total.
 _SHORT_LIST = 50
 _LEAST_CORRELATION = Decimal("0.3")
@@ -41,47 +38,13 @@ class Way(NamedTuple):
 
 def ways_of(scope: Scope) -> list[Way]:
     """Their weights add up to 1."""
-    if fault := next(_faults(scope), ""):
+    if fault := next(faults(scope), ""):
         raise SortieError("reading", fault)
     ways = list(_OPERATIONS[scope.point.operation](scope))
     if scope.speaks_of_a_loss and scope.point.operation != "name":
         ways += [Way(call("ABS", way.programme), 3 * way.weight, way.name) for way in ways]
     total = sum(way.weight for way in ways)
     return [way._replace(weight=way.weight / total) for way in ways]
-
-
-def _faults(scope: Scope) -> Iterator[str]:
-    """What makes a point ill formed, whatever the table's figures."""
-    point, terms = scope.point, scope.scene.terms
-    for side in "+-":
-        filters = scope.of(side).filters
-        columns = [terms[own.term].columns for own in filters if terms[own.term].kind == "member" and own.test == "EQ"]
-        times = [
-            (one.kind, own.test) for own in filters if (one := terms[own.term].literal) and one.days and scope.axes
-        ]
-        is_twice = any(test == "EQ" and [own for own, _ in times].count(kind) > 1 for kind, test in times)
-        if len(set(columns)) < len(columns) or is_twice:
-            yield "No row has two names or two times."
-        if point.operation in ("name", "best") and side == "+" and not point.change:
-            if terms[point.by].columns in columns or (terms[point.by].text, "EQ") in times:
-                yield "What is ranked is given already."
-    sides = {own.side for own in point.filters}
-    is_one_sided = point.operation in ("figure", "top", "topshare", "steady") or (
-        point.has("change") and not point.change
-    )
-    if is_one_sided and ("-" in sides or ("+" in sides and point.operation not in ("figure", "rank", "among"))):
-        yield "The sentence compares nothing."
-    if point.operation in ("which", "only", "count") and terms[point.measure].columns and not point.other:
-        if "-" not in sides and not any(terms[own.term].literal for own in point.filters):
-            yield "Nothing is said of the measure."
-    # In Logic2Text most rough figures are averages, which misleads the reader.
-    if point.how == "avg" and point.hedge == "~" and not point.by:
-        if "average" not in cues_in([token.text for token in scope.scene.tokens]):
-            yield "A rough figure is no average."
-    literal = terms[scope.scene.literal_at.get(point.anchor, NOTHING)].literal
-    is_money = point.anchor > 0 and scope.scene.tokens[point.anchor - 1].text in CURRENCY_SIGNS
-    if point.operation in (*NAMES, "rank", "count") and literal and (literal.is_percentage or is_money):
-        yield "An amount is no name, place or count."
 
 
 def _shares(scope: Scope) -> dict[str, float]:
@@ -297,7 +260,9 @@ def _name(scope: Scope) -> Iterator[Way]:
 
 def _which(scope: Scope) -> Iterator[Way]:
     ways = [way._replace(programme=within(scope.key, way.programme)) for way in _passing(scope)]
-    yield from ways or [Way(scope.key, name="free")]
+    if not ways and not scope.scene.tokens[scope.point.anchor].is_slot:
+        raise SortieError("reading", "Nothing is said of that name.")
+    yield from ways or [Way(scope.key)]
 
 
 def _rank(scope: Scope) -> Iterator[Way]:
@@ -374,7 +339,7 @@ def _whole_of(scope: Scope) -> int:
 def _between(scope: Scope) -> Iterator[Way]:
     point = scope.point
     is_timed = any(scope.is_of_time(own) and own.side != "both" for own in point.filters)
-    is_undirected = not is_timed and not _UNDIRECTED.isdisjoint(token.text for token in scope.scene.tokens)
+    is_undirected = not is_timed and not DISTANCES.isdisjoint(token.text for token in scope.scene.tokens)
     for first, second, weight in _sides(scope):
         higher, lower = (second, first) if point.low else (first, second)
         gap = call("ABS", call("DIFF", first, second)) if is_undirected else call("DIFF", higher, lower)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from calendar import day_name
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -16,6 +17,7 @@ from engine.language.kinds import Cells, Result
 from engine.language.syntax import ColumnRef, Constant, Node, SlotRef, call, number
 from engine.lexicon.cues import FALLING
 from engine.lexicon.numbers import SCALES
+from engine.lexicon.times import MONTH_NAMES
 from engine.lexicon.words import fold, words_of
 from engine.profile.measures import Measure, measures
 from engine.profile.roles import subject
@@ -30,6 +32,8 @@ from engine.text.figures import date_parts
 # A list, and the condition that its cells must pass.
 Test = tuple[Node, Node]
 _FINENESS = ("day", "month", "quarter", "year")
+_CYCLES = {"weekday": [own.lower() for own in day_name], "mon": MONTH_NAMES, "month": MONTH_NAMES}
+_FAR = 50
 
 
 class Gap(NamedTuple):
@@ -165,6 +169,8 @@ class Scope:
 
     def axis(self, step: str = "time") -> Node:
         if not self.axes:
+            if step in _CYCLES and (holder := self._holder_of(_CYCLES[step])):
+                return holder[0]
             raise lacking("dates")
         finest = next(iter(self.axes.values()))
         if step == "time" or step in self.axes:
@@ -235,7 +241,7 @@ class Scope:
     def _timed(self, literal: Literal, test: str) -> Iterator[Test]:
         if self._is_of_the_whole(literal) and test in ("EQ", "GEQ", "LEQ"):
             return
-        if literal.kind == "cycle" and (holder := self._holder_of(literal)):
+        if literal.kind == "cycle" and (holder := self._holder_of([literal.name.lower()])):
             yield holder[0], call(test, holder[1])
         elif literal.kind == "cycle":
             step = "quarter" if literal.name[0] == "Q" else "weekday" if literal.name.endswith("day") else "month"
@@ -250,11 +256,11 @@ class Scope:
             is_years = literal.kind == "span" and literal.days and literal.days[0].year != literal.days[1].year
             yield from self.compared(self.axis("year" if is_years else step), literal, test)
 
-    def _holder_of(self, literal: Literal) -> tuple[Node, Node] | None:
-        """A column of text that has this month or day, perhaps cut short, where the table has no dates."""
+    def _holder_of(self, names: Sequence[str]) -> tuple[Node, Node] | None:
+        """A column of text that has one of these months or days, perhaps cut short, where the table has no dates."""
         for column in () if self.axes else self.scene.table.columns:
             for word in column.words[:12]:
-                if len(word) > 1 and literal.name.lower().startswith(word.rstrip(".")):
+                if len(word) > min(2, len(names)) and any(name.startswith(word.rstrip(".")) for name in names):
                     return ColumnRef(column.name), Constant(word)
         return None
 
@@ -317,7 +323,11 @@ class Scope:
             return literal.amount * 100
         largest = max(map(abs, column.amounts[:1] + column.amounts[-1:]), default=0)  # type: ignore[operator]
         power = SCALES.get(known.unit.scale, 0) if known else 0
-        return literal.amount.scaleb(-power) if literal.amount > 50 * largest else literal.amount
+        amount = literal.amount.scaleb(-power) if literal.amount > _FAR * largest else literal.amount
+        # All would pass or none, and most likely because another column or scale is meant.
+        if largest and amount > _FAR * largest * self.scene.table.data_row_count:
+            raise lacking(f"figures of the size of {literal.text}")
+        return amount
 
     def _implied(self, own: Filter) -> Iterator[Test]:
         """The first or latest period, or the one before the other side's, at the step of the times that are given."""

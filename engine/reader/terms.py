@@ -94,6 +94,9 @@ class Scene:
                     found[own[0]] = list(stands)
         return list(found.values())
 
+    def literal(self, token: int) -> Literal | None:
+        return self.terms[self.literal_at.get(token, NOTHING)].literal
+
     def quoted(self, tokens: Sequence[int]) -> str:
         return self.text[self.tokens[min(tokens)].start : self.tokens[max(tokens)].end]
 

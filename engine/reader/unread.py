@@ -1,5 +1,6 @@
 """The words that a reading leaves out, and which could change what the sentence says."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from engine.lexicon.concepts import concept_of
@@ -9,7 +10,7 @@ from engine.profile.headers import headers
 from engine.profile.roles import roles
 from engine.reader.points import Point
 from engine.reader.terms import FIRST, LATEST, ROWS, STEPS, Scene
-from engine.reader.wholes import is_laid_out_in_tiers
+from engine.reader.wholes import is_laid_out_in_tiers, label_words
 from engine.text.linking import link
 
 _RANKING = ("name", "best", "rank", "among", "top", "topshare", "most", "share")
@@ -20,6 +21,10 @@ _DENIALS = ("not", "t", "never")
 
 def left_out(scene: Scene, points: Sequence[Point], is_supported: bool) -> Iterator[int]:
     """Tokens. A second superlative that goes unread cannot make a false sentence true, so it stops only support."""
+    if is_laid_out_in_tiers(scene.table):
+        # Every word has counted for or against the cell, and such a sentence is full of background.
+        yield from _times_beyond(scene)
+        return
     used = {at for own in points for at in _terms(own)} | {scene.literal_at.get(own.anchor, 0) for own in points}
     for terms in scene.spelt_out:
         spelt = max(
@@ -36,8 +41,6 @@ def left_out(scene: Scene, points: Sequence[Point], is_supported: bool) -> Itera
         yield from (
             at for at, word in others.items() if word in _DENIALS and (word != "t" or scene.tokens[at - 1].text == "'")
         )
-    if is_laid_out_in_tiers(scene.table):
-        return
     spanned = {column for at in used for column in scene.terms[at].columns}
     for term in scene.terms:
         if (
@@ -65,6 +68,15 @@ def left_out(scene: Scene, points: Sequence[Point], is_supported: bool) -> Itera
         yield from (at for at, word in others.items() if word in STEPS and scene.tokens[at - 1].text == "per")
 
 
+def _times_beyond(scene: Scene) -> Iterator[int]:
+    """Years before the first that the table speaks of, or after the last."""
+    years = [int(own[:4]) for own in label_words(scene.table) if re.match(r"(19|20)\d\d(?!\d)", own)]
+    for term in scene.terms if years else ():
+        if term.literal and term.literal.days:
+            if term.literal.days[1].year < min(years) - 1 or term.literal.days[0].year > max(years) + 1:
+                yield from term.tokens
+
+
 def _other_measures(scene: Scene, points: Sequence[Point]) -> Iterator[int]:
     """Measures that the lexicon knows and ties to no column, where no word is tied to the one that was read."""
     read = {
@@ -81,7 +93,11 @@ def _other_measures(scene: Scene, points: Sequence[Point]) -> Iterator[int]:
 def spare_words(scene: Scene, point: Point) -> int:
     """How many words of substance are neither the point's nor the title's."""
     known = words_used(scene, point) | set(map(stem, words_of(scene.table.title))) | scene.terms[ROWS].stems
-    own = (token.text for at, token in enumerate(scene.tokens) if at >= scene.opening and at not in scene.literal_at)
+    own = (
+        token.text
+        for at, token in enumerate(scene.tokens)
+        if at >= scene.opening and at not in (point.anchor, *scene.literal_at)
+    )
     return sum(word.isalpha() and word not in STOP_WORDS and stem(word) not in known for word in own)
 
 

@@ -6,13 +6,14 @@ from math import prod
 from engine.language.executor import evaluate
 from engine.language.kinds import Cells
 from engine.language.syntax import ColumnRef, Constant, Node, call
-from engine.lexicon.words import fold
+from engine.lexicon.words import fold, words_of
+from engine.profile.timeline import timeline
 from engine.reader.literals import Literal
 from engine.reader.scopes import Scope, rows_of, within
 from engine.tables.derived.quoting import quotable, with_wholes
-from engine.tables.table import Table
+from engine.tables.table import Table, per_table
 
-_MOST_CELLS = 60
+_MOST_CELLS, _MOST_LABELS = 60, 500
 # That a figure is of one part, which the words name in a way that the reader missed.
 _UNNAMED = 0.02
 _ALL_QUOTED = 0.97
@@ -21,6 +22,14 @@ _ALL_QUOTED = 0.97
 def is_laid_out_in_tiers(table: Table) -> bool:
     """As a statistical office's table is, whose figures are quoted more often than they are combined."""
     return len(quotable(table)) > 1 or any(own.outline or own.path for own in table.columns)
+
+
+@per_table
+def label_words(table: Table) -> frozenset[str]:
+    """Those of the title, the headers and the rows' labels."""
+    labelling = (own for at, own in enumerate(table.columns) if own.type == "text" or at in timeline(table).positions)
+    labels = (text for own in labelling for text in own.texts[:_MOST_LABELS])
+    return frozenset(words_of(" ; ".join([table.title, *(own.name for own in table.columns), *labels])))
 
 
 def quotations(scope: Scope) -> Iterator[tuple[Node, float, str]]:

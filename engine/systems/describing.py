@@ -21,7 +21,7 @@ from engine.models.catalogue import COMPACT, CURRENT, PHRASEBOOK, SHIPPED_MODEL
 from engine.phrasebook.book import LOGIC_TYPES
 from engine.profile.pivots import narrowed
 from engine.profile.roles import subject
-from engine.reader.filling import LACKING
+from engine.reader.verdicts import LACKING
 from engine.systems.baseline import Phrasebook
 from engine.systems.checking import check
 from engine.systems.loading import System, is_in_service, load_model

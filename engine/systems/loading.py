@@ -192,7 +192,7 @@ def _sortie(folder: Path, is_compact: bool) -> "Sortie":
     system = Sortie.load(folder, COMPACT if is_compact else SHIPPED_MODEL)
     if reader_folder(folder):
         system.reader = partial(reader_of, COMPACT if is_compact else folder)
-        system.left_to_programmer = left_to_programmer(folder)
+        system.left_to_programmer = left_to_programmer(folder) or set()
     if folder != SHIPPED.resolve():
         family = _ABLATED if system.network.ablation in _LACKING_A_PART else SHIPPED_MODEL
         system.name = f"{family}:{own_name(folder)}"

@@ -13,7 +13,7 @@ def main() -> int:
     parser = argparse.ArgumentParser("python -m train.reader", description=__doc__)
     parser.add_argument("data", type=Path, help="a data folder with logicnlg/, logic2text/ and hitab/")
     parser.add_argument("folder", type=Path, help="for the reader and its checkpoint")
-    parser.add_argument("--steps", type=int, default=14000)
+    parser.add_argument("--steps", type=int, default=22500)
     parser.add_argument("--leave-out", type=Path, help="a folder whose files are named for HiTab tables to leave out")
     parser.add_argument("--compact", action="store_true", help="with no pretrained encoder")
     given = parser.parse_args()

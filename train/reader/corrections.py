@@ -15,13 +15,11 @@ from engine.descriptions.training_data import Example, Snapshot
 from engine.errors import SortieError
 from engine.language.checker import columns_used
 from engine.language.executor import Outcome
-from engine.language.syntax import SlotRef
 from engine.lexicon.words import fold, tokenise
 from engine.models.reader.folder import EncoderOutOfReach, load_network, save_reader
 from engine.models.reader.reading import TrainedReader
 from engine.reader.answers import answers_to
-from engine.reader.filling import filled, slot_at
-from engine.reader.points import NAMES
+from engine.reader.filling import as_gaps, filled, slot_at
 from engine.reader.scopes import Gap
 from engine.reader.terms import MOST_TOKENS, scene_of
 from engine.tables.table import Table
@@ -107,10 +105,7 @@ def gold_lesson(table: Table, gold: Description, reader: TrainedReader) -> Lesso
         if wanted and name in waiting:
             answers = answers_to(asked[name], scene, gaps).found
             if answer := next((own for own in answers if _is_alike(own.outcome, wanted)), None):
-                gap = Gap(
-                    SlotRef(name), answer.outcome.result, answer.scope.key if answer.point.operation in NAMES else None
-                )
-                gaps |= {term: gap for at, term in scene.literal_at.items() if slot_at(scene, at) == name}
+                gaps |= as_gaps(answer, answer.outcome.result)
                 points.append(answer.point)
                 waiting.remove(name)
     if not points:

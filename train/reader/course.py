@@ -42,10 +42,10 @@ def train_reader(data: Path, folder: Path, steps: int, settings: Settings, left_
     vectors, objective = network.backbone.vectors, Objective(network)
     authored, made_up = supply.hierarchical(data, left_out, vectors)
     sources = [
-        (supply.invented(vectors), 0.74),
-        (supply.formed(data, vectors), 0.15),
-        (authored, 0.05),
-        (made_up, 0.06),
+        (supply.invented(vectors), 0.76),
+        (supply.formed(data, vectors), 0.13),
+        (authored, 0.03),
+        (made_up, 0.08),
     ]
     unseen = {"invented": supply.invented(vectors, True), "Logic2Text": supply.formed(data, vectors, True)}
     stepper = MeanStepper(network, objective, supply.mixed(sources, size), recipe, team)

@@ -76,13 +76,17 @@ def made_up(table: Table, vectors: Vectors, random: Random) -> Lesson:
         text += piece
         if key in cells:
             spans[key] = (len(text), len(text) + 1)
-        text += (
-            f"{random.uniform(2, 95):.{random.randint(0, 1)}f}{random.choice(('%', ''))}"
-            if key in cells
-            else words.get(key, "")
-        )
+        text += _figure(whole, cells[key], random) if key in cells else words.get(key, "")
     scene = scene_of(table, text.capitalize() if random.random() < 0.4 else text, vectors)
     return Lesson(scene, [_quoting(scene, anchor_at(scene, span), cells[key], set()) for key, span in spans.items()])
+
+
+def _figure(table: Table, cell: Place, random: Random) -> str:
+    """Of about the cell's size."""
+    column = table.columns[cell[1]]
+    is_figure = cell[0] in column.rows and column.value(cell[0]).type == "number"
+    amount = abs(float(column.value(cell[0]).amount)) * random.uniform(0.5, 1.5) if is_figure else random.uniform(2, 95)
+    return f"{amount:,.0f}" if amount > 100 else f"{amount:.{random.randint(0, 1)}f}{random.choice(('%', ''))}"
 
 
 def _labels(table: Table) -> Sequence[int]:

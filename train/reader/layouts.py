@@ -21,6 +21,11 @@ _MOST_ROWS = 72
 _DAYS = {"year": 366, "quarter": 92, "month": 31, "day": 11}
 _NAMELESS = ("value", "Value", "count", "Amount", "figure", "n", "total", "obs_value")
 _BACKGROUND = ("id", "ID", "No.", "code", "Ref", "Rank")
+# With the range of each, where it is not the measure's own.
+_LOOK_ALIKES = {
+    **dict.fromkeys(("Target {}", "Forecast {}", "Adjusted {}", "Expected {}", "{} prior", "{} upper bound"), ()),
+    **dict.fromkeys(("{} rank", "{} index", "{} percentile", "{} error", "{} per capita", "Log {}"), (1, 99)),
+}
 
 
 class Origin(NamedTuple):
@@ -170,6 +175,8 @@ def lay_out(domain: Domain, others: Sequence[Domain], random: Random) -> Layout:
         _pivot(layout, random)
     if not (layout.across or layout.is_time_across or layout.has_indicators) and random.random() < 0.25:
         _clutter(layout, random.choice(others), random)
+    elif not (layout.across or layout.is_time_across or layout.has_indicators) and random.random() < 0.2:
+        _add_look_alikes(layout, random)
     case = random.choice((*[str] * 12, str.lower, str.upper, _snake))
     layout.cells = {member: case(member) for own in layout.domain.dimensions.values() for member in own.members}
     layout.cells |= {
@@ -198,6 +205,17 @@ def _clutter(layout: Layout, other: Domain, random: Random) -> None:
     dimensions = {key: own for key, own in dimensions.items() if known.isdisjoint(own.members)}
     dimensions = dimensions if domain.shape != "grid" and random.random() < 0.5 else {}
     layout.domain = replace(domain, measures=domain.measures | measures, dimensions=domain.dimensions | dimensions)
+
+
+def _add_look_alikes(layout: Layout, random: Random) -> None:
+    """Columns that have a measure's name and a word more, and so are not what a sentence without that word means."""
+    added = {}
+    for key, own in random.sample(list(layout.measures.items()), min(2, len(layout.measures))):
+        form, bounds = random.choice(list(_LOOK_ALIKES.items()))
+        low, high = bounds or (own.low, own.high)
+        headers, nouns = ([form.format(name) for name in names] for names in (own.headers, own.nouns))
+        added[f"{key}__"] = Measure(headers, nouns, low, high, 1 if bounds else own.decimals, "", "")
+    layout.domain = replace(layout.domain, measures=layout.domain.measures | added)
 
 
 def _header(measure: Measure, random: Random) -> str:

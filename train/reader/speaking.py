@@ -233,18 +233,37 @@ class Sentence:
         else:
             measures = [own for part in point[2:] if (own := self.layout.domain.measures.get(part.lstrip("+-")))]
             is_relative = point[1] in ("share", "topshare", "growth", "ratio")
-            self._put(key, self._figure(None if is_relative or not measures else measures[0], after))
+            if point[1] == "lacks" and random.random() < 0.6:  # or its size would give it away
+                measures = random.choices(own, k=1) if (own := list(self.layout.domain.measures.values())) else []
+            self._put(
+                key, self._figure(None if is_relative or not measures else measures[0], after, self._times(point))
+            )
+
+    def _times(self, point: list[str]) -> float:
+        """How many times a cell the figure is. Some are far off, as wrong figures may be."""
+        random = self.random
+        if random.random() < 0.06:
+            return 10 ** random.uniform(-2, 3)
+        if point[1] == "difference":
+            return random.uniform(0.02, 0.6)
+        is_added = "total" in point or point[1] in ("top", "sum")
+        may_be_added = self.layout.domain.shape != "things" and "avg" not in point and "median" not in point
+        return 10 ** random.uniform(0.2, 1.4) if is_added or (may_be_added and random.random() < 0.3) else 1
 
     def _compared(self, key: str) -> Measure | None:
         tests = (re.fullmatch(rf"[+-]?([a-z]+)[<>=]+{key}", part) for point in self.line.points for part in point)
         return next((self.layout.domain.measures.get(found[1]) for found in tests if found), None)
 
-    def _figure(self, measure: Measure | None, after: str) -> str:
+    def _figure(self, measure: Measure | None, after: str, times: float = 1) -> str:
         random = self.random
+        if measure and 1 < measure.high <= 100 and re.match(r" ?(%|per ?cent)", after):
+            return f"{abs(drawn(measure, random)) * min(1, times):.{min(1, measure.decimals)}f}"
         if measure is None or re.match(r" ?(%|per ?cent|thousand|million|billion|times|k\b|m\b|bn\b)", after):
             return f"{random.uniform(2, 95):.{random.choice((0, 0, 1))}f}"
-        amount = abs(drawn(measure, random))
-        if random.random() < (0.6 if amount >= 1e6 else 0.1) and amount >= 1000:
+        amount = abs(drawn(measure, random)) * times
+        if amount >= 1e6 and random.random() < 0.6:
+            return f"{amount / 1e9:.1f} billion" if amount >= 1e9 else f"{amount / 1e6:.1f} million"
+        if amount >= 1000 and random.random() < 0.06:  # the table may count in thousands
             return f"{random.uniform(1, 90):.1f} {random.choice(('million', 'million', 'billion'))}"
         return f"{amount:{',' * (random.random() < 0.8)}.{measure.decimals}f}"
 

@@ -1,6 +1,7 @@
 """A pretrained encoder, whose upper layers are tuned to read sentences while the original ones give words' vectors."""
 
 import threading
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from pathlib import Path
@@ -17,6 +18,7 @@ from engine.lexicon.words import Token
 
 _MOST_REMEMBERED = 100_000
 _MOST_PIECES = 5
+_MOST_ENDINGS = 200
 _AT_ONCE = 256
 
 
@@ -33,6 +35,7 @@ class Encoder(nn.Module):
         tokenizer.no_padding()
         known: dict[str, int] = tokenizer.get_vocab()
         self._first, self._last, self._gap, self._figure = (known[own] for own in ("[CLS]", "[SEP]", "[MASK]", "300"))
+        self._whole_words = sorted((word, place) for word, place in known.items() if word.isalpha())
         self._vectors: dict[str, NDArray[np.float16]] = {}
         self._lock = threading.Lock()
 
@@ -82,12 +85,20 @@ class Encoder(nn.Module):
                 self._learn(new)
             return np.array([self._vectors[word] for word in keys], np.float32)
 
+    def _unclipped(self, word: str) -> str:
+        """The commonest that begins so, where the encoder does not know it: "unemp" would be split into nonsense."""
+        start = bisect_left(self._whole_words, (word,))
+        longer = [own for own in self._whole_words[start : start + _MOST_ENDINGS] if own[0].startswith(word)]
+        if len(word) < 3 or not longer or longer[0][0] == word:
+            return word
+        return min(longer, key=lambda own: own[1])[0]
+
     @torch.no_grad()
     def _learn(self, words: list[str]) -> None:
         model = self._original[0]
         for start in range(0, len(words), _AT_ONCE):
             own = words[start : start + _AT_ONCE]
-            rows = [torch.tensor([self._first, *self._pieces_of(word), self._last]) for word in own]
+            rows = [torch.tensor([self._first, *self._pieces_of(self._unclipped(word)), self._last]) for word in own]
             pieces = nn.utils.rnn.pad_sequence(rows, batch_first=True).to(model.device)
             states = model.embeddings(pieces)
             for layer in model.encoder.layer:

@@ -40,6 +40,7 @@ class States(NamedTuple):
     terms: Tensor
     # Where in the sentence each term is spoken of.
     places: Tensor
+    pairs: Tensor
     allowed: Tensor
 
 
@@ -90,7 +91,7 @@ class ReaderNetwork(nn.Module):
         self.context = nn.Linear(width, width)
         self.fixed = nn.Parameter(torch.randn(len(FIXED), width))
         # These start where a term attends to the words that match it, and a word to its neighbours.
-        self.placing = nn.Parameter(torch.tensor([8.0, 3, 3, 10, 3]))
+        self.placing = nn.Parameter(torch.tensor([8.0, 3, 3, 10, 3, 0, 0, 0]))
         self.pair_bias = nn.Parameter(torch.rand(PAIR_FEATURES, 2 * _HEADS) * 2)
         self.relation_bias = nn.Parameter(torch.rand(RELATIONS, _HEADS) * 3 * (torch.arange(RELATIONS) > 0)[:, None])
         distances = torch.arange(-_REACH, _REACH + 1.0)[:, None]
@@ -107,6 +108,8 @@ class ReaderNetwork(nn.Module):
             nn.GELU(), nn.Linear(width, width), nn.GELU(), nn.Linear(width, len(POINTED) + len(SIDES) + len(TESTS))
         )
         self.early_word = nn.Linear(2 * backbone.width, width, bias=False)
+        self.bearing = nn.Linear(PAIR_FEATURES, width, bias=False)
+        self.dropout = nn.Dropout(0.1)
 
     def inputs(self, scene: Scene) -> Inputs:
         pieces, firsts = self.backbone.pieces(scene.tokens)
@@ -118,7 +121,7 @@ class ReaderNetwork(nn.Module):
         is_word, is_term = inputs.firsts > 0, inputs.terms.any(-1)
         count = is_word.shape[1]
         last, early = (own.take_along_dim(inputs.firsts[..., None], 1) for own in self.backbone(inputs.pieces))
-        words = self.word(last) + self.early_word(early) + self.word_features(inputs.words)
+        words = self.dropout(self.word(last) + self.early_word(early)) + self.word_features(inputs.words)
         # The last place is nowhere, for a term that no word matches.
         scores = (inputs.pairs @ self.placing).masked_fill(~is_word[:, None], _NEVER)
         places = nn.functional.pad(scores, (0, 1), value=4).softmax(-1)[..., :-1]
@@ -139,7 +142,10 @@ class ReaderNetwork(nn.Module):
             states = layer(states, bias)
         states = self.norm(states)
         terms = torch.cat([self.fixed.expand(len(words), -1, -1), states[:, count:]], 1)
-        return States(states[:, :count], terms, nn.functional.pad(places, (0, 0, len(FIXED), 0)), inputs.allowed)
+        places, pairs = (
+            nn.functional.pad(own, (*[0] * (2 * own.dim() - 4), len(FIXED), 0)) for own in (places, inputs.pairs)
+        )
+        return States(self.dropout(states[:, :count]), terms, places, pairs, inputs.allowed)
 
     def tagged(self, states: States) -> tuple[Tensor, Tensor]:
         """For each word, the operation that it anchors, and whether it is for something that the table lacks."""
@@ -154,7 +160,8 @@ class ReaderNetwork(nn.Module):
             self.anchor(own)[:, None].chunk(2, -1),
             self.term(states.terms)[scenes].chunk(2, -1),
         )
-        pointers, sides, tests = self.pair(first + third + distance + second * (fourth + distance)).split(
+        bearing = self.bearing(states.pairs[scenes, :, anchors])
+        pointers, sides, tests = self.pair(first + third + bearing + distance + second * (fourth + distance)).split(
             [len(POINTED), len(SIDES), len(TESTS)], -1
         )
         allowed = states.allowed[scenes]

@@ -75,6 +75,10 @@ def _anchors(scene: Scene, shares: list[float]) -> list[int]:
         least = 0.15 if literal and literal.kind == "number" else 0.5
         if scene.tokens[at].is_slot or (shares[at] + sum(rivals) > least and shares[at] > max(rivals, default=0)):
             found.append(at)
+    # A long name makes one claim.
+    for term in (own for own in scene.terms if own.kind == "member"):
+        inside = [at for at in found if at in term.tokens and {*range(term.tokens[0], at)} <= {*term.tokens}]
+        found = [at for at in found if at not in inside[1:]]
     likeliest = max(range(scene.opening, len(shares)), key=shares.__getitem__)
     return found or [likeliest] * (sum(shares[scene.opening :]) > 0.5)
 

@@ -59,3 +59,8 @@ def test_what_only_looks_like_a_time_or_a_share_is_none():
         "number",
     ]
     assert [own.name for own in read("Mondays in May, or the final quarter")] == ["Monday", "May", "Q4"]
+
+
+@pytest.mark.parametrize(("words", "first"), [("February and August 2010", 2010), ("Nov to March 2010", 2009)])
+def test_a_month_takes_its_year_from_the_one_that_it_is_paired_with(words, first):
+    assert [own.days[0].year for own in read(f"It rose from {words}.")] == [first, 2010]

@@ -120,6 +120,25 @@ def test_one_gap_is_the_subject_of_another():
     assert (found.order, found.text) == (["ENT2", "ENT1"], f"{BY_REGION.max():,} is what {BY_REGION.idxmax()} took.")
 
 
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("With takings of [ENT], [ENT] led.", BY_REGION.max()),
+        ("Takings came to [ENT], and [ENT] led.", BY_REGION.sum()),
+    ],
+)
+def test_only_a_phrase_that_opens_the_sentence_speaks_of_its_subject(words, expected):
+    told = Told(ent1=point("figure", measure="Revenue"), ent2=point("name", measure="Revenue", by="Region"))
+    assert filled(table("long"), Template.parse(words), told).slots[0].outcome.value == expected
+
+
+def test_a_name_that_was_looked_up_in_one_row_is_counted_in_all():
+    cups = engine.parse_table("Year,Winner\n2001,Ash\n2002,Elm\n2003,Ash\n2004,Ash")
+    told = Told(ent1=point("which", "2003", by="Winner"), ent2=point("count", "2003", "[ENT1]"))
+    found = filled(cups, Template.parse("In 2003 it went to [ENT], who has [ENT] wins."), told)
+    assert [slot.outcome.value for slot in found.slots] == ["Ash", 3]
+
+
 def test_a_gap_fails_with_the_nearest_readings_where_the_reader_is_torn():
     torn = [point("figure", "Tea", measure=name, chance=0.5) for name in ("Revenue", "Price")]
     found = filled(table("long"), Template.parse("Tea made [ENT]."), Told(ent1=torn))
@@ -201,3 +220,64 @@ def test_the_biggest_loss_is_the_lowest_figure_with_or_without_its_sign():
     for figure, verdict in (("4300", "supported"), ("900", "refuted")):
         told = Told(**{figure: point("best", measure="Profit")})
         assert estimate(shops, f"The biggest loss was {figure}.", told).verdict == verdict
+
+
+def test_a_word_that_names_the_measure_picks_no_rows_too():
+    votes = engine.parse_table("Ward,Ash,Elm,Winner\nNorth,700,200,Ash\nSouth,100,450,Elm\nWest,300,250,Ash")
+    told = Told(ent1=point("figure", "member", measure="Ash", how="avg", hedge="~"))
+    assert filled(votes, Template.parse("Ash drew about [ENT] votes."), told).slots[0].nearest[0] == "TOTAL(<Ash>)"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "verdict"),
+    [("Tea got 9,999.", "refuted"), ("Tea got 999,999.", "unknown"), ("Tea revenue was 999,999.", "refuted")],
+)
+def test_a_figure_that_is_far_off_is_refuted_only_if_its_measure_is_named(sentence, verdict):
+    told = Told(**{sentence.split()[-1][:-1]: point("figure", "Tea", measure="Revenue")})
+    assert estimate(table("long"), sentence, told).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("words", "told"),
+    [
+        ("[ENT]% for Tea", point("figure", "Tea", measure="Revenue")),
+        ("[ENT] over 70 billion", point("count", "GT|Revenue|70 billion")),
+        ("[ENT] led", point("name", measure="Revenue", by="Revenue")),
+    ],
+)
+def test_a_gap_fails_where_the_measure_does_not_suit_the_words(words, told):
+    assert filled(table("long"), Template.parse(words), Told(ent1=told)).status == "failed"
+
+
+def test_a_name_of_which_nothing_was_read_supports_nothing():
+    told = Told(tea=point("which", by="Product", stated="Tea"))
+    assert estimate(table("long"), "Tea flopped.", told).verdict == "unknown"
+
+
+def test_weekdays_are_ranked_where_a_column_only_names_them():
+    bills = engine.parse_table("Day,Bill\nThur,10\nSat,30\nSat,25\nSun,40\nThur,12\nSun,5\nSat,8")
+    told = Told(ent1=point("name", measure="rows", by="weekday"))
+    assert filled(bills, Template.parse("[ENT] was busiest."), told).slots[0].outcome.value == "Sat"
+
+
+TIERS = engine.parse_table(
+    "Group,Cycling,Walking\nWomen,,\n  15 to 24 years,31.4,62.0\n  25 to 64 years,18.9,55.3\n"
+    "Men,,\n  15 to 24 years,44.7,48.1\n  25 to 64 years,27.5,39.6",
+    "Ways to work, 2021",
+)
+
+
+@pytest.mark.parametrize(
+    ("words", "verdict"),
+    [
+        ("27.5% were cycling", "supported"),
+        ("24.1% were cycling", "refuted"),
+        ("48.1% were cycling", "refuted"),
+        ("27.5% were cycling in 1990", "unknown"),
+    ],
+)
+def test_in_tiers_a_figure_is_found_by_its_path_though_the_network_points_elsewhere(words, verdict):
+    astray = point("figure", "Women", measure="Walking", chance=0.2)
+    found = estimate(TIERS, f"Among men aged 25 to 64 years, {words}.", Told(**{words[:4]: astray, "25": astray}))
+    assert found.verdict == verdict
+    assert verdict == "unknown" or [own.value for own in found.marks] == ["27.5"]

@@ -54,7 +54,7 @@ def save_model(
             is_taught = bool(gold.examples) and teach_reader(reader, gold, team, Path(scratch), teaching)
             if (own := Path(scratch) if is_taught else reader) != SHIPPED_READER:
                 files |= {f"{OWN_READER}/{name}": (own / name).read_bytes() for name in (READER_FILE, WEIGHTS_FILE)}
-        left = left_to_programmer(base).union(template_mark(own.template) for own in gold.examples)
+        left = {*(left_to_programmer(base) or ()), *(template_mark(own.template) for own in gold.examples)}
         card = {**card, "reader": {"leaves": sorted(left)}}
     save_network(network, run.model, card, half=network.backbone.is_stored_in_half, files=files)
 
