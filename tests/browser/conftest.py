@@ -15,6 +15,7 @@ from store.database import Database
 from store.people.annotators import add_annotator, all_annotators, renew_link
 from store.people.owner import set_password
 from tests.browser.steps import PATIENCE, fill, prepare, press, settle
+from tests.forking import ForkedCommand
 from ui.app.serving import personal_link
 
 expect.set_options(timeout=PATIENCE)
@@ -25,6 +26,8 @@ FLAGS = (
     # Without these Chromium emulates a GPU, which costs as much as all else that it does.
     "--disable-gpu",
     "--disable-software-rasterizer",
+    # No page lives long enough to repay the optimising compilers.
+    "--js-flags=--no-turbofan --no-maglev",
     # Nothing leaves the machine. Playwright's routes could see to that, but they turn the cache off.
     "--disable-background-networking",
     "--no-proxy-server",
@@ -51,12 +54,12 @@ def browser():
 @pytest.fixture(scope="session")
 def serve():
     @contextmanager
-    def serving(arguments, home, folder):
+    def serving(arguments, home, folder, start=subprocess.Popen):
         """Runs the app. `arguments` end where the port goes."""
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
         environment = {name: value for name, value in os.environ.items() if name != "SORTIE_DB"}
-        server = subprocess.Popen([*arguments, str(port)], cwd=folder, env={**environment, "SORTIE_HOME": str(home)})
+        server = start([*arguments, str(port)], cwd=folder, env={**environment, "SORTIE_HOME": str(home)})
         try:
             for _ in range(600):
                 with socket.socket() as probe:
@@ -115,16 +118,8 @@ def app_home(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def address(browser, serve, app_home):
-    arguments = [
-        sys.executable,
-        "-m",
-        "streamlit",
-        "run",
-        "streamlit_app.py",
-        "--server.headless=true",
-        "--server.port",
-    ]
-    with serve(arguments, app_home, Path(__file__).parents[2]) as address:
+    arguments = ["streamlit", "run", "streamlit_app.py", "--server.headless=true", "--server.port"]
+    with serve(arguments, app_home, Path(__file__).parents[2], ForkedCommand) as address:
         yield address
 
 
@@ -175,10 +170,11 @@ def shared_home(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def shared_server(browser, serve, command, shared_home):
+def shared_server(browser, serve, shared_home):
     database = Database(shared_home / "sortie.db")
     set_password(database, SharedApp.password)
-    with serve([command, "app", "--shared", "--no-browser", "--port"], shared_home, shared_home) as address:
+    arguments = ["sortie", "app", "--shared", "--no-browser", "--port"]
+    with serve(arguments, shared_home, shared_home, ForkedCommand) as address:
         yield address, database
     database.engine.dispose()
 

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from store import Store
 from tests.browser.steps import choose, click, fill, press, settle, unfold, upload
+from tests.forking import ForkedCommand
 from tests.word_files import docx, paragraph, run
 
 REPORT = "Marram has the most passengers. There are **3** diesel\nferries.\n\n- Gulls follow them out to sea."
@@ -131,8 +132,8 @@ def test_a_picked_reading_settles_the_sentence_and_is_saved_until_it_is_undone(a
     expect(app.get_by_label("Text to check")).to_have_value(IN_OWN_WORDS.replace("777,777", "502,970"))
 
 
-def test_a_guest_settles_and_saves_nothing(serve, command, page, home, tmp_path):
-    with serve([command, "app", "--demo", "--no-browser", "--port"], home, tmp_path) as address:
+def test_a_guest_settles_and_saves_nothing(serve, page, home, tmp_path):
+    with serve(["sortie", "app", "--demo", "--no-browser", "--port"], home, tmp_path, ForkedCommand) as address:
         page.goto(f"{address}/check")
         choose(page, "Example", "Island ferry fleet")
         pick_the_total(page)

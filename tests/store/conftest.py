@@ -17,11 +17,28 @@ from store.workbench.collections import create_collection
 from store.workbench.items import add_items
 from store.workbench.queue import claim, keep_edits, open_assignment, skip
 from store.workbench.records import ADJUDICATOR, Settings
+from tests.forking import forks
 
 
 @pytest.fixture
 def database(store):
     return store._database
+
+
+@pytest.fixture
+def start():
+    """Gives a job a process of its own, and the store's location as its first argument."""
+    started = []
+
+    def starting(job, *arguments):
+        started.append(forks.Process(target=job, args=(os.environ["SORTIE_DB"], *arguments)))
+        started[-1].start()
+        return started[-1]
+
+    yield starting
+    for process in started:
+        process.kill()
+        process.join()
 
 
 @pytest.fixture

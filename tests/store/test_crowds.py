@@ -1,7 +1,5 @@
 """Real processes that write at once, and that are killed as they write."""
 
-import multiprocessing
-import os
 import signal
 import time
 from collections import Counter, defaultdict
@@ -9,7 +7,6 @@ from contextlib import closing, suppress
 from random import Random
 from threading import BrokenBarrierError
 
-import pytest
 from sqlalchemy import select
 
 from engine.annotating.annotation import Suggestion
@@ -20,27 +17,11 @@ from store.workbench.collections import count_states, create_collection
 from store.workbench.items import add_items
 from store.workbench.queue import claim
 from store.workbench.records import Settings
+from tests.forking import forks
 from tests.store import workers
 
 OVERLAP = 2
 PATIENCE = 300
-
-
-@pytest.fixture
-def start():
-    context, started = multiprocessing.get_context("forkserver"), []
-    context.set_forkserver_preload([workers.__name__])
-
-    def starting(job, *arguments):
-        started.append(context.Process(target=job, args=(os.environ["SORTIE_DB"], *arguments)))
-        started[-1].start()
-        return started[-1]
-
-    starting.context = context
-    yield starting
-    for process in started:
-        process.kill()
-        process.join()
 
 
 def fill_collection(database, count):
@@ -80,7 +61,7 @@ def sound_answers(database):
 
 
 def test_sixteen_processes_share_a_queue_and_no_save_is_lost_or_doubled(either_database, start):
-    together, reports = start.context.Barrier(17, timeout=PATIENCE), start.context.Queue()
+    together, reports = forks.Barrier(17, timeout=PATIENCE), forks.Queue()
     for number in range(16):
         start(workers.annotate, f"person {number}", together, reports)
     with suppress(BrokenBarrierError):  # its cause is in the reports
@@ -105,7 +86,7 @@ def test_fifty_kills_of_a_writer_lose_no_acknowledged_save(either_database, star
         fill_collection(store._database, 1000)
     random, acknowledged = Random(0), defaultdict(set)
     for seed in range(50):
-        receiver, sender = start.context.Pipe(duplex=False)
+        receiver, sender = forks.Pipe(duplex=False)
         writer = start(workers.write_until_killed, seed, sender)
         sender.close()
         assert receiver.poll(PATIENCE)

@@ -1,6 +1,5 @@
 """A process that rates as a careless browser would. Its ratings are test data."""
 
-import sys
 import zlib
 from datetime import timedelta
 from itertools import count
@@ -56,9 +55,8 @@ def crowd(database, secret, random, name):
                 break
 
 
-if __name__ == "__main__":
-    kind, secret, name = sys.argv[1:]
+def take_part(location, kind, secret, name):
     if kind == "panel":
-        panellist(Database(), secret, Random(name))
+        panellist(Database(location), secret, Random(name))
     else:
-        crowd(Database(), secret, Random(name), name)
+        crowd(Database(location), secret, Random(name), name)

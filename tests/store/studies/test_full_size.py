@@ -1,9 +1,4 @@
-import os
-import runpy
-import subprocess
-import sys
 from collections import Counter
-from pathlib import Path
 
 import pytest
 from sqlalchemy import func, select
@@ -13,24 +8,22 @@ from store.schema.studies import ratings
 from store.studies.lifecycle import open_study
 from store.studies.raters import progress
 from store.studies.results import study_ratings
-
-RATER = Path(__file__).with_name("scripted_rater.py")
-final_scores = runpy.run_path(str(RATER))["final_scores"]
+from tests.store.studies.scripted_rater import final_scores, take_part
 
 
 @pytest.mark.parametrize("kind", ["panel", "crowd"])
-def test_concurrent_raters_who_drop_out_and_submit_twice_leave_exactly_the_ratings_asked_for(database, draft, kind):
+def test_concurrent_raters_who_drop_out_and_submit_twice_leave_exactly_the_ratings_asked_for(
+    database, draft, start, kind
+):
     tables = 300 if database.is_sqlite else 30
     study = draft(database, systems=5, tables=tables, raters=6, checks=3, crowd=Crowd(50) if kind == "crowd" else None)
     secrets = [link.secret for link in open_study(database, study.id)]
     # One panel member has two devices going at once.
     secrets = [*secrets, secrets[0]] if kind == "panel" else secrets * 6
-    environment = {**os.environ, "PYTHONPATH": str(RATER.parents[3])}
-    processes = [
-        subprocess.Popen([sys.executable, RATER, kind, secret, f"p{at}"], env=environment)
-        for at, secret in enumerate(secrets)
-    ]
-    assert [process.wait() for process in processes] == [0] * len(secrets)
+    processes = [start(take_part, kind, secret, f"p{at}") for at, secret in enumerate(secrets)]
+    for process in processes:
+        process.join()
+    assert [process.exitcode for process in processes] == [0] * len(secrets)
 
     found = study_ratings(database, study.id)
     shown = {output.id: output.shown for output in found.outputs}
