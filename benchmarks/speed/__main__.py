@@ -13,7 +13,7 @@ from pathlib import Path
 
 import torch
 
-from benchmarks.speed import describing, guests, sizes, starting, stepping, tabs
+from benchmarks.speed import describing, guests, sizes
 from benchmarks.speed.figure import HEADING, Figure
 
 
@@ -30,9 +30,6 @@ def main() -> None:
         "describing": lambda: describing.figures(options.tables, options.count),
         "rows": lambda: sizes.row_figures(options.rows, options.repeats),
         "columns": lambda: sizes.column_figures(options.columns, options.repeats),
-        "stepping": lambda: stepping.figures(options.rows, options.picture),
-        "starting": lambda: starting.figures(options.repeats),
-        "tabs": lambda: tabs.figures(options.tabs, options.clicks),
         "guests": lambda: guests.figures(options.guests),
     }
     parser = argparse.ArgumentParser(description=__doc__)
@@ -41,10 +38,7 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=21, help="describe only the first so many of them")
     parser.add_argument("--rows", type=int, default=100_000, help="of the long table")
     parser.add_argument("--columns", type=int, default=300, help="of the wide table")
-    parser.add_argument("--repeats", type=int, default=3, help="of describing the long table, and of a cold start")
-    parser.add_argument("--picture", type=Path, help="save a screenshot of the stepper on the long table here")
-    parser.add_argument("--tabs", type=int, default=20)
-    parser.add_argument("--clicks", type=int, default=1000, help="over all tabs")
+    parser.add_argument("--repeats", type=int, default=3, help="of describing the long and the wide table")
     parser.add_argument("--guests", type=int, default=30)
     options = parser.parse_args()
     chosen = options.parts or list(parts)

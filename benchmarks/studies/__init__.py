@@ -1,1 +1,1 @@
-"""A study's statistics and report, on scripted ratings."""
+"""A study's statistics, on scripted ratings."""

@@ -1,4 +1,4 @@
-"""Ratings drawn at random, for tests and timings. They are never a result."""
+"""Ratings drawn at random, for tests and simulations. They are never a result."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,15 +1,12 @@
-"""The heuristic set exactly as SORTIE C.1 prints it, searched by index and, to check that, by enumeration."""
+"""The heuristic set exactly as SORTIE C.1 prints it, searched by index."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import product
 
 import numpy as np
 
-from engine.errors import SortieError
-from engine.language.executor import execute
 from engine.language.syntax import ColumnRef, Constant, Node, SlotRef, call, rewrite, walk
 from engine.search.suites import Candidate
 from engine.tables.column import ABSENT, Column
@@ -30,37 +27,6 @@ def _literals(table: Table) -> list[Constant]:
 
 def _numbers(table: Table) -> dict[Decimal, Constant]:
     return {literal.value: literal for literal in _literals(table) if isinstance(literal.value, Decimal)}
-
-
-def every_programme(table: Table) -> Iterator[Node]:
-    columns = [ColumnRef(column.name) for column in table.columns]
-    conditions = [call(name, literal) for name in ("EQ", *_ORDERINGS) for literal in _literals(table)]
-    for column in columns:
-        yield from (
-            call("MAX", column),
-            call("MIN", column),
-            call("COUNT", column),
-            call("COUNT", call("UNIQUE", column)),
-        )
-        yield from (call("COUNT", call("FILTER", column, condition)) for condition in conditions)
-    for shown, tested in product(columns, repeat=2):
-        yield from (call("SELECT", shown, call(name, tested)) for name in ("ARGMAX", "ARGMIN"))
-        yield from (call("SELECT", shown, call("ARGWHERE", tested, condition)) for condition in conditions)
-    for a, b in product(_numbers(table).values(), repeat=2):
-        yield from (call(name, a, b) for name in ("SUM", "DIFF", "DIV"))
-
-
-def enumerate_candidates(table: Table) -> dict[Target, list[Node]]:
-    """Runs the whole set once, and files each programme under its result."""
-    by_result: dict[Target, list[Node]] = defaultdict(list)
-    for programme in every_programme(table):
-        try:
-            result = execute(programme, table).result
-        except SortieError:
-            continue
-        if isinstance(result, Value):
-            by_result[result.type, result.key].append(programme)
-    return by_result
 
 
 class _ColumnIndex:

@@ -4,12 +4,38 @@ from dataclasses import replace
 
 from playwright.sync_api import expect
 
-from benchmarks.studies.report import store_study
 from benchmarks.studies.scripted_ratings import scripted_study
+from engine.studies.sample import Sample, StudyItem
+from engine.tables.assembly.sheets import table_from_rows
 from store.database import Database
+from store.studies.lifecycle import create_study, open_study
+from store.studies.visits import RaterAnswer, Ticket, consent, save_answers, window
 from tests.browser.steps import choose, download, fill, press
 
 PLANTED = "![](/planted)<img src=/planted>"
+
+
+def store_study(database, scripted):
+    """Each rater gives their scripted ratings through their own link."""
+    items = [
+        StudyItem("output", each.table, table_named(each.table), each.sentence, each.status, each.system)
+        for each in scripted.outputs
+    ]
+    design = replace(scripted.design, practice=0, normalise=False)
+    study = create_study(database, scripted.name, Sample(design, scripted.systems, items, "a script", design.tables))
+    sentences = {output.id: output.sentence for output in scripted.outputs}
+    given = {(rating.rater, sentences[rating.output]): rating for rating in scripted.ratings}
+    for name, secret in open_study(database, study.id, [rater.name for rater in scripted.raters]):
+        ticket = Ticket(secret)
+        consent(database, ticket)
+        while unrated := [screen for screen in window(database, ticket).screens if screen.scores is None]:
+            ratings = [(screen.token, given[name, screen.sentence]) for screen in unrated]
+            answers = [RaterAnswer(token, token, each.scores, each.comment, each.seconds) for token, each in ratings]
+            save_answers(database, ticket, answers)
+
+
+def table_named(name):
+    return table_from_rows(["Name", "Size"], [[name, "1"], ["Other", "2"]], name)
 
 
 def test_an_owner_excludes_exports_undoes_and_queues(page, address, app_home, tmp_path):

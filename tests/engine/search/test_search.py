@@ -1,13 +1,18 @@
+from collections import defaultdict
 from decimal import Decimal
+from itertools import product
 from random import Random
 
 import pytest
 
 from engine import SortieError, fill, label
+from engine.language.conditions import ORDERINGS
+from engine.language.executor import execute
 from engine.language.order import topological_order
-from engine.language.syntax import slots_used
-from engine.search.printed import enumerate_candidates, find_candidates
+from engine.language.syntax import ColumnRef, call, slots_used
+from engine.search.printed import _literals, _numbers, find_candidates
 from engine.tables.assembly.sheets import table_from_rows
+from engine.tables.values import Value
 
 CELLS = {
     "name": ["ada", "Ada", "bo", "cy", "3", "2020-01-02"],
@@ -16,6 +21,37 @@ CELLS = {
     "day": ["2020-01-02", "2 January 2020", "2020-03-01", "2021-01-01"],
     "time": ["0:03", "1:00", "59.5", "0:02"],
 }
+
+
+def every_programme(table):
+    columns = [ColumnRef(column.name) for column in table.columns]
+    conditions = [call(name, literal) for name in ("EQ", *ORDERINGS) for literal in _literals(table)]
+    for column in columns:
+        yield from (
+            call("MAX", column),
+            call("MIN", column),
+            call("COUNT", column),
+            call("COUNT", call("UNIQUE", column)),
+        )
+        yield from (call("COUNT", call("FILTER", column, condition)) for condition in conditions)
+    for shown, tested in product(columns, repeat=2):
+        yield from (call("SELECT", shown, call(name, tested)) for name in ("ARGMAX", "ARGMIN"))
+        yield from (call("SELECT", shown, call("ARGWHERE", tested, condition)) for condition in conditions)
+    for a, b in product(_numbers(table).values(), repeat=2):
+        yield from (call(name, a, b) for name in ("SUM", "DIFF", "DIV"))
+
+
+def enumerate_candidates(table):
+    """Runs the whole set once, and files each programme under its result."""
+    by_result = defaultdict(list)
+    for programme in every_programme(table):
+        try:
+            result = execute(programme, table).result
+        except SortieError:
+            continue
+        if isinstance(result, Value):
+            by_result[result.type, result.key].append(programme)
+    return by_result
 
 
 @pytest.mark.parametrize("seed", range(20))
