@@ -4,7 +4,7 @@ from engine.descriptions.description import PROMISES, Description, Slot
 from engine.errors import SortieError
 from engine.factcheck.proof import Check
 from engine.interface import check, check_text, describe, fill, label, run
-from engine.language.executor import Outcome
+from engine.language.execution.executor import Outcome
 from engine.phrasebook.book import LOGIC_TYPES
 from engine.search.labelling import Labels
 from engine.systems.loading import load_model

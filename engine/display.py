@@ -1,4 +1,4 @@
-"""How results show at a prompt and in a notebook. Every text is escaped, since it may be anyone's."""
+"""How counts and results show in messages, at a prompt and in a notebook, where anyone's text is escaped."""
 
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -7,6 +7,10 @@ from typing import TypeVar
 # A notebook would set what lies between two dollar signs as a formula.
 _NO_FORMULAS = 'class="tex2jax_ignore mathjax_ignore"'
 _LEFT = 'style="text-align: left"'
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 class Displayed:

@@ -6,7 +6,9 @@ from typing import Concatenate, ParamSpec, TypeVar, cast
 
 from engine.descriptions import description
 from engine.display import Results
-from engine.language import running
+from engine.errors import SortieError
+from engine.language.execution.executor import Outcome, execute
+from engine.language.logic2text import translate
 from engine.search import labelling
 from engine.systems import checking, describing
 from engine.tables.reader import TableOrFrame, as_table
@@ -25,9 +27,16 @@ def _public(function: Callable[Concatenate[Table, Rest], Found]) -> Callable[Con
     return cast("Callable[Concatenate[TableOrFrame, Rest], Found]", called)
 
 
+@_public
+def run(table: Table, programme: str, *, syntax: str = "sortie") -> Outcome:
+    """`syntax` is "sortie", or "logic2text" for one of that data set's logical forms."""
+    if syntax not in ("sortie", "logic2text"):
+        raise SortieError("syntax", f"There is no syntax “{syntax}”. Choose sortie or logic2text.")
+    return execute(translate(programme, table) if syntax == "logic2text" else programme, table)
+
+
 check = _public(checking.check)
 check_text = _public(checking.check_text)
 describe = _public(describing.describe)
 fill = _public(description.fill)
 label = _public(labelling.label)
-run = _public(running.run)

@@ -15,8 +15,8 @@ from store.schema.collections import answers, assignments, bookmarks, collection
 from store.schema.corrections import drafts, items, revisions, tables
 from store.schema.studies import studies, study_items
 from store.workbench.collections import load_collection
+from store.workbench.items import recount
 from store.workbench.rejections import DESCRIBE_PAGE
-from store.workbench.settling import recount
 
 # Takes what a page kept, and gives what may stay of it, or None.
 Scrubber = Callable[[dict[str, Any]], dict[str, Any] | None]

@@ -8,7 +8,7 @@ import typer
 import engine
 import store
 import train
-from engine.language.reference import operator_table
+from engine.language.operators import operator_table
 from ui.cli.main import cli
 
 ROOT = Path(__file__).parents[1]

@@ -9,7 +9,7 @@ from engine.annotating.annotation import Annotation
 from engine.annotating.soundness import review
 from engine.descriptions.training_data import Example
 from engine.errors import SortieError
-from engine.language.executor import evaluate, execute
+from engine.language.execution.executor import evaluate, execute
 from engine.language.kinds import Cells
 from engine.language.logic2text import translate
 from engine.language.syntax import Call, ColumnRef, Constant, Node, SlotRef, call, is_choice, number, rewrite, walk

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from engine.language.executor import execute
+from engine.language.execution.executor import execute
 from engine.language.syntax import Call, Constant, Node, call, number, walk
 from engine.lexicon.numbers import amount_of
 from engine.lexicon.words import tokenise

@@ -17,7 +17,7 @@ from engine.annotating.options.slots import sentence_for
 from engine.annotating.soundness import review
 from engine.errors import SortieError
 from engine.factcheck.proof import prove
-from engine.language.executor import execute
+from engine.language.execution.executor import execute
 from engine.language.logic2text import translate
 from engine.language.syntax import Call, ColumnRef, Constant, Node, call, number, rewrite, walk
 from engine.systems.baseline import Phrasebook

@@ -8,9 +8,8 @@ from dataclasses import replace
 from engine.annotating.annotation import Annotation
 from engine.annotating.soundness import Review
 from engine.errors import SortieError
-from engine.language.order import topological_order
 from engine.language.parser import parse
-from engine.language.syntax import Constant, slots_used
+from engine.language.syntax import Constant, slots_used, topological_order
 from engine.tables.values import Value
 from engine.text.template import MAX_CHARACTERS, Template, without_slot_marks
 

@@ -15,7 +15,7 @@ from engine.errors import SortieError
 from engine.factcheck.contradictions import contradiction
 from engine.factcheck.proof import Check, prove
 from engine.language.checker import columns_used
-from engine.language.executor import Outcome, execute
+from engine.language.execution.executor import Outcome, execute
 from engine.language.kinds import Cells, Result, Rows
 from engine.language.operators import OPERATORS
 from engine.language.syntax import Call, ColumnRef, Node, SlotRef, is_choice, walk

@@ -16,7 +16,7 @@ from engine.charts.steps import Filter, Use, Verb, filters, uses, wrongly_named
 from engine.descriptions.description import Description
 from engine.errors import SortieError
 from engine.factcheck.proof import Check
-from engine.language.executor import Outcome
+from engine.language.execution.executor import Outcome
 from engine.language.kinds import Cells, Rows
 from engine.language.operators.groups import average_by, count_by, pairs, total_by
 from engine.language.syntax import Call, ColumnRef

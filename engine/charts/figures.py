@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.charts.chart import Axis
-from engine.language.executor import Outcome, evaluate
+from engine.language.execution.executor import Outcome, evaluate
 from engine.language.kinds import Cells, Result
 from engine.language.operators.printing import FRACTION, PLAIN, printed
 from engine.language.syntax import Call, ColumnRef, Node, SlotRef

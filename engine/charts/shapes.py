@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.charts.chart import Axis, Chart, Kind, Level, Mark, Point
 from engine.charts.figures import Figures, Key, Mask, capitalised
-from engine.counting import counted
+from engine.display import counted
 from engine.tables.column import RowIndices, floats, joint_codes
 
 MOST_BARS = 15

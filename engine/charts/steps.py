@@ -13,10 +13,9 @@ import numpy as np
 from engine.charts.chart import Level
 from engine.charts.figures import Figures, Key, Mask, Run, fitted, mask_of
 from engine.language.checker import resolve
-from engine.language.conditions import ORDERINGS, passing
-from engine.language.kinds import Cells, Condition, Rows
+from engine.language.execution.trace import EXTREMES, Step, result_text
+from engine.language.kinds import ORDERINGS, Cells, Condition, Rows, passing
 from engine.language.syntax import Call, Node
-from engine.language.trace import EXTREMES, Step, result_text
 from engine.profile.spreads import spreads
 from engine.tables.values import Value
 

@@ -12,11 +12,10 @@ from engine.display import Displayed
 from engine.errors import SortieError
 from engine.factcheck.contradictions import contradiction
 from engine.factcheck.proof import Check, Verdict, prove
-from engine.language.executor import Outcome, execute
+from engine.language.execution.executor import Outcome, execute
 from engine.language.kinds import Result
-from engine.language.order import topological_order
 from engine.language.parser import parse
-from engine.language.syntax import Node, is_choice, slots_used, unprinted
+from engine.language.syntax import Node, is_choice, slots_used, topological_order, unprinted
 from engine.tables.reader import TableOrFrame, as_table
 from engine.tables.table import Table
 from engine.tables.values import NO_UNIT, Value

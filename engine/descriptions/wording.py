@@ -9,7 +9,7 @@ import numpy as np
 from engine.descriptions.description import Description, fill
 from engine.descriptions.findings import Finding, Worded
 from engine.errors import SortieError
-from engine.language.executor import evaluate
+from engine.language.execution.executor import evaluate
 from engine.language.kinds import Cells
 from engine.language.operators.printing import MEAN, OPENING, PLACE, PLAIN, RATIO, SHARE, WORD, Manner, manner, printed
 from engine.language.syntax import Call, Constant, Node, call, is_choice, number, walk

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from engine.descriptions.description import Description, fill
 from engine.descriptions.training_data import Example, Snapshot
 from engine.errors import SortieError
-from engine.language.choices import opened
-from engine.language.executor import Outcome, evaluate, execute
+from engine.language.execution.choices import opened
+from engine.language.execution.executor import Outcome, evaluate, execute
 from engine.language.kinds import Cells, Result
 from engine.language.parser import parse
 from engine.language.syntax import Call, Node, call, is_choice, number, rewrite

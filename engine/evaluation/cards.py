@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from engine.counting import counted
+from engine.display import counted
 from engine.models.catalogue import (
     SETTINGS_FILE,
     SHIPPED_FOLDERS,

@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from engine.counting import counted
 from engine.descriptions.training_data import Example, Snapshot
+from engine.display import counted
 from engine.evaluation.accuracy import EntityScore, entity_accuracy
 from engine.evaluation.cards import ModelCard
 from engine.metrics.agreement import Statistic

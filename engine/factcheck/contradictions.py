@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.language.executor import Outcome
+from engine.language.execution.executor import Outcome
 from engine.language.syntax import Call, ColumnRef, number, walk
 from engine.lexicon.cues import SECOND_PLACE, UNMISTAKABLE, is_superlative
 from engine.lexicon.numbers import ORDINALS, is_ordinal

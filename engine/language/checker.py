@@ -7,7 +7,7 @@ from functools import cache
 from engine.errors import SortieError
 from engine.language.kinds import KIND_NAMES, Cells, Condition, Result, Rows
 from engine.language.operators import OPERATORS
-from engine.language.registry import Operator
+from engine.language.operators.registry import Operator
 from engine.language.syntax import Call, ColumnRef, Constant, Node, SlotRef, rewrite, walk
 from engine.tables.table import Table
 from engine.tables.values import Value

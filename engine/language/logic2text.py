@@ -12,8 +12,7 @@ from decimal import Decimal
 from difflib import get_close_matches
 
 from engine.errors import SortieError, Span
-from engine.language.conditions import passing
-from engine.language.kinds import Cells, Condition
+from engine.language.kinds import Cells, Condition, passing
 from engine.language.parser import MAX_DEPTH, check_length
 from engine.language.syntax import Call, ColumnRef, Constant, Node, call, number, rewrite
 from engine.tables.column import Column, Style

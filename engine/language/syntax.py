@@ -1,14 +1,14 @@
-"""Programmes as trees, and their canonical text."""
+"""Programmes as trees, their canonical text, and Kahn's order of a template's slots (SORTIE C.2)."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from operator import is_not
 
-from engine.errors import Span
+from engine.errors import SortieError, Span
 from engine.tables.values import plain
 
 
@@ -91,3 +91,25 @@ def unprinted(node: Node) -> Node:
 def is_choice(node: Node) -> bool:
     """`SELECT(list, n)` with a written n: the subject is picked, not computed."""
     return isinstance(node, Call) and node.operator == "SELECT" and isinstance(node.arguments[1], Constant)
+
+
+def topological_order(depends_on: Mapping[str, Collection[str]]) -> list[str]:
+    """Slots that could go in either order keep the mapping's. Dependencies that are not keys are ignored."""
+    waiting = {name: {needed for needed in needs if needed in depends_on} for name, needs in depends_on.items()}
+    order = []
+    while waiting:
+        ready = next((name for name, needs in waiting.items() if not needs), None)
+        if ready is None:
+            raise SortieError("cycle", f"Slots depend on each other: {' → '.join(_cycle(waiting))}.")
+        order.append(ready)
+        del waiting[ready]
+        for needs in waiting.values():
+            needs.discard(ready)
+    return order
+
+
+def _cycle(waiting: Mapping[str, set[str]]) -> list[str]:
+    path = [next(iter(waiting))]
+    while path[-1] not in path[:-1]:
+        path.append(min(waiting[path[-1]]))
+    return path[path.index(path[-1]) :]

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import torch
 
 from engine.descriptions.description import Description, Slot, fill
-from engine.language.choices import DRAWS, FAILS, Draw, draw_choices
+from engine.language.execution.choices import DRAWS, FAILS, Draw, draw_choices
+from engine.language.execution.trace import result_text
 from engine.language.kinds import Result
 from engine.language.syntax import Node, is_choice, number, slots_used
-from engine.language.trace import result_text
 from engine.models.beams import Decoded, candidates
 from engine.models.guesses import Guess, Guessed
 from engine.models.network import Encoded, SortieNetwork, Turns

@@ -11,12 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.language.checker import resolve
-from engine.language.choices import OPEN
-from engine.language.conditions import ORDERINGS
-from engine.language.kinds import KIND_NAMES, Cells, Condition
+from engine.language.execution.choices import OPEN
+from engine.language.kinds import KIND_NAMES, ORDERINGS, Cells, Condition
 from engine.language.operators import OPERATORS
+from engine.language.operators.registry import Operator, Parameter
 from engine.language.parser import parse
-from engine.language.registry import Operator, Parameter
 from engine.language.syntax import Call, ColumnRef, Constant, Node, SlotRef, is_choice
 from engine.models.scene import COLUMN, TEXT, VALUE, Scene
 from engine.tables.values import Value

@@ -10,11 +10,11 @@ from functools import reduce
 from typing import NamedTuple
 
 from engine.errors import SortieError
-from engine.language.executor import evaluate, execute
+from engine.language.execution.executor import evaluate, execute
+from engine.language.execution.trace import Step
 from engine.language.kinds import Cells, Rows
 from engine.language.operators.printing import FRACTION, PLAIN, printed
 from engine.language.syntax import Call, ColumnRef, Constant, Node, SlotRef, call, number, rewrite, walk
-from engine.language.trace import Step
 from engine.phrasebook.book import Family
 from engine.phrasebook.doubts import counts_beginnings, doubts
 from engine.phrasebook.levels import level_of, undecided

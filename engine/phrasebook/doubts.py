@@ -8,9 +8,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.language.conditions import ORDERINGS
-from engine.language.kinds import Cells, Condition, Rows
-from engine.language.trace import EXTREMES, Step
+from engine.language.execution.trace import EXTREMES, Step
+from engine.language.kinds import ORDERINGS, Cells, Condition, Rows
 from engine.phrasebook.likely_summaries import likely_summaries
 from engine.phrasebook.traits import traits
 from engine.phrasebook.unlike_rows import unlike_rows

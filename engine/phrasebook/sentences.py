@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.errors import SortieError
-from engine.language.executor import execute
+from engine.language.execution.executor import execute
 from engine.language.kinds import Cells
 from engine.lexicon.words import fold, tokenise
 from engine.phrasebook.claims import Reading, conjunction, judge

@@ -6,8 +6,8 @@ from decimal import Decimal
 
 import numpy as np
 
+from engine.language.execution.trace import Step
 from engine.language.kinds import Cells
-from engine.language.trace import Step
 from engine.phrasebook.traits import traits
 from engine.profile.measures import measures
 from engine.profile.outlines import has_tiers, label_position

@@ -9,11 +9,10 @@ from decimal import Decimal
 from random import Random
 
 from engine.errors import SortieError
-from engine.language.choices import draw_choices
-from engine.language.executor import evaluate
+from engine.language.execution.choices import draw_choices
+from engine.language.execution.executor import evaluate
 from engine.language.kinds import Cells, Result
-from engine.language.order import topological_order
-from engine.language.syntax import Constant, Node, SlotRef, is_choice, rewrite, slots_used
+from engine.language.syntax import Constant, Node, SlotRef, is_choice, rewrite, slots_used, topological_order
 from engine.lexicon.numbers import CARDINALS, ORDINALS, ordinal
 from engine.lexicon.times import MONTHS
 from engine.lexicon.words import words_of

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.language.executor import evaluate
+from engine.language.execution.executor import evaluate
 from engine.language.kinds import Cells
 from engine.language.syntax import ColumnRef, Node, call, rewrite
 from engine.lexicon.words import fold, match_key

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from engine.errors import SortieError
-from engine.language.executor import evaluate
+from engine.language.execution.executor import evaluate
 from engine.language.kinds import Cells
 from engine.language.syntax import ColumnRef, Node, call
 from engine.lexicon.words import words_of

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from engine.errors import SortieError
-from engine.language.executor import Outcome, execute
+from engine.language.execution.executor import Outcome, execute
 from engine.language.kinds import Cells
 from engine.language.syntax import Node, call, number
 from engine.phrasebook.doubts import OVER_ROWS

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from engine.descriptions.description import Description, fill
-from engine.language.executor import execute
+from engine.language.execution.executor import execute
 from engine.language.kinds import Cells, Result
 from engine.language.syntax import Node, SlotRef, call, number
 from engine.lexicon.cues import EITHER_WAY

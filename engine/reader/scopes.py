@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from engine.errors import SortieError
 from engine.language.checker import check
-from engine.language.executor import evaluate
+from engine.language.execution.executor import evaluate
 from engine.language.kinds import Cells, Result
 from engine.language.syntax import ColumnRef, Constant, Node, SlotRef, call, number
 from engine.lexicon.cues import FALLING

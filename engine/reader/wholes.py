@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from math import prod
 
-from engine.language.executor import evaluate
+from engine.language.execution.executor import evaluate
 from engine.language.kinds import Cells
 from engine.language.syntax import ColumnRef, Constant, Node, call
 from engine.lexicon.words import fold, words_of

@@ -10,15 +10,15 @@ from typing import Any, Literal
 
 from engine.descriptions.description import fill
 from engine.errors import SortieError
-from engine.language.executor import execute
+from engine.language.execution.executor import execute
 from engine.language.kinds import Result
 from engine.lexicon.numbers import is_ordinal
 from engine.lexicon.words import fold
 from engine.search import printed
-from engine.search.question import Question
-from engine.search.scopes import QUICK, Space
-from engine.search.sentence import Sentence
 from engine.search.solving import drafts, solutions, with_a_choice
+from engine.search.space.question import Question
+from engine.search.space.scopes import QUICK, Space
+from engine.search.space.sentence import Sentence
 from engine.search.suites import Candidate, Suite, find_suites
 from engine.tables.table import Table
 from engine.tables.values import Value

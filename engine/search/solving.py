@@ -12,19 +12,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.language.choices import opened
-from engine.language.executor import Outcome, evaluate
+from engine.language.execution.choices import opened
+from engine.language.execution.executor import Outcome, evaluate
 from engine.language.kinds import Cells, Result
 from engine.language.syntax import Call, ColumnRef, Node, SlotRef, call, is_choice, number, rewrite, walk
 from engine.profile.profile import profile
-from engine.search.amounts import Wanted, amount_drafts, compound_amounts, simple_amounts, thresholds
-from engine.search.cells import CHOICE, cell_drafts
-from engine.search.fields import Budget
-from engine.search.quantities import Reckoning
-from engine.search.question import Draft, Question
-from engine.search.rankings import correlations, owners, rankings, reckonings
-from engine.search.scopes import Scope
-from engine.search.series import changes_by_key, over_time, series_of, streaks
+from engine.search.drafting.amounts import Wanted, amount_drafts, compound_amounts, simple_amounts, thresholds
+from engine.search.drafting.cells import CHOICE, cell_drafts
+from engine.search.drafting.quantities import Reckoning
+from engine.search.drafting.rankings import correlations, owners, rankings, reckonings
+from engine.search.drafting.series import changes_by_key, over_time, series_of, streaks
+from engine.search.space.fields import Budget
+from engine.search.space.question import Draft, Question
+from engine.search.space.scopes import Scope
 from engine.tables.table import Table
 from engine.tables.values import Key, Value
 from engine.text.forms import gives, keys_in

@@ -7,8 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from engine.errors import SortieError
-from engine.language.order import topological_order
-from engine.language.syntax import Call, Constant, Node, SlotRef, is_choice, slots_used, walk
+from engine.language.syntax import Call, Constant, Node, SlotRef, is_choice, slots_used, topological_order, walk
 from engine.lexicon.words import match_key
 
 _CANDIDATES_A_SLOT = 8

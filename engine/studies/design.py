@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import ConfigDict, Field, StrictBool, TypeAdapter, ValidationError, model_validator
 from pydantic.dataclasses import dataclass
 
-from engine.counting import counted
+from engine.display import counted
 from engine.errors import SortieError, check_format
 from engine.studies.pool import REFERENCES
 from engine.validation import first_fault

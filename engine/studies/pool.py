@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any, Literal, NamedTuple, get_args
 
-from engine.counting import counted
+from engine.display import counted
 from engine.errors import SortieError
 from engine.tables.formats.detection import SUFFIXES
 from engine.tables.formats.encodings import decode

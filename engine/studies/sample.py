@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from engine.counting import counted
 from engine.descriptions.description import Status
+from engine.display import counted
 from engine.factcheck.proof import Verdict
 from engine.studies.design import Design
 from engine.studies.pool import listed

@@ -7,9 +7,9 @@ from itertools import chain, combinations, cycle, islice
 from random import Random
 from typing import NamedTuple
 
-from engine.counting import counted
 from engine.descriptions.description import Description, Status
 from engine.descriptions.sampling import Sampler
+from engine.display import counted
 from engine.errors import SortieError
 from engine.factcheck.proof import Verdict, prove
 from engine.factcheck.reports import split_sentences

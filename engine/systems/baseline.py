@@ -7,9 +7,8 @@ from engine.descriptions.description import Description, Slot, fill
 from engine.descriptions.findings import Finding, Worded
 from engine.descriptions.sampling import Candidates, FreeText, SampledSentence
 from engine.errors import SortieError
-from engine.language.choices import draw_choices
-from engine.language.order import topological_order
-from engine.language.syntax import Node, SlotRef, is_choice, rewrite, slots_used
+from engine.language.execution.choices import draw_choices
+from engine.language.syntax import Node, SlotRef, is_choice, rewrite, slots_used, topological_order
 from engine.models.catalogue import PATTERN, PHRASEBOOK
 from engine.phrasebook.book import book
 from engine.phrasebook.claims import stated

@@ -14,8 +14,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from engine.counting import counted
-from engine.display import html_table
+from engine.display import counted, html_table
 from engine.errors import SortieError, check_format
 from engine.tables.cells.shapes import clean
 from engine.tables.choices import FILE_CHOICES, ProfileChoices

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from decimal import Decimal
 
 from engine.language.checker import columns_used
-from engine.language.executor import Outcome
+from engine.language.execution.executor import Outcome
 from engine.language.syntax import Call, walk
 from engine.lexicon.numbers import amount_of
 from engine.lexicon.times import SECONDS_IN

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, select, update
 
 from engine.annotating.suggesting.suggestions import suggest_for_sentence
-from engine.counting import counted
 from engine.descriptions.description import Status
+from engine.display import counted
 from engine.errors import SortieError
 from engine.studies.ratings import Exclusion, Output, Rater, Rating, StudyRatings, turned
 from engine.studies.results import WrongSentence

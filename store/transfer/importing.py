@@ -27,9 +27,8 @@ from store.transfer.lines import answer_record, revision_record, rows_by_item
 from store.transfer.reading import Parcel, read_export
 from store.workbench.answers import answer_row
 from store.workbench.collections import insert_collection
-from store.workbench.items import insert_items, item_row
+from store.workbench.items import insert_items, item_row, settle_collection
 from store.workbench.records import ADJUDICATOR, OWNER, Collection
-from store.workbench.settling import settle_collection
 
 _CONFLICTS_NAMED = 10
 # Begins the reason of a revision that an import added.

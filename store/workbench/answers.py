@@ -16,10 +16,9 @@ from store.database import Database, now
 from store.schema.base import storable
 from store.schema.collections import answers
 from store.schema.collections import collection_items as items
-from store.workbench.items import load_item, searchable
+from store.workbench.items import is_revised, latest_revisions, load_item, searchable, tally
 from store.workbench.queue import EDITED_ELSEWHERE, load_assignment, set_hold
 from store.workbench.records import ADJUDICATOR, Answer, Assignment, Item, State
-from store.workbench.settling import is_revised, latest_revisions, tally
 
 Decision = Literal["accept", "reject", "inexpressible"]
 _CONTENT = ("verdict", "annotation", "text", "reason", "comment")

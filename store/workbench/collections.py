@@ -12,9 +12,8 @@ from engine.errors import SortieError
 from store.database import Database, now
 from store.schema.collections import bookmarks, collections
 from store.schema.collections import collection_items as items
-from store.workbench.items import queue_place
+from store.workbench.items import queue_place, settle_collection, tally
 from store.workbench.records import STATES, Collection, Settings, State
-from store.workbench.settling import settle_collection, tally
 
 LONGEST_NAME = 80
 

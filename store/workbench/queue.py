@@ -15,9 +15,8 @@ from store.database import Database, in_index_order, now
 from store.schema.collections import answers, assignments, bookmarks, collections
 from store.schema.collections import collection_items as items
 from store.workbench.collections import load_collection
-from store.workbench.items import in_view, load_item
+from store.workbench.items import add_to_tally, in_view, latest_revisions, load_item, settle
 from store.workbench.records import ADJUDICATOR, Answer, Assignment, Collection, Hold, Item, Settings, View
-from store.workbench.settling import add_to_tally, latest_revisions, settle
 
 EDITED_ELSEWHERE = "This item was changed on another page or device after you opened it here."
 _PAST_THE_END = 2**62

@@ -20,10 +20,9 @@ from store.schema.collections import answers, collections
 from store.schema.collections import collection_items as items
 from store.workbench.answers import save_answer, withdraw_answer
 from store.workbench.collections import all_collections, insert_collection
-from store.workbench.items import add_items, item_key
+from store.workbench.items import add_items, item_key, latest_revisions
 from store.workbench.queue import open_assignment
 from store.workbench.records import ADJUDICATOR, Answer, Collection, Settings
-from store.workbench.settling import latest_revisions
 
 # The source of an item that was rejected as it was offered, without passing through a queue.
 DESCRIBE_PAGE = "Rejected on the Describe page"

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from engine import fill
-from engine.language.choices import draw_choices, opened
+from engine.language.execution.choices import draw_choices, opened
 from engine.language.parser import parse
 from engine.models.backbones import backbone_class
 from engine.models.network import SortieNetwork

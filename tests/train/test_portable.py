@@ -135,7 +135,7 @@ def test_a_run_keeps_its_labels_until_it_has_finished(orchards, monkeypatch):
     before = load_training_set(run, lambda done, total: None)
     clear_cache()
     shutil.rmtree(snapshot)
-    monkeypatch.setattr("train.runs.labels.labelled_corpus", None)
+    monkeypatch.setattr("train.runs.portable.labels.labelled_corpus", None)
     assert load_training_set(run, lambda done, total: None).examples == before.examples
     train_run(run)
     assert [path.name for path in run.folder.iterdir() if path.is_dir()] == ["model"]

@@ -7,7 +7,7 @@ import engine.models
 from engine import SortieError
 from tests.published import scigen, scigen_record, write_files
 from train.datasets import at_hand, data_set, held_out_tables, load
-from train.datasets.scigen import sentences_of
+from train.datasets.formats import sentences_of
 from train.recipes.recipe import load_recipe
 
 

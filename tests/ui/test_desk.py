@@ -15,7 +15,7 @@ from ui.app.state.unsent import UnsentInput
 from ui.pages.annotate import guide
 from ui.pages.annotate.commands import Inbox
 from ui.pages.annotate.desk import Desk
-from ui.pages.annotate.screen import screen
+from ui.pages.annotate.editor import screen
 from ui.pages.review import rulings
 from ui.pages.review.cases import Case
 

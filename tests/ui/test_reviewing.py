@@ -23,8 +23,7 @@ from store.workbench.queue import claim, open_assignment, set_hold
 from store.workbench.records import ADJUDICATOR, Settings
 from ui.app.navigation import REVIEW
 from ui.pages.review import cases, figures, rulings
-from ui.pages.review.cases import Case
-from ui.pages.review.comparison import columns_of, contrasts_of, marked, operators_in
+from ui.pages.review.cases import Case, columns_of, contrasts_of, marked, operators_in
 from ui.workflows import agreement as comparisons
 
 TOP, SAME, LUCKY = "MAX(<Yield>)", "SELECT(<Yield>, ARGMAX(<Yield>))", "SELECT(<Yield>, 3)"

@@ -19,9 +19,9 @@ from train.datasets.formats import (
     find,
     read_logic2text,
     read_logicnlg,
+    read_scigen,
     read_tabfact,
 )
-from train.datasets.scigen import read_scigen
 
 _MISSHAPEN = (KeyError, TypeError, IndexError, ValueError, AttributeError, RecursionError)
 DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError)

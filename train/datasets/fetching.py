@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 
-from engine.counting import counted
+from engine.display import counted
 from engine.errors import SortieError
 from engine.files import make_folder
 from train.datasets.catalogue import DAMAGED, Publication, read

@@ -10,10 +10,20 @@ from engine.descriptions.description import fill
 from engine.descriptions.training_data import Example
 from engine.errors import SortieError
 from engine.language.checker import source_column
-from engine.language.executor import evaluate
+from engine.language.execution.executor import evaluate
 from engine.language.kinds import Cells, Result
-from engine.language.order import topological_order
-from engine.language.syntax import ColumnRef, Node, SlotRef, call, is_choice, number, rewrite, slots_used, walk
+from engine.language.syntax import (
+    ColumnRef,
+    Node,
+    SlotRef,
+    call,
+    is_choice,
+    number,
+    rewrite,
+    slots_used,
+    topological_order,
+    walk,
+)
 from engine.search.labelling import Labels, label_entities
 from engine.search.suites import Suite
 from engine.tables.table import Table

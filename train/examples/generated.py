@@ -10,7 +10,7 @@ from random import Random
 from engine.descriptions.finders import findings_of
 from engine.descriptions.findings import Finding
 from engine.descriptions.training_data import Example
-from engine.language.choices import draw_choices
+from engine.language.execution.choices import draw_choices
 from engine.language.syntax import Call, Constant, Node, SlotRef, is_choice, rewrite
 from engine.models.grammar import ALL_SYMBOLS
 from engine.phrasebook.book import Family, book, family_from

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
-from engine.counting import counted
+from engine.display import counted
 from engine.errors import SortieError
 from train.loop.checkpoint import History, Weights, copy_weights, restore_checkpoint, save_checkpoint, set_weights
 from train.loop.stepping import Stepper

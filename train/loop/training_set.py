@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from itertools import chain, count, islice
 from random import Random
 
-from engine.counting import counted
 from engine.descriptions.training_data import Example, Snapshot, read_snapshot
+from engine.display import counted
 from engine.errors import SortieError
 from engine.models.backbone import Backbone
 from engine.models.scene import Scene
@@ -19,7 +19,7 @@ from engine.tables.table import Table
 from train.examples.corpus import GENERATED, source_of
 from train.examples.pairing import view_of
 from train.recipes.recipe import Recipe
-from train.runs.labels import keep_labels, read_gold
+from train.runs.portable.labels import keep_labels, read_gold
 from train.runs.run import Run
 
 _BATCHES_SORTED_TOGETHER = 40

@@ -9,12 +9,12 @@ from random import Random
 
 import torch
 
-from engine.counting import counted
 from engine.descriptions.description import Description, fill
 from engine.descriptions.training_data import Example, Snapshot
+from engine.display import counted
 from engine.errors import SortieError
 from engine.language.checker import columns_used
-from engine.language.executor import Outcome
+from engine.language.execution.executor import Outcome
 from engine.lexicon.words import fold, tokenise
 from engine.models.reader.folder import EncoderOutOfReach, load_network, save_reader
 from engine.models.reader.reading import TrainedReader

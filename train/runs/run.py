@@ -22,7 +22,6 @@ from engine.files import new_folder, write_atomically, write_json
 from engine.models.catalogue import RUN_MODEL, find_model, real_name, require_free_name, runs_folder
 from train.datasets import at_hand, data_folder, data_set
 from train.recipes.recipe import Recipe
-from train.runs.failures import cause_of_vanishing
 from train.runs.processes import (
     RUN_LOCK,
     Process,
@@ -39,6 +38,7 @@ from train.runs.records import (
     RUN_FILE,
     Input,
     RunSettings,
+    cause_of_vanishing,
     logger,
     logging_to,
     read_progress,

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from engine.counting import counted
+from engine.display import counted
 from engine.errors import SortieError
 from train.runs.records import LABELLED
 from train.runs.run import Run, State

@@ -5,9 +5,8 @@ import sys
 from pathlib import Path
 
 from train.runs.control import handling_signals, in_turn
-from train.runs.failures import cause_of_exit
 from train.runs.processes import is_training
-from train.runs.records import logger, logging_to
+from train.runs.records import cause_of_exit, logger, logging_to
 from train.runs.run import Run
 
 

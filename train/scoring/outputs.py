@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from engine.counting import counted
+from engine.display import counted
 from engine.errors import SortieError
 from engine.tables.formats.encodings import decode
 from train.scoring.benchmark import Benchmark, in_style, references

@@ -7,10 +7,9 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from filelock import Timeout
 
 from engine.errors import SortieError
-from train.runs.failures import cause_of_error
-from train.runs.labels import discard_copies, keep_labels
+from train.runs.portable.labels import discard_copies, keep_labels
 from train.runs.processes import Process, rank, ticket_of
-from train.runs.records import EARLY_STAGES, LABELLED, logger, logging_to
+from train.runs.records import EARLY_STAGES, LABELLED, cause_of_error, logger, logging_to
 from train.runs.run import Listener, Run
 
 _SECONDS_BETWEEN_REPORTS = 0.5

@@ -10,7 +10,7 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from engine import SortieError, Table, parse_table, sheet_names
-from engine.counting import counted
+from engine.display import counted
 from store.database import Database
 from store.removal import own_tables, remove_tables
 from store.tables import stored_table

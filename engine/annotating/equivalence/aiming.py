@@ -13,9 +13,9 @@ import numpy as np
 
 from engine.annotating.equivalence.cells import CellEdit, Content, content_at, last_place, written
 from engine.language.checker import columns_used
-from engine.language.executor import Outcome
+from engine.language.execution.executor import Outcome
+from engine.language.execution.trace import Step
 from engine.language.kinds import Cells, Condition, Rows
-from engine.language.trace import Step
 from engine.tables.column import Column, RowIndices
 from engine.tables.derived.embedded import embedded_number
 from engine.tables.table import Table

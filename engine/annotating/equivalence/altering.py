@@ -11,10 +11,10 @@ from engine.annotating.equivalence.behaviour import affordable_runs, rerun, same
 from engine.annotating.equivalence.cells import CellEdit, edited
 from engine.annotating.soundness import CLAIM, Review
 from engine.errors import SortieError
-from engine.language.executor import Outcome, execute
+from engine.language.execution.executor import Outcome, execute
+from engine.language.execution.trace import result_text
 from engine.language.kinds import Cells, Result
 from engine.language.syntax import slots_used
-from engine.language.trace import result_text
 from engine.tables.column import Style, read_as
 from engine.tables.table import Table
 from engine.tables.values import Value, text_value

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 
 from engine.annotating.soundness import CLAIM, Review
 from engine.errors import SortieError
-from engine.language.executor import Outcome, evaluate
+from engine.language.execution.executor import Outcome, evaluate
+from engine.language.execution.trace import result_text
 from engine.language.kinds import Cells, Result
 from engine.language.syntax import Call, Node, walk
-from engine.language.trace import result_text
 from engine.tables.table import Table
 from engine.tables.values import Value, fold
 

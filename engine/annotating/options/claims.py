@@ -10,7 +10,7 @@ from functools import reduce
 from engine.annotating.options.slots import Option
 from engine.annotating.soundness import Review
 from engine.errors import SortieError
-from engine.language.executor import execute
+from engine.language.execution.executor import execute
 from engine.language.syntax import ColumnRef, Constant, Node, SlotRef, call, is_choice, number, rewrite, walk
 from engine.search.solving import meaning
 from engine.systems.checking import check

@@ -11,12 +11,12 @@ from typing import Literal, NamedTuple
 from engine.annotating.equivalence.cells import with_rows
 from engine.errors import SortieError
 from engine.language.checker import check, kind_of, resolve, source_column
-from engine.language.executor import evaluate
+from engine.language.execution.executor import evaluate
 from engine.language.kinds import Cells, Condition, Rows
 from engine.language.operators import OPERATORS
 from engine.language.operators.printing import PLAIN
+from engine.language.operators.registry import Operator, Parameter
 from engine.language.parser import parse
-from engine.language.registry import Operator, Parameter
 from engine.language.syntax import Call, ColumnRef, Constant, Node, SlotRef, call, number, slots_used, walk
 from engine.profile.roles import subject
 from engine.tables.cells.numbers import read_number

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from engine.language.syntax import Call, ColumnRef, Constant, Node, SlotRef, call, is_choice, number, rewrite, walk
-from engine.search.question import Draft, Question
+from engine.search.space.question import Draft, Question
 from engine.tables.values import fold
 
 _Change = tuple[float, Node]

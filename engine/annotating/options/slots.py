@@ -12,17 +12,17 @@ from engine.annotating.options.neighbours import neighbours
 from engine.annotating.soundness import Review, review
 from engine.errors import SortieError
 from engine.language.checker import columns_used
-from engine.language.executor import Outcome
+from engine.language.execution.executor import Outcome
 from engine.language.kinds import Result
 from engine.language.parser import parse
 from engine.language.syntax import Node, is_choice, slots_used
 from engine.lexicon.comparisons import is_threshold
 from engine.lexicon.words import fold, tokenise
-from engine.search.fields import passes
-from engine.search.question import Draft, Question
-from engine.search.scopes import Space
-from engine.search.sentence import Sentence
 from engine.search.solving import Solution, drafts, solutions, with_a_choice
+from engine.search.space.fields import passes
+from engine.search.space.question import Draft, Question
+from engine.search.space.scopes import Space
+from engine.search.space.sentence import Sentence
 from engine.systems.baseline import Phrasebook
 from engine.tables.table import Table
 from engine.tables.values import Value

@@ -16,9 +16,9 @@ from engine.annotating.equivalence.cells import CellEdit, edited, with_rows
 from engine.annotating.soundness import Review
 from engine.annotating.suggesting.fitting import read_suites
 from engine.language.checker import columns_used
-from engine.language.conditions import ORDERINGS
-from engine.language.executor import Outcome
-from engine.language.kinds import Cells, Condition
+from engine.language.execution.executor import Outcome
+from engine.language.execution.trace import result_text
+from engine.language.kinds import ORDERINGS, Cells, Condition
 from engine.language.syntax import (
     ColumnRef,
     Constant,
@@ -31,7 +31,6 @@ from engine.language.syntax import (
     slots_used,
     walk,
 )
-from engine.language.trace import result_text
 from engine.tables.column import Column
 from engine.tables.table import Table
 from engine.tables.values import Value

@@ -10,8 +10,8 @@ from engine.annotating.suggesting.priority import probability
 from engine.descriptions.description import Description
 from engine.errors import SortieError
 from engine.factcheck.proof import Check
-from engine.language.choices import opened
-from engine.language.executor import Outcome, execute
+from engine.language.execution.choices import opened
+from engine.language.execution.executor import Outcome, execute
 from engine.language.kinds import Result
 from engine.language.parser import parse
 from engine.language.syntax import Call, Constant, Node, SlotRef, call, is_choice, number, rewrite

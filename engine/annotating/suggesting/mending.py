@@ -8,8 +8,8 @@ from engine.annotating.editing import remove_slot, set_programme
 from engine.annotating.options.slots import costed_options, parsed, sentence_for
 from engine.annotating.soundness import review
 from engine.language.checker import columns_used, source_column
-from engine.language.choices import opened
-from engine.language.conditions import ORDERINGS
+from engine.language.execution.choices import opened
+from engine.language.kinds import ORDERINGS
 from engine.language.syntax import Call, Node, is_choice, slots_used, walk
 from engine.lexicon.words import words_of
 from engine.profile.roles import subject

@@ -11,8 +11,8 @@ from engine.annotating.soundness import Review, review
 from engine.descriptions.description import Description
 from engine.descriptions.wording import is_well_formed, polished, repeats_a_value
 from engine.language.checker import columns_used
-from engine.language.choices import opened
-from engine.language.executor import Outcome
+from engine.language.execution.choices import opened
+from engine.language.execution.executor import Outcome
 from engine.language.syntax import is_choice
 from engine.lexicon.words import words_of
 from engine.phrasebook.traits import participle, traits

@@ -6,10 +6,9 @@ from decimal import Decimal, localcontext
 import numpy as np
 
 from engine.errors import SortieError
-from engine.language.conditions import passes, passing
-from engine.language.kinds import Cells, Condition, Rows
+from engine.language.kinds import Cells, Condition, Rows, passes, passing
 from engine.language.operators.lists import addable, aggregate, check_place, ordered, place_of, reread, whole
-from engine.language.registry import Amount, Amounts, declare
+from engine.language.operators.registry import Amount, Amounts, declare
 from engine.tables.column_types.doubts import has_strays
 from engine.tables.derived.embedded import dates_in, numbers_in
 from engine.tables.values import ARITHMETIC, NO_UNIT, CellType, Unit, Value, computed, rounded

@@ -7,8 +7,7 @@ from decimal import Decimal, localcontext
 import numpy as np
 
 from engine.errors import SortieError
-from engine.language.conditions import passing
-from engine.language.kinds import Cells, Condition
+from engine.language.kinds import Cells, Condition, passing
 from engine.language.operators.core import add, divide, multiply, subtract
 from engine.language.operators.lists import (
     PERCENT,
@@ -21,7 +20,7 @@ from engine.language.operators.lists import (
     ordered,
     place_of,
 )
-from engine.language.registry import Amount, Amounts, declare
+from engine.language.operators.registry import Amount, Amounts, declare
 from engine.tables.column import ABSENT, ComputedTexts, Style
 from engine.tables.values import ARITHMETIC, Value, computed, fold
 

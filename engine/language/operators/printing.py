@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Literal
 from weakref import WeakKeyDictionary
 
-from engine.language.registry import declare
+from engine.language.operators.registry import declare
 from engine.lexicon.concepts import codes, is_english, word_list
 from engine.lexicon.numbers import CARDINALS, SCALES, ordinal
 from engine.lexicon.times import MONTH_NAMES, MONTHS

@@ -8,12 +8,11 @@ from itertools import groupby
 import numpy as np
 
 from engine.errors import SortieError
-from engine.language.conditions import passing
-from engine.language.kinds import Cells, Condition
+from engine.language.kinds import Cells, Condition, passing
 from engine.language.operators.core import dates, subtract
 from engine.language.operators.groups import share
 from engine.language.operators.lists import PERCENT, addable, common_rows, derived, ordered, reread
-from engine.language.registry import Amount, Amounts, declare
+from engine.language.operators.registry import Amount, Amounts, declare
 from engine.tables.column import Column, RowIndices, Style
 from engine.tables.derived.periods import Span, days_in_months, decades_of, months_in_years, periods_in, spans_of
 from engine.tables.derived.stacking import header_parts, stacked, stacked_headers

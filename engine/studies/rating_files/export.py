@@ -7,10 +7,10 @@ from dataclasses import replace
 from engine.metrics.analysis import Analysis
 from engine.spreadsheet import csv_bytes
 from engine.studies.rating_files.reader import FileResults
-from engine.studies.report import figures, latex
+from engine.studies.report import figures, paper
 from engine.studies.report.data_files import records_csv
 from engine.studies.report.export import placed_dots, template
-from engine.studies.report.latex import escaped
+from engine.studies.report.paper import escaped
 
 _ALL = "All"
 _METHOD = (
@@ -116,16 +116,16 @@ def _latex(found: FileResults, title: str) -> str:
         [
             escaped(system),
             *(
-                latex.mean_cell(each, system) if system in each.systems else latex.figure_cell(None)
+                paper.mean_cell(each, system) if system in each.systems else paper.figure_cell(None)
                 for each in criteria.values()
             ),
             " / ".join(
-                latex.figure_cell(each.systems[system].kappa.value if system in each.systems else None)
+                paper.figure_cell(each.systems[system].kappa.value if system in each.systems else None)
                 for each in criteria.values()
             ),
         ]
         for system in dict.fromkeys(system for analysis in criteria.values() for system in analysis.systems)
     ]
-    body = [*map(latex.table_row, rows)]
-    caption = ["Human evaluation: mean ratings.", *latex.explained(list(criteria), "".join(body))]
-    return latex.framed(title, ["Model", *header, "Kappa"], body, " ".join(caption))
+    body = [*map(paper.table_row, rows)]
+    caption = ["Human evaluation: mean ratings.", *paper.explained(list(criteria), "".join(body))]
+    return paper.framed(title, ["Model", *header, "Kappa"], body, " ".join(caption))

@@ -6,9 +6,16 @@ from dataclasses import dataclass, field
 
 from engine.errors import SortieError
 from engine.studies.rating_files.choices import ROLES, KappaOptions, OpenReading, Rows
-from engine.studies.rating_files.headers import is_numbered_rater, is_prose, role_of, split_headers, stem
 from engine.studies.rating_files.scales import is_blank, label, score_number, seen_scale
-from engine.studies.rating_files.sheet import RatingSheet, clean
+from engine.studies.rating_files.sheet import (
+    RatingSheet,
+    clean,
+    is_numbered_rater,
+    is_prose,
+    role_of,
+    split_headers,
+    stem,
+)
 
 _COUNT_HEADER = re.compile(r"counts?(?:[\W_]*?(?=-?\d)|[\W_]+)(.+)", re.IGNORECASE)
 _BOOKKEEPING = re.compile(

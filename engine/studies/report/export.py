@@ -12,8 +12,7 @@ from engine.metrics.analysis import Scale
 from engine.metrics.resampling import Estimate
 from engine.studies.design import Criterion
 from engine.studies.report import data_files, figures, sections, spans
-from engine.studies.report.latex import latex_table
-from engine.studies.report.methods import STILL_OPEN, methods
+from engine.studies.report.paper import STILL_OPEN, latex_table, methods
 from engine.studies.results import Results
 
 _CONTENTS = {

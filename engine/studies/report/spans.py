@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from engine.counting import counted
+from engine.display import counted
 from engine.metrics.agreement import Matching
 from engine.studies.report.figures import SHARE, Row, Section, agreement_cells, said_once, with_interval
 from engine.studies.report.sections import verdict_rows

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import islice
 
-from engine.counting import counted
+from engine.display import counted
 from engine.tables.column_types import slips
 from engine.tables.grids.rows import Rows
 from engine.tables.grids.source import Hidden, Source

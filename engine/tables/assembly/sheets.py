@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from engine.counting import counted
+from engine.display import counted
 from engine.errors import SortieError
 from engine.tables.assembly.columns import listed_rows, typed_table
 from engine.tables.assembly.hidden import as_chosen, kept_columns, skipped_rows, with_doubts

@@ -4,7 +4,7 @@ from engine import parse_table
 from engine.annotating.annotation import Annotation
 from engine.annotating.equivalence.altering import telling_table
 from engine.annotating.soundness import review
-from engine.language.executor import execute
+from engine.language.execution.executor import execute
 
 LEAGUE = """Team,Region,Points,Goals,Shots,Prize,Founded,Best lap,Record
 Ash,East,31,40,40,"$1,200.00",3 May 1921,1:05,w 21 - 7

@@ -6,7 +6,7 @@ from engine.annotating.annotation import Annotation
 from engine.annotating.options.menus import Menus
 from engine.annotating.soundness import review
 from engine.language.checker import check
-from engine.language.executor import evaluate
+from engine.language.execution.executor import evaluate
 from engine.language.kinds import Condition, Rows
 from engine.language.operators import OPERATORS
 from engine.language.parser import parse

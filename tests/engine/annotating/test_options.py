@@ -11,8 +11,8 @@ from engine.annotating.annotation import Annotation
 from engine.annotating.options import claim_options, slot_options
 from engine.annotating.soundness import review
 from engine.language.parser import parse
-from engine.search.sentence import Sentence
 from engine.search.solving import meaning
+from engine.search.space.sentence import Sentence
 from engine.text.forms import gives
 from engine.text.template import Template
 

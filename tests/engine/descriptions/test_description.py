@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from engine import PROMISES, Description, SortieError, fill, parse_table
-from engine.language.choices import draw_choices
+from engine.language.execution.choices import draw_choices
 from engine.language.parser import parse
 
 TEMPLATE = "[ENT1] orchards have [ENT2] trees."

@@ -6,8 +6,8 @@ import engine
 from engine import SortieError, parse_table
 from engine.descriptions.description import Description, fill
 from engine.descriptions.sampling import Candidates, FreeText, SampledSentence
-from engine.language.choices import draw_choices, opened
-from engine.language.executor import evaluate
+from engine.language.execution.choices import draw_choices, opened
+from engine.language.execution.executor import evaluate
 from engine.language.parser import parse
 from engine.models.guesses import masked_guesses
 from engine.models.joined import Joined

@@ -6,7 +6,7 @@ import torch
 
 from engine import SortieError, parse_table
 from engine.language.checker import check
-from engine.language.choices import opened
+from engine.language.execution.choices import opened
 from engine.language.parser import parse
 from engine.models.compact.backbone import CompactBackbone
 from engine.models.compact.vocabulary import Vocabulary, render, template_tokens

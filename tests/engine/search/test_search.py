@@ -6,10 +6,9 @@ from random import Random
 import pytest
 
 from engine import SortieError, fill, label
-from engine.language.conditions import ORDERINGS
-from engine.language.executor import execute
-from engine.language.order import topological_order
-from engine.language.syntax import ColumnRef, call, slots_used
+from engine.language.execution.executor import execute
+from engine.language.kinds import ORDERINGS
+from engine.language.syntax import ColumnRef, call, slots_used, topological_order
 from engine.search.printed import _literals, _numbers, find_candidates
 from engine.tables.assembly.sheets import table_from_rows
 from engine.tables.values import Value

@@ -18,7 +18,7 @@ from engine.studies.rating_files.export import export_files as file_export
 from engine.studies.rating_files.reader import analyse_file
 from engine.studies.ratings import ErrorMark, Exclusion, Output, Rater, Rating, StudyRatings
 from engine.studies.report.export import export_files, zipped
-from engine.studies.report.latex import escaped
+from engine.studies.report.paper import escaped
 from engine.studies.report.sections import anonymiser
 from engine.studies.results import results
 

@@ -9,7 +9,7 @@ from engine import SortieError
 from engine.studies.design import Crowd
 from engine.studies.plan import PRESETS
 from engine.studies.pool import Pool, Written, candidate_of
-from engine.studies.report.methods import methods
+from engine.studies.report.paper import methods
 from engine.studies.results import WrongSentence, results
 from engine.studies.sampling import draw_sample
 from store.database import now

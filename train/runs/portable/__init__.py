@@ -1,1 +1,1 @@
-"""Runs that travel to another machine and back."""
+"""Runs that hold all they learn from, and travel to another machine and back."""

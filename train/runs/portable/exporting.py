@@ -11,7 +11,7 @@ from engine.errors import SortieError
 from engine.files import replacing, scratch_folder
 from engine.lexicon.concepts import dictionary
 from engine.models.catalogue import RUN_MODEL
-from train.runs.labels import GOLD, WEAK, has_labels
+from train.runs.portable.labels import GOLD, WEAK, has_labels
 from train.runs.records import (
     CHECKPOINT_FILE,
     PROGRESS_FILE,

@@ -21,8 +21,8 @@ from engine.errors import SortieError
 from engine.files import new_folder
 from engine.models.catalogue import is_generator, require_free_name, runs_folder
 from train.runs.control import remove_folder
-from train.runs.labels import GOLD, WEAK, discard_copies, kept_labels
 from train.runs.portable.exporting import CARRIED, DICTIONARY_FILE, PICKLES, travels
+from train.runs.portable.labels import GOLD, WEAK, discard_copies, kept_labels
 from train.runs.processes import changing_queue
 from train.runs.records import RUN_FILE, RunSettings, leads_outside, parse_settings
 from train.runs.run import Run

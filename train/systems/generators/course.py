@@ -8,8 +8,8 @@ from statistics import fmean
 
 import torch
 
-from engine.counting import counted
 from engine.descriptions.sampling import CANDIDATES
+from engine.display import counted
 from engine.errors import SortieError
 from engine.evaluation.judging import load_judge
 from engine.models.generators.design import Design

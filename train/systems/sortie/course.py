@@ -9,8 +9,8 @@ from random import Random
 
 import torch
 
-from engine.counting import counted
 from engine.descriptions.training_data import Example
+from engine.display import counted
 from engine.errors import SortieError
 from engine.models.backbone import STYLES, Backbone
 from engine.models.backbones import backbone_class

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from engine import SortieError
-from engine.counting import counted
+from engine.display import counted
 from engine.models.catalogue import CURRENT, require_programmes
 from engine.tables.choices import Choices
 from ui.cli.output import note, say

@@ -10,13 +10,12 @@ from typing import Annotated
 import typer
 
 from engine import SortieError
-from engine.counting import counted
+from engine.display import counted
 from train import Run, train_run
 from train.runs.control import STOPPED, cancel, in_turn, stopping_on_signals
-from train.runs.failures import cause_of_error
 from train.runs.portable.exporting import can_export, export_run, require_new_file
 from train.runs.portable.importing import import_run
-from train.runs.records import last_lines
+from train.runs.records import cause_of_error, last_lines
 from train.runs.summary import RunSummary, summaries
 from train.systems.execution import label_run
 from ui.cli.output import bars, note, say

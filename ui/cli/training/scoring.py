@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from engine import SortieError
-from engine.counting import counted
+from engine.display import counted
 from engine.files import write_json
 from train.scoring.benchmark import Benchmark
 from train.scoring.fidelity import ENTAILMENT, PARSER

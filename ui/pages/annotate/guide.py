@@ -8,7 +8,7 @@ import streamlit as st
 from engine import Table, parse_table
 from engine.annotating.annotation import Annotation
 from engine.annotating.soundness import review
-from engine.language.reference import operator_table
+from engine.language.operators import operator_table
 from ui.app.elements import show_error, show_note
 
 

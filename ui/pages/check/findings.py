@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from engine import SortieError, Table
-from engine.counting import counted
+from engine.display import counted
 from engine.phrasebook.sentences import LONGEST_SENTENCE
 from engine.systems.loading import edition
 from ui.app.access import open_database, open_store, require

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from engine.counting import counted
+from engine.display import counted
 from engine.models.catalogue import COMPACT, CURRENT, model_names
 from engine.systems.describing import MOST_DESCRIPTIONS
 from engine.tables.choices import Choices

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from engine import SortieError
-from engine.counting import counted
+from engine.display import counted
 from store.removal import count_answers, remove_collection, remove_items
 from store.workbench.collections import (
     LONGEST_NAME,

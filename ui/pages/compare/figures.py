@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from engine.counting import counted
+from engine.display import counted
 from train.scoring.outputs import fault_lines
 from train.scoring.scores import FIGURES, OURS, PRINTED_FIGURES, RELEASED, SAVED, Row, judge_line, printed_rows, trusted
 

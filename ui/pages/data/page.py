@@ -5,7 +5,7 @@ from datetime import date
 import streamlit as st
 
 from engine import SortieError
-from engine.counting import counted
+from engine.display import counted
 from store.snapshots import take_snapshot
 from store.tables import IMPORTED, TEST, VALIDATION, count_held, release_imported
 from store.transfer.backup import backup_bytes

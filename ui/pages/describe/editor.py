@@ -4,7 +4,7 @@ import streamlit as st
 
 from engine import Slot, SortieError, Table
 from engine.annotating.annotation import REASONS_ON_SIGHT
-from engine.language.reference import operator_table
+from engine.language.operators import operator_table
 from engine.models.catalogue import PHRASEBOOK
 from store.workbench.rejections import Rejected, page_rejections, reject_sentence
 from ui.app.access import open_database, open_store, require

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from engine.counting import counted
+from engine.display import counted
 from store.workbench.queue import own_work
 from store.workbench.records import Assignment
 from store.workbench.rejections import worked_collections

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from engine import SortieError
-from engine.counting import counted
+from engine.display import counted
 from engine.studies.design import Design
 from store.people.secrets import secret_hash
 from store.studies.visits import (

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import streamlit as st
 
 from engine import SortieError
-from engine.counting import counted
+from engine.display import counted
 from engine.profile.roles import subject
 from store.database import Database
 from store.workbench.answers import revised_items, unruled_items
@@ -21,13 +21,14 @@ from ui.pages.review.cases import (
     LABEL,
     STATE_LABELS,
     Case,
+    columns_of,
+    contrasts_of,
     current_ledger,
     names,
     objection,
     outdated_items,
     warn_of_outdated,
 )
-from ui.pages.review.comparison import columns_of, contrasts_of
 from ui.pages.review.rulings import (
     RulingNotice,
     announce,

@@ -18,8 +18,7 @@ from store.workbench.answers import Ledger
 from store.workbench.collections import count_states
 from store.workbench.records import ADJUDICATOR, STATES, Answer, Collection, State
 from ui.app.elements import cut
-from ui.pages.review.cases import STATE_LABELS, VERDICTS, current_ledger
-from ui.pages.review.comparison import operators_in
+from ui.pages.review.cases import STATE_LABELS, VERDICTS, current_ledger, operators_in
 from ui.workflows.agreement import KAPPA, agreement_so_far, by_people, by_suggestion, coverage, full_agreement
 
 _HEADLINES = ("programmes", "behaviour", "order")

@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from engine import SortieError
 from engine.annotating.annotation import Annotation
-from engine.counting import counted
+from engine.display import counted
 from store.database import Database
 from store.workbench.answers import Decision, find_item, history, restore_answer, save_answer, withdraw_answer
 from store.workbench.queue import open_assignment

@@ -19,8 +19,7 @@ from engine.studies.report import figures
 from engine.studies.report.export import zipped
 from ui.app.elements import cut, show_doubt, show_error, show_note
 from ui.app.state.unsent import unsent
-from ui.pages.studies import charts
-from ui.pages.studies.results import show_section
+from ui.pages.studies.results import kappa_chart, means_chart, shares_chart, show_section
 from ui.widgets.binding import kept_files, tied
 
 # In the address, in place of a study's id.
@@ -158,11 +157,11 @@ def _show_results(found: FileResults, name: str, choices: KappaOptions, change: 
         with scores.container(border=True):
             with st.container(key=f"sentence-criterion-{at}-file"):
                 st.text(criterion)
-            drawn = [charts.means_chart(by_system(analysis))] if analysis.scale.values else []
-            drawn += [charts.shares_chart(score_counts(found, criterion), analysis.scale.labels)] * (
+            drawn = [means_chart(by_system(analysis))] if analysis.scale.values else []
+            drawn += [shares_chart(score_counts(found, criterion), analysis.scale.labels)] * (
                 len(analysis.scale.labels) > 1
             )
-            drawn.append(charts.kappa_chart(by_system(analysis)))
+            drawn.append(kappa_chart(by_system(analysis)))
             for place, (column, chart) in enumerate(zip(st.columns(len(drawn)), drawn, strict=True)):
                 column.plotly_chart(chart, key=f"chart-{at}-{place}-file", config={"displayModeBar": False})
             show_section(figures.scores_section(analysis, "items"), f"scores-{at}-file")

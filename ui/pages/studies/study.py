@@ -8,7 +8,7 @@ from zlib import crc32
 import streamlit as st
 
 from engine import SortieError
-from engine.counting import counted
+from engine.display import counted
 from engine.studies.results import WrongSentence
 from store.studies.lifecycle import change_design, close_study, delete_draft, open_study, release_study
 from store.studies.raters import Link, add_rater, progress, replace_link, revoke_link, set_excluded
@@ -19,8 +19,8 @@ from ui.app.access import needs_login, open_database, require
 from ui.app.elements import reporting, show_doubt, show_error
 from ui.app.serving import THIS_MACHINE, full_link, is_local
 from ui.pages.studies.actions import attempt, choose, show_notes
-from ui.pages.studies.design_form import designed, rater_fields, wording_fields
 from ui.pages.studies.results import show_results
+from ui.pages.studies.setup import designed, rater_fields, wording_fields
 from ui.widgets.binding import entered, forget, kept, kept_form
 from ui.widgets.rating import show_screens
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import streamlit as st
 
 from engine import SortieError
-from engine.counting import counted
+from engine.display import counted
 from engine.models.catalogue import PHRASEBOOK, generator_names, model_names, real_name
 from store.snapshots import count_examples, count_rejections
 from train import Recipe

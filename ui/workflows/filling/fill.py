@@ -11,7 +11,7 @@ from typing import NamedTuple
 from engine import Description, SortieError, Table, load_model
 from engine.annotating.annotation import Suggestion
 from engine.annotating.suggesting.suggestions import suggest_for_sentence, suggest_for_table, suggestion_of
-from engine.counting import counted
+from engine.display import counted
 from engine.models.catalogue import CURRENT, real_name
 from engine.tables.table import fingerprint, grid_fingerprint
 from store.database import Database

@@ -11,7 +11,7 @@ from plotly.offline import get_plotlyjs
 from engine import PROMISES, Description, Table
 from engine.charts.chart import Chart
 from engine.charts.choosing import chart_of
-from engine.counting import counted
+from engine.display import counted
 from engine.models.catalogue import PHRASEBOOK
 from engine.profile.profile import profile
 from ui.workflows.sentences.plots import CONFIG, plot

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from engine import SortieError
-from engine.counting import counted
 from engine.descriptions.description import Description
 from engine.descriptions.training_data import Snapshot, read_snapshot
+from engine.display import counted
 from engine.evaluation.accuracy import EntityScore
 from engine.evaluation.cards import read_card
 from engine.evaluation.comparison import (

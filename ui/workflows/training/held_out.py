@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from engine import Table
-from engine.counting import counted
+from engine.display import counted
 from store import Correction
 from store.database import Database
 from store.snapshots import count_held_work

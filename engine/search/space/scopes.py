@@ -11,14 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.errors import SortieError
-from engine.language.conditions import passing
-from engine.language.executor import evaluate
-from engine.language.kinds import Condition
+from engine.language.execution.executor import evaluate
+from engine.language.kinds import Condition, passing
 from engine.language.syntax import Call, Constant, Node, call, number, slots_used
 from engine.profile.roles import distinct_share, subject
-from engine.search.conditions import Test, against, periods_named, spoken_tests
-from engine.search.fields import Budget, Field, Floats, Mask, fields_of, passes
-from engine.search.sentence import Sentence
+from engine.search.space.conditions import Test, against, periods_named, spoken_tests
+from engine.search.space.fields import Budget, Field, Floats, Mask, fields_of, passes
+from engine.search.space.sentence import Sentence
 
 UNSPOKEN = 4.5
 _ZERO = number(0)

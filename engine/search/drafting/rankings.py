@@ -12,10 +12,10 @@ import numpy as np
 from engine.language.syntax import Node, call, number
 from engine.lexicon.words import match_key
 from engine.profile.profile import profile
-from engine.search.fields import ENDS, Field, Floats, Mask, passes
-from engine.search.quantities import Reckoning
-from engine.search.question import Draft, Question
-from engine.search.scopes import Scope
+from engine.search.drafting.quantities import Reckoning
+from engine.search.space.fields import ENDS, Field, Floats, Mask, passes
+from engine.search.space.question import Draft, Question
+from engine.search.space.scopes import Scope
 from engine.tables.column import Column, RowIndices, joint_codes
 from engine.tables.values import CellType
 from engine.text.figures import date_parts, spoken_period

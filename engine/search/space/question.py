@@ -15,8 +15,8 @@ from engine.profile.profile import profile
 from engine.profile.roles import roles
 from engine.profile.rows import row_noun
 from engine.profile.timeline import timeline
-from engine.search.fields import ENDS, Field, Mask
-from engine.search.scopes import Space
+from engine.search.space.fields import ENDS, Field, Mask
+from engine.search.space.scopes import Space
 from engine.text.figures import spoken_duration, spoken_fraction
 from engine.text.forms import time_units
 

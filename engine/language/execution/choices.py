@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.errors import SortieError
-from engine.language.executor import evaluate
+from engine.language.execution.executor import evaluate
 from engine.language.kinds import Cells, Result
 from engine.language.syntax import Call, Node, SlotRef, call, is_choice, number, rewrite, walk
 from engine.tables.table import Table

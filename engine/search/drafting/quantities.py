@@ -11,9 +11,9 @@ import numpy as np
 from engine.language.syntax import Call, Constant, Node, call
 from engine.profile.profile import profile
 from engine.profile.roles import roles
-from engine.search.fields import Field, passes, vocabularies
-from engine.search.question import Question
-from engine.search.scopes import UNSPOKEN, Scope, Space
+from engine.search.space.fields import Field, passes, vocabularies
+from engine.search.space.question import Question
+from engine.search.space.scopes import UNSPOKEN, Scope, Space
 from engine.tables.values import CellType
 
 CELL, COUNT = "cell", "COUNT"

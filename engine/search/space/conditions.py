@@ -12,8 +12,8 @@ from engine.lexicon.cues import FALLING, RISING
 from engine.lexicon.times import BEFORE_A_MONTH, MONTHS
 from engine.lexicon.words import STOP_WORDS, match_key, singular, words_of
 from engine.profile.roles import subject
-from engine.search.fields import Field, vocabularies
-from engine.search.sentence import Operand, Sentence
+from engine.search.space.fields import Field, vocabularies
+from engine.search.space.sentence import Operand, Sentence
 from engine.tables.cells.dates import read_duration
 from engine.tables.column import read_as
 from engine.tables.values import Value, computed

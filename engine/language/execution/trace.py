@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.counting import counted
-from engine.language.conditions import ORDERINGS, passing
-from engine.language.kinds import Cells, Condition, Result, Rows
+from engine.display import counted
+from engine.language.kinds import ORDERINGS, Cells, Condition, Result, Rows, passing
 from engine.language.operators import OPERATORS
 from engine.language.operators.lists import common_rows, ordered
 from engine.language.reading import reading

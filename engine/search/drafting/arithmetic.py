@@ -12,9 +12,9 @@ import numpy as np
 
 from engine.language.syntax import Node, call, number
 from engine.profile.profile import profile
-from engine.search.fields import passes
-from engine.search.quantities import CELL, COUNT, Quantity, Reckoning
-from engine.search.question import Question
+from engine.search.drafting.quantities import CELL, COUNT, Quantity, Reckoning
+from engine.search.space.fields import passes
+from engine.search.space.question import Question
 from engine.tables.values import CellType
 
 _TWO_AT_EACH_END = ((-1, "MAX", ()), (-2, "NTH_MAX", (number(2),)), (1, "NTH_MIN", (number(2),)), (0, "MIN", ()))

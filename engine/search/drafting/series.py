@@ -15,11 +15,11 @@ from engine.lexicon.words import singular
 from engine.profile.profile import profile
 from engine.profile.spreads import Spread
 from engine.profile.timeline import Axis
-from engine.search.fields import Field, Floats, passes
-from engine.search.quantities import Reckoning
-from engine.search.question import Question
-from engine.search.rankings import Groups, Ranking, measures_of, name_key, names_in, subjects_of
-from engine.search.scopes import Scope
+from engine.search.drafting.quantities import Reckoning
+from engine.search.drafting.rankings import Groups, Ranking, measures_of, name_key, names_in, subjects_of
+from engine.search.space.fields import Field, Floats, passes
+from engine.search.space.question import Question
+from engine.search.space.scopes import Scope
 from engine.tables.column import joint_codes
 from engine.tables.derived.periods import read_period
 

@@ -11,9 +11,9 @@ import numpy as np
 from engine.language.syntax import Node, call, number
 from engine.lexicon.words import match_key
 from engine.profile.roles import distinct_share, roles
-from engine.search.fields import ENDS, Field, Floats, Mask, passes
-from engine.search.question import Draft, Question
-from engine.search.scopes import Scope
+from engine.search.space.fields import ENDS, Field, Floats, Mask, passes
+from engine.search.space.question import Draft, Question
+from engine.search.space.scopes import Scope
 from engine.tables.values import fold
 from engine.text.figures import spoken_duration, written_amount
 from engine.text.forms import code_in, keys_in, time_units

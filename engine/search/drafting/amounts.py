@@ -11,10 +11,10 @@ from engine.language.syntax import Node, call, number
 from engine.lexicon.numbers import scale_power
 from engine.lexicon.words import words_of
 from engine.profile.measures import measures
-from engine.search.arithmetic import Arithmetic
-from engine.search.quantities import Reckoning, alone, quantities, tallies
-from engine.search.question import Draft, Question
-from engine.search.scopes import Scope
+from engine.search.drafting.arithmetic import Arithmetic
+from engine.search.drafting.quantities import Reckoning, alone, quantities, tallies
+from engine.search.space.question import Draft, Question
+from engine.search.space.scopes import Scope
 from engine.tables.cells.dates import read_duration
 from engine.tables.values import fold
 from engine.text.figures import spoken_amount, spoken_duration, spoken_fraction, written_amount

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from engine.errors import SortieError
-from engine.language.executor import Outcome, execute
+from engine.language.execution.executor import Outcome, execute
 from engine.language.kinds import Result
 from engine.language.syntax import Call, Constant, Node, SlotRef, rewrite
 from engine.lexicon.comparisons import comparison_at

@@ -1,0 +1,1 @@
+"""Running programmes on a table: their values, their traces, and drawing their free choices."""

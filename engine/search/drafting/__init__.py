@@ -1,0 +1,1 @@
+"""Drafts of programmes in floating point, with a module for each kind of figure."""
