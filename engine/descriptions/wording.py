@@ -32,7 +32,7 @@ ANSWERS = frozenset("yes no true false won lost win loss draw winner nominated".
 _NO_NOUN_FOLLOWS = re.compile(r"\s*(?:[.,;]|$|(?:higher|lower|above|below|more than|less than|from|between)\b)")
 _MANY = re.compile(r"(?: (?:more|fewer)\b|(?: [a-z]+){0,2}? (?!is\b|was\b|has\b|as\b)[a-z]+[^su\W]s\b)")
 _ONE = ("1", "one", "One")
-_PLURAL_VERBS = {" has ": " have ", " is ": " are ", " was ": " were ", " ranks ": " rank "}
+_PLURAL_VERBS = {" has ": " have ", " is ": " are ", " was ": " were ", " ranks ": " rank ", " appears ": " appear "}
 _SINGULAR_VERB = re.compile(f"^(?:{'|'.join(_PLURAL_VERBS)})")
 _PLACEHOLDER = re.compile(
     r"tb[adc]|unknown|none|various|n/?a|nan|null|others?|vacant"
@@ -59,7 +59,8 @@ def sentence_for(finding: Finding, worded: Worded, table: Table) -> Description 
         replace(slot, schedule=own.schedule, probability=own.probability) if (own := chances.get(slot.name)) else slot
         for slot in description.slots
     ]
-    return replace(description, slots=slots) if is_well_formed(description) else None
+    is_fit = is_well_formed(description) and not _miscalls_a_place(description, table)
+    return replace(description, slots=slots) if is_fit else None
 
 
 def _has_a_slip(worded: Worded, finding: Finding) -> bool:
@@ -233,6 +234,16 @@ def blurs_two_figures(description: Description) -> bool:
     """As in "from 4.19 million to 4.19 million"."""
     values = [own.result for slot in description.slots if (own := slot.outcome) and isinstance(own.result, Value)]
     return len({value.text for value in values}) < len({value.key for value in values})
+
+
+def _miscalls_a_place(description: Description, table: Table) -> bool:
+    """The District of Columbia is listed with the states, but it is not one, and there are not 51."""
+    if not re.search(r"\bstates?\b", description.template):
+        return False
+    listed = (own for own in table.columns if own.type == "text" and "state" in own.name.lower())
+    strangers = {word for own in listed for word in own.words if word in word_list("no_states")}
+    said = {own.result.key for slot in description.slots if (own := slot.outcome) and isinstance(own.result, Value)}
+    return bool(strangers) and ("] states" in description.template or not strangers.isdisjoint(said))
 
 
 def can_be_said(value: Value) -> bool:

@@ -38,7 +38,7 @@ _MOST_STATES = 2000
 _MATTERS_OF_STYLE = frozenset(
     "count !count mass !mass label raw fitting !fitting bare group unsorted dating category !category adjective "
     "!adjective counted !counted summed !summed bare_name !bare_name office !office place !place linked !linked "
-    "agent !agent sized !sized long !long origin !origin done !done".split()
+    "agent !agent sized !sized long !long origin !origin done !done proper !proper".split()
 )
 # A column with one of these needs no words to name it.
 _EVIDENT = frozenset(("nameless", "cryptic", "outcomes", "scores", "leading", "picked", "start", "end"))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from engine.language.kinds import Cells
-from engine.language.operators.printing import CODES, manner
+from engine.language.operators.printing import CODES, KINDS, manner
 from engine.language.operators.series import margins, outcomes
 from engine.lexicon.concepts import unit_spellings, word_list
 from engine.lexicon.numbers import SCALES
@@ -143,7 +143,8 @@ def _traits(table: Table, position: int) -> set[str]:
         "counted": row_noun(table) is not ENTRY,
         "place": header.concept.name in ("country", "place"),
         # It can be said to have things, as a team or a town can and a colour cannot.
-        "agent": header.concept.name in _AGENTS or not word_list("agents").isdisjoint(words_of(header.spoken)[-1:]),
+        "agent": header.concept.name in _AGENTS
+        or header.spoken.removesuffix(" name").rpartition(" ")[2] in word_list("agents"),
         "done": done.split("|")[0].endswith(" by"),
         "origin": header.concept.name in ("country", "school", "team"),
         "sized": header.concept.name in ("area", "capacity", "budget") or header.spoken.endswith((" size", "diameter")),
@@ -174,6 +175,9 @@ def _traits(table: Table, position: int) -> set[str]:
         "running": (row_noun(table).spoken in ("game", "match") and len(column.rows) > 5 and _is_sorted(column))
         or (role == "measure" and (_counts_up(table, column) or _is_along_a_route(column, header))),
     }
+    # Its cells are somebody or somewhere, and no kinds. Clay can be the most common surface, but nobody is common.
+    is_somebody = facts["agent"] or facts["linked"] or facts["contest"] or not words.isdisjoint(word_list("people"))
+    facts["proper"] = column.type == "text" and is_somebody and not facts["predicate"] and manner(column) not in KINDS
     found = {name for name, holds in facts.items() if holds} | {column.type, f"?{header.concept.name}"}
     found |= set() if role == "label" else {role}
     if role == "time":

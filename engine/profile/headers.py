@@ -46,7 +46,7 @@ _SHORT_NOUNS = frozenset(
 _IRREGULAR = {"person": "people", "man": "men", "woman": "women", "child": "children", "half": "halves"}
 _SAME_IN_PLURAL = frozenset(("aircraft", "series", "species", "sheep", "fish", "chassis"))
 _PLURAL_WITHOUT_S = frozenset(("people", "children", "staff"))
-_ABSTRACT = re.compile(r"\w\w(?:ity|tion|sion|ness|ance|ence|ency|ment|ure|ship|th)$")
+_ABSTRACT = re.compile(r"\w\w(?:ity|tion|sion|ness|ance|ence|ency|ment|ure|ship|[dglpw]th)$")
 _ADJECTIVE = re.compile(r"(?:ic|[inrt]al|ive|ous|ary|[ir]an|ble)$")
 _PEOPLE = re.compile(
     r"(?!civil|pedestr|librar|guard|vegetar|histor|comed)\w{3,}[^c]ians"
@@ -103,7 +103,9 @@ def headers(table: Table) -> list[Header]:
         are_counted = header.form == "plural" and (
             header.concept.name in _COUNTS or _PEOPLE.fullmatch(fold(header.spoken))
         )
-        if are_counted and "%" in (header.unit[1], column.style.unit[1]):
+        if roles(table)[at] == "measure" and (name := _in_full(header, column)):
+            found[at] = speak(name)._replace(unit=header.unit)
+        elif are_counted and "%" in (header.unit[1], column.style.unit[1]):
             found[at] = named(f"percentage of {header.spoken}")._replace(unit=header.unit)
         elif header.unit[1] == "%" and not _can_be_in_percent(header):
             found[at] = named(f"{header.spoken} percentage")._replace(unit=header.unit)
@@ -120,6 +122,19 @@ def headers(table: Table) -> list[Header]:
         at = table.position(column_name)
         found[at] = named(name)._replace(unit=found[at].unit)
     return found
+
+
+def _in_full(header: Header, column: Column) -> str:
+    """What a header leaves to its figures: a "Total" of 1:48.64 is a time, and an "Appearance" of 27 is many."""
+    name = header.spoken
+    if column.type == "duration" and name in ("total", "overall"):
+        return f"{name} time"
+    if header.unit[1] in (" hours", " minutes", " seconds", " days") and header.form == "noun":
+        is_an_act = re.search(r"(?:tion|sion|ment|ing|nse|ery)$", name) and not header.concept.name
+        return f"{name} time" if is_an_act and not _is_a_quantity(name) else ""
+    is_whole = not any(amount % 1 for amount in column.amounts[:200]) and not any(column.style.unit + header.unit)
+    is_tallied = header.concept.name in (*_COUNTS, "games", "goals", "points", "medals")
+    return header.plural if is_whole and is_tallied and header.plural in set(header.concept.headers) - {name} else ""
 
 
 def named(name: str) -> Header:
@@ -279,8 +294,8 @@ def _split_unit(text: str) -> tuple[str, Unit]:
     return text, NO_UNIT
 
 
-def _unit(text: str, header: str) -> Unit | None:
-    spellings, text = unit_spellings(), fold(text)
+def _unit(written: str, header: str) -> Unit | None:
+    spellings, text = unit_spellings(), fold(written)
     if text == "m" and not _METRIC.search(fold(header)):
         return ("", " million") if concept_of(header).name in ("viewers", "visitors", "population") else None
     if unit := spellings.get(text):
@@ -290,7 +305,12 @@ def _unit(text: str, header: str) -> Unit | None:
         {"m": "million", "k": "thousand"}.get(part) or spellings.get(part) for part in re.findall(r"us\$|\w+|\S", text)
     ]
     currency, scale = ([part for part in parts if part in group] for group in (CURRENCIES, SCALES))
-    return (str(currency[0]), f" {scale[0]}") if len(parts) == 2 and currency and scale else None
+    if len(parts) == 2 and currency and scale:
+        return str(currency[0]), f" {scale[0]}"
+    # A currency that has no sign here is left unsaid, but its scale is not: "thou. PLN".
+    found = re.fullmatch(r"(\w+)\.? (?:of )?[A-Z]{3}|[A-Z]{3},? ('?\w+)\.?", written)
+    spelt = found and spellings.get(fold(found[1] or found[2]))
+    return ("", f" {spelt}") if spelt in SCALES else None
 
 
 def _word(word: str, shouted: bool) -> str:
@@ -320,6 +340,7 @@ def _in_spoken_order(text: str) -> str:
             return f"{found[2]} {found[1]}"
     if (found := _COUNTED.fullmatch(text)) and _form(counted := found[1] or found[2], counted) == "plural":
         return counted
+    text = re.sub(r"^(?:no\.?|#|№) of ", "number of ", text)
     if found := re.fullmatch(r"(?:peak )?chart positions? (\w.*)", text):
         return f"{found[1]} chart position"
     if found := re.fullmatch(r"% (?:of )?(?:the )?(\w.*)", text):

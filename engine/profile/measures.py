@@ -110,7 +110,8 @@ def _titled(table: Table, at: int, unit: Unit) -> Unit:
 
 
 def _is_rate(header: Header) -> bool:
-    return "/" in header.spoken or not word_list("never_added").isdisjoint(match_key(header.spoken))
+    is_of_each = re.search(r"/|^unit \w| each$", header.spoken) is not None
+    return is_of_each or not word_list("never_added").isdisjoint(match_key(header.spoken))
 
 
 def _combining(table: Table, at: int, unit: Unit, is_in_a_sum: bool) -> Combining:

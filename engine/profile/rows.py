@@ -1,6 +1,7 @@
 """What a table's rows are called."""
 
 import re
+from collections import Counter
 
 from engine.lexicon.concepts import entries, listed, word_list
 from engine.lexicon.words import match_key, singular, words_of
@@ -72,7 +73,20 @@ def row_noun(table: Table) -> Header:
             unplayed = any(_NOT_HELD.search(word) for column in table.columns for word in column.words[:500])
             return ENTRY if unplayed else speak(rule["noun"])
     position = subject(table)
-    return (position is not None and counts_rows(table, position)) or _listed_in_the_title(table)
+    noun = (position is not None and counts_rows(table, position)) or _listed_in_the_title(table)
+    return _in_their_names(table) if noun is ENTRY else noun
+
+
+def _in_their_names(table: Table) -> Header:
+    """Lake Geneva, Lake Biel and Lake Thun are lakes, whatever their column is called."""
+    for column in (own for own in table.columns[:3] if own.type == "text"):
+        if len(column.first_rows) == table.data_row_count > 2:
+            names = [words_of(re.sub(r"[,(].*", "", name)) for name in column.words[:200]]
+            heads = Counter(word for words in names for word in word_list("name_heads") & {*words[:1], *words[-1:]})
+            for head in (head for head, count in heads.most_common(1) if count >= 0.6 * len(names)):
+                if column is table.columns[subject(table) or 0] or head in fold(column.name):
+                    return speak(head)
+    return ENTRY
 
 
 def _are_two_scores(first: Column, second: Column) -> bool:
@@ -91,7 +105,10 @@ def _listed_in_the_title(table: Table) -> Header:
         return ENTRY
     noun = speak(singular(words[-1].lower()))
     figures = (header for header, role in zip(headers(table), roles(table), strict=True) if role == "measure")
-    is_counted = any(noun.spoken in match_key(header.spoken) for header in figures)
+    is_counted = any(
+        noun.spoken in match_key(own.spoken) and (own.form != "noun" or not own.spoken.endswith(f" {noun.spoken}"))
+        for own in figures
+    )
     is_a_figure = noun.spoken in word_list("vague") | word_list("quantities") | word_list("never_added")
     # A bill is an amount, unless a column names one in each row.
     naming = [own for own, name in zip(table.columns, headers(table), strict=True) if name.spoken == noun.spoken]
@@ -112,7 +129,7 @@ def is_past(table: Table) -> bool:
         return True
     if row_noun(table).spoken in _EVENTS or (position is not None and table.columns[position].type != "text"):
         return True
-    if is_a_contest(table) or any(_OF_A_TERM.search(header.spoken) for header in headers(table)):
+    if is_a_contest(table) or any(_OF_A_TERM.search(own.spoken) or own.spoken == "date" for own in headers(table)):
         return True
     return any(header.form == "plural" and header.concept.name in _SCORED for header in headers(table))
 

@@ -13,7 +13,7 @@ from engine.language.execution.executor import evaluate
 from engine.language.kinds import Cells
 from engine.language.syntax import ColumnRef, Node, call
 from engine.lexicon.words import words_of
-from engine.profile.roles import plain_name, roles
+from engine.profile.roles import distinct_share, plain_name, roles
 from engine.tables.column import Column
 from engine.tables.derived.periods import read_period
 from engine.tables.table import Table, per_table
@@ -72,11 +72,13 @@ def _dating_columns(table: Table) -> tuple[int, ...]:
         for at, column in enumerate(table.columns)
         if len(column.rows) >= 0.8 * table.data_row_count and len(column.first_rows) > 1
     ]
+    years = [at for at, own, words in named if roles(table)[at] == "time" and _is_a_rows_year(own, words)]
     for at, column, words in named:
+        if column.style.season and any(distinct_share(table.columns[year]) > 0.5 for year in years):
+            continue  # "4 October" is no date without the year beside it
         is_dating = words & TIME_WORDS or re.search("date|time", column.name.lower()) or at == 0
         if column.type == "date" and is_dating and not _OF_A_LIFE.search(column.name.lower()):
             return (at,)
-    years = [at for at, own, words in named if roles(table)[at] == "time" and _is_a_rows_year(own, words)]
     texts = [at for at, own, words in named if holds_periods(own) and (words & TIME_WORDS or at == 0)]
     if not years:
         return tuple(texts[:1])
@@ -88,7 +90,8 @@ def _dating_columns(table: Table) -> tuple[int, ...]:
 
 def _is_a_rows_year(column: Column, words: set[str]) -> bool:
     """ "Season" and "Election year" date a row. "Year built" is something that the row's subject has."""
-    is_qualified = re.fullmatch(r"\w+(?<!ed) year", plain_name(column)) and not _OF_A_LIFE.search(plain_name(column))
+    name = plain_name(column)
+    is_qualified = re.fullmatch(r"\w+(?<!ed) year|year of \w+", name) and not _OF_A_LIFE.search(name)
     return column.type == "number" and bool(words) and (words <= TIME_WORDS or bool(is_qualified))
 
 

@@ -23,6 +23,7 @@ from engine.profile.pivots import Field, added, cells_of
 from engine.profile.profile import is_key
 from engine.profile.roles import PLACINGS
 from engine.profile.rows import ENTRY, is_a_contest, is_past, row_noun
+from engine.profile.timeline import TIME_WORDS
 from engine.tables.choices import Role
 from engine.tables.column import Column
 
@@ -213,7 +214,8 @@ def _winners(survey: Survey, at: int) -> Iterator[Finding]:
 
 def _successions(survey: Survey) -> Iterator[Finding]:
     """Where each period has its host or its coach."""
-    if survey.profile.shape != "series":
+    is_a_tour = survey.profile.shape == "records" and survey.is_short and not survey.noun
+    if not (survey.profile.shape == "series" or (is_a_tour and survey.profile.time.axes)):
         return
     when = survey.time_field(survey.profile.time.axes[0])
     for at, its in enumerate(survey.traits):
@@ -221,7 +223,8 @@ def _successions(survey: Survey) -> Iterator[Finding]:
             if headers(survey.table)[at].form == "noun" and not survey.is_minor(at) and at not in added(survey.table):
                 is_held = its & {"?venue", "?place", "done"} or survey.field(at).name in word_list("people")
                 holder = Weighted(at, survey.field(at)._replace(role="category"), survey.speakability(at))
-                score = 0.4 if is_held and when.name != "date" else 0.17 if "?opponent" in its else 0.08
+                is_held = is_held and when.name != "date" and survey.noun != "result"  # a career has no hosts
+                score = 0.4 if is_held else 0.17 if "?opponent" in its else 0.08
                 for own in _first_and_last(survey, "first_and_latest", holder, when, score, ["succession"]):
                     yield replace(own, fields={"X": holder.field, "S": when})
 
@@ -257,11 +260,13 @@ def _dates(survey: Survey, at: int) -> Iterator[Finding]:
     if not its & {"plain", "passive"}:
         if things and term(survey.table, at, "done"):
             yield from _first_and_last(survey, "first_to_act", things, field, 0.6, [("dates", at)])
+            if survey.noun:
+                yield survey.finding("period_covered", {"T": field}, 0.25, [("dates", at), "period"])
         return
     fact = [("dates", at)]
     is_dated = "dating" in its or "passive" in its or survey.noun == "result"
     if survey.noun and is_dated and "?birth" not in its:
-        yield survey.finding("period_covered", {"T": field}, 0.2, fact)
+        yield survey.finding("period_covered", {"T": field}, 0.2, [*fact, "period"])
     # An opponent is not early or late.
     if things and not any("outcomes" in own for own in survey.traits):
         # A film or a laureate is early. A place is not.
@@ -296,8 +301,13 @@ def _recurring(survey: Survey, dimension: Weighted) -> Iterator[Finding]:
     is_full = len(column.rows) == rows
     # Riders are not made by Honda.
     noun = survey.noun if is_full and not ("done" in its and survey.noun in word_list("people")) else ""
-    if headers(survey.table)[dimension.position].form != "noun" and not ("done" in its and noun):
-        weight *= 0.1  # "the most common held at"
+    is_a_noun = headers(survey.table)[dimension.position].form == "noun"
+    if not is_a_noun and not ("done" in its and noun):
+        return  # "the most common held at"
+    if not TIME_WORDS.isdisjoint(field.name.split()[-1:]) and "proper" not in its:
+        return  # dates that were read as text
+    if "winning" in its and not ANSWERS.isdisjoint(column.words):
+        return  # "draw" is no winner
     if (sizes == most).sum() == 1 and most >= 2:
         commonest = column.value(int((column.codes == sizes.argmax()).argmax()))
         lead = most * kinds / len(column.rows) - 1
@@ -314,34 +324,25 @@ def _recurring(survey: Survey, dimension: Weighted) -> Iterator[Finding]:
             yield survey.finding("commonest_in_time", fields, 0.8 * score, facts, [commonest], noun=period.spoken)
         elif is_located and 2 * most <= rows:
             yield survey.finding("commonest_place", fields, 0.8 * score, facts, [commonest])
-        has_a_share = noun and "done" not in its and _FEWEST_FOR_A_SHARE <= rows <= 10 * most
+        has_a_share = noun and not its & {"done", "proper"} and _FEWEST_FOR_A_SHARE <= rows <= 10 * most
         kind = "commonest_share" if has_a_share else "commonest"
-        merit = 0.9 if "done" in its else 0.75 if noun else 0.6
+        merit = 0.9 if "done" in its else 0.75 if noun else 0.6 * (most > 2)
+        # "The most common gender" and "the most common candidate" give way to other words for the same fact.
+        merit *= 0.5 if "predicate" in its or (noun and "agent" in its and "done" not in its) else 1
         yield survey.finding(kind, fields, score * merit, facts, [commonest], noun=noun)
         _, second, third = np.sort(np.append(sizes, [0, 0]))[::-1][:3]
-        if survey.noun and second > max(third, 1) and "done" not in its and not tangles(column):
+        if survey.noun and second > max(third, 1) and not its & {"done", "proper", "predicate"} and not tangles(column):
             names = [commonest, column.value(int((column.codes == np.flatnonzero(sizes == second)[0]).argmax()))]
             yield survey.finding("commonest_and_next", fields, 0.72 * score, facts, names)
         if 2 * most > rows and noun and (is_located or "done" in its):
             yield survey.finding("most_of", fields, 0.95 * score, facts, [commonest])
-        elif 2 * most > rows and "predicate" in its and noun in word_list("people"):
+        elif 2 * most > rows and "predicate" in its and (noun in word_list("people") or (noun and "?sex" in its)):
             yield survey.finding("most_are", fields, 0.95 * score, facts, [commonest])
-    elif (
-        (sizes == most).sum() == 2
-        and most >= 2
-        and kinds > 3
-        and headers(survey.table)[dimension.position].form == "noun"
-    ):
+    elif (sizes == most).sum() == 2 and most >= 2 and kinds > 3 and is_a_noun:
         pair = [column.value(int((column.codes == code).argmax())) for code in np.flatnonzero(sizes == most)]
-        score = weight * (0.62 if most >= 3 else 0.25) * (1 if survey.noun else 0.7)
+        score = weight * (0.62 if most >= 3 else 0.25 * bool(survey.noun)) * (1 if survey.noun else 0.7)
         yield survey.finding("commonest_pair", fields, score, [("commonest", field.name)], pair, False, pair)
-    if (
-        3 <= kinds < rows
-        and field.name != survey.noun
-        and is_full
-        and not tangles(column)
-        and headers(survey.table)[dimension.position].form == "noun"
-    ):
+    if 3 <= kinds < rows and field.name != survey.noun and is_full and is_a_noun and not tangles(column):
         is_placed = its & {"origin", "place"} and "fitting" in its and "demonym" not in its
         noun = survey.noun if is_placed else ""
         is_telling = its & {"?country", "?school", "?team"} or field.name == "state"
@@ -352,7 +353,7 @@ def _recurring(survey: Survey, dimension: Weighted) -> Iterator[Finding]:
         if survey.table.columns[things.position].codes[row] >= 0:
             names = [survey.value(things.field, row), column.value(row)]
             score = weight * things.weight * (0.62 if len(alone) == 1 and kinds <= 3 and rows >= 6 else 0.15)
-            score *= (1 if "linked" in its else 0.55) * (1 if survey.noun else 0.4)  # "the only one whose type is"
+            score *= (1 if "linked" in its else 0.3) * (1 if survey.noun else 0.4)  # "the only one whose type is"
             yield survey.finding(
                 "only_one", {"L": things.field, **fields}, score, [("only", field.name)], names, False, names[1:]
             )
@@ -476,7 +477,9 @@ def _looked_up(survey: Survey, variable: str, key: Field, own: set[int]) -> Iter
     is_dated = variable == "L" and survey.noun in word_list("happenings")
     places = [at for at in places if not {"time", "plain"} <= survey.traits[at] or is_dated]
     places = [at for at in places if variable == "L" or "time" not in survey.traits[at]]
-    places = [at for at in places if headers(table)[at].form != "plural" or variable == "L"]
+    # "The via for Ash" and "the lines for Ash is" are no English.
+    places = [at for at in places if headers(table)[at].form == "noun" or term(table, at, "done")]
+    places = [at for at in places if not ANSWERS.issuperset(table.columns[at].words or [""])]
     places = [at for at in places if survey.is_short or survey.speakability(at) > 0.5 or survey.traits[at] & _VERBAL]
     merits = {
         at: max(0.15, survey.speakability(at))
@@ -484,23 +487,26 @@ def _looked_up(survey: Survey, variable: str, key: Field, own: set[int]) -> Iter
         * len(table.columns[at].rows)
         / table.data_row_count
         * (1 if "nameable" in survey.traits[at] else 0.5)
-        * (1 if headers(table)[at].form == "noun" or "done" in survey.traits[at] else 0.4)
         + 0.3 * bool(survey.traits[at] & {"done", "passive", "?country", "?place"})
         + 1.5 * ("winning" in survey.traits[at] and variable == "L")
         for at in places
     }
-    places, found = sorted(places, key=lambda at: -merits[at])[:3], 0
+    places, found, told = sorted(places, key=lambda at: -merits[at])[:3], 0, set[object]()
     for row, at in zip(rows[: 4 * _MOST_LOOK_UPS].tolist(), cycle(places)):
         column, field, its = table.columns[at], survey.field(at), survey.traits[at]
         if found < _MOST_LOOK_UPS and column.codes[row] >= 0 and column.texts[row] != names.column.texts[row]:
             said = [names.column.value(row), column.value(row)]
             found += all(map(can_be_said, said))
             fields = {variable: key, "X": field if field.role == "time" else field._replace(role="category")}
-            kind, score = ("attribute", 0.1) if variable == "L" else ("attribute_then", 0.2 if row == rows[0] else 0.12)
+            kind, score = (
+                ("attribute", 0.1) if variable == "L" else ("attribute_then", 0.19 if row == rows[0] else 0.12)
+            )
             is_located = _can_be_in(survey.noun, its) and "?opponent" not in its
             is_located = is_located and bool(survey.noun or not is_past(table))
             if variable == "L" and not its & {"time", "done", "winning"} and not is_located:
                 is_owned = headers(table)[at].form == "noun" and _OWNER.fullmatch(said[0].text)
                 kind = "own_attribute" if is_owned else kind
                 score *= 0.3 if "linked" in its and not is_owned else 1
+            score *= 0.3 if (at, said[1].key) in told else 1
+            told.add((at, said[1].key))
             yield survey.finding(kind, fields, score * merits[at], [("look-up", row)], said, False, said[:1])

@@ -12,6 +12,7 @@ from engine.language.syntax import call
 from engine.lexicon.concepts import word_list
 from engine.lexicon.words import STOP_WORDS, match_key
 from engine.phrasebook.doubts import tangles
+from engine.phrasebook.terms import DEED
 from engine.profile.headers import headers, speak
 from engine.profile.pivots import Field, cells_of
 from engine.profile.profile import is_key
@@ -84,7 +85,8 @@ def _ranking(
     yield found("leader", 0.85, [top], [first])
     if is_second_clear and (low or amounts[1]):
         yield found("leader_and_next", 0.92, [top, pair_fact(first, second)], [first, second])
-    share = amounts[0] / amounts.sum() if is_shared else 0
+    # Two of five is not worth a percentage.
+    share = amounts[0] / amounts.sum() if is_shared and (amounts.sum() >= 10 or (amounts % 1).any()) else 0
     if (
         share >= max(0.08, 1.1 / count if fields["L"].role == "category" else 2.2 / count)
         and not measure.unit.is_percentage
@@ -102,7 +104,7 @@ def _ranking(
         and amounts.min() >= 0
         and (middle >= 5 or (middle and (amounts % 1).any()))
         and concept not in _SCORES
-        and 3 <= amounts[0] / middle < 50
+        and 3 <= amounts[0] / middle < 15
     ):
         yield found("outlier", 0.93, [top], [first])
     is_counted = adds_up and not (amounts % 1).any() and amounts[0] < 1000
@@ -118,7 +120,7 @@ def _ranking(
         yield found("second_place", 0.08 if has_an_adjective else 0.2, [pair_fact(first, second)], [first, second])
     if is_shared and not measure.unit.is_percentage and count >= 7 and is_second_clear and amounts[2] != amounts[3]:
         are_apart = not any("," in name.text for name in (first, second, third))
-        if are_apart and (held := amounts[:3].sum() / amounts.sum()) >= max(0.3, min(0.6, 5 / count)):
+        if are_apart and (held := amounts[:3].sum() / amounts.sum()) >= max(0.4, min(0.6, 5 / count)):
             yield found(
                 "top_three", 0.65 + 0.2 * held, [("three", first.key, second.key, third.key)], [first, second, third]
             )
@@ -213,7 +215,7 @@ def _of_all_rows(survey: Survey, measure: Weighted) -> Iterator[Finding]:
     if not name or survey.pivot.is_stacked or len(survey.table.columns[measure.position].rows) < 3:
         return
     is_whole = len(survey.table.columns[measure.position].rows) == survey.table.data_row_count
-    if "additive" in its and is_whole and name != "total" and not field.unit.is_percentage:
+    if "additive" in its and is_whole and not name.startswith("total") and not field.unit.is_percentage:
         # The sum of every club's points tells nothing, and that of every shop's revenue does.
         is_telling = field.unit.currency or any(not word_list(own).isdisjoint(match_key(name)) for own in _SUMMED)
         score = (1 if shape == "records" else 0.66 if shape == "things" else 0.5) if is_telling else 0.3
@@ -236,6 +238,7 @@ def _of_all_rows(survey: Survey, measure: Weighted) -> Iterator[Finding]:
             if "count" in its and survey.figures(field.programme).amounts.mean() < 10 or is_foregone
             else 0.42
         )
+        score *= 0.4 if DEED.fullmatch(name) else 1  # "averaged 90 passengers handled each"
         yield survey.finding("mean", fields, score * measure.weight, [("middle", name)])
     if len(survey.table.columns[measure.position].rows) >= 5 and shape != "grid":
         score = 0.6 if shape == "records" and field.combine != "total" else 0.3
@@ -270,7 +273,7 @@ def _among_groups(survey: Survey, dimension: Weighted, measure: Weighted) -> Ite
     if sizes.max() < 2 or len(sizes) > 0.7 * len(column.rows):
         return
     is_counted, is_agent = measure is survey.count, "agent" in survey.traits[dimension.position]
-    if is_counted and (not is_agent or survey.noun == "person"):
+    if is_counted and (not is_agent or survey.noun in ("person", "term")):
         return  # it is said as the commonest
     if "predicate" in survey.traits[dimension.position] or (is_counted and survey.noun in ("race", "game", "match")):
         return  # "Republican" and "female" have nothing, and the races of a team are those that it won
@@ -278,7 +281,9 @@ def _among_groups(survey: Survey, dimension: Weighted, measure: Weighted) -> Ite
         return  # "the most counties of any county"
     if "owner" not in survey.traits[dimension.position] and len(column.rows) < 200:
         return  # a player's caps are not those of the first opponent
-    weight *= 1 if is_agent or len(column.rows) > 50 else 0.7
+    # In a short list of things, nobody adds up the points of those that share a language.
+    is_a_list = shape == "things" or bool(survey.traits[measure.position] & _TALLIES)
+    weight *= 1 if is_agent or len(column.rows) > 50 else 0.35 if is_a_list else 0.7
     adds_up = combine == "total" or (combine == "level" and (shape == "things" or not time.axes))
     averaged = not adds_up or (shape == "series" and not is_counted)
     if averaged and (combine == "unknown" and not measure.field.name or np.median(sizes) < 3 or sizes.min() < 2):

@@ -39,6 +39,8 @@ _MOST_GROUPS, _SHORT = 1000, 60
 _POOR = 0.5
 # A name that reads no better than this is cryptic, and a summary has one such at most.
 _CRYPTIC = 0.3
+# Who leads on a cryptic measure still tells something. These tell nothing to a reader who cannot tell what it is.
+_NEED_A_NAME = ("mean", "grand_total", "span_of_figures", "crowded_lead", "figure_of", "top_three", "outlier")
 _LAST_LATIN = "\u024f"
 _BRACKETS = re.compile(r" ?\(.*\)")
 
@@ -84,8 +86,8 @@ class Survey:
         texts = frozenset(
             printed(name, text_value(PLAIN)).text if name.type != "number" else name.text for name in names
         )
-        is_exempt = kind == "answers" or (kind == "figure_of" and self.is_short)
-        if not is_exempt and any(self._is_cryptic(own) for variable, own in fields.items() if variable[0] in "MC"):
+        if kind != "answers" and any(self._is_cryptic(own) for key, own in fields.items() if key[0] in "MC"):
+            score *= kind not in _NEED_A_NAME
             facts = [*facts, "cryptic"]
         found = Finding(kind, low, self.pivot, fields, score, frozenset(facts), texts, choices)
         return replace(found, noun=self.noun if noun is None else noun)
@@ -198,7 +200,7 @@ class Survey:
     @cached_property
     def count(self) -> Weighted | None:
         """The number of rows as a measure. It matters most where there is no other."""
-        if (at := tally(self.table)) is None:
+        if (at := tally(self.table)) is None or not self.noun:
             return None
         return Weighted(at, self.field(at), 1 - 0.3 * max((own.weight for own in self.measures), default=0))
 

@@ -36,7 +36,7 @@ _SAMPLE = 60
 # How a column writes its cells: as codes of one of three kinds, as common nouns, as labels such as "Fully denied", or
 # as names in capitals, in lower case or ready to print.
 Manner = Literal["state", "district", "party", "common", "label", "capitals", "lower", "names"]
-CODES = ("state", "district", "party")
+CODES, KINDS = ("state", "district", "party"), ("common", "label")
 _manners: WeakKeyDictionary[Column, Manner] = WeakKeyDictionary()
 
 
@@ -193,7 +193,7 @@ def _name(text: str, written: Manner) -> str:
     text = _BESIDE_A_NAME.sub("", text)
     if written in ("capitals", "common") and text.isupper() and (written == "capitals" or _has_a_word(text)):
         return _in_title_case(text)
-    return _joined_up(text) if written in ("common", "label") else text
+    return _joined_up(text) if written in KINDS else text
 
 
 def _in_title_case(text: str) -> str:

@@ -105,7 +105,7 @@ def test_a_roll_of_winners_gives_the_most_frequent_and_the_latest():
 
 def test_a_draw_wins_nothing():
     found = said(rows("Year,Winner", range(2001, 2007), ["draw", "Bay", "draw", "Cob", "draw", "Dun"]), n=9)
-    assert not any("wins" in own for own in found)
+    assert not any("wins" in own or "any other winner" in own for own in found)
 
 
 def test_a_draft_gives_its_first_player_and_not_his_team():
@@ -291,3 +291,91 @@ def test_hosts_follow_each_other_and_date_from_nothing():
 def test_a_record_against_opponents_names_them_as_such():
     found = said(rows("Against,Played,Won,Lost", NAMES, [9, 8, 7, 3], [7, 2, 3, 1], [2, 6, 4, 2]))
     assert found[:2] == ["The most wins came against Ash, with seven.", "The most losses came against Bay, with six."]
+
+
+def test_a_name_recurs_and_only_a_kind_is_common():
+    repeated = rows("Name,City,Type", NAMES[:6] + ["Ash"], ["Ayr"] * 4 + NAMES[9:], ["Tug"] * 5 + ["Ferry"] * 2)
+    assert {
+        "Ayr appears four times, more than any other city.",
+        "The most common type is tug, accounting for five of the seven listed.",
+    } <= set(said(repeated))
+
+
+def test_a_person_has_the_most_and_is_not_the_most_common():
+    found = said(
+        rows("Candidate name,Purpose", ["Ash"] * 8 + ["Bay", "Cob"] * 3, ["Rally", "Dinner"] * 7), "Campaign visits"
+    )
+    assert found[0].startswith("Ash has the most visits of any candidate")
+    assert not any("common candidate" in own for own in found)
+
+
+def test_a_header_that_is_no_noun_is_not_made_one():
+    table = rows("Route,Via,Lines,Frame", NAMES, NAMES[4:], ["Red", "Red", "Red", "Blue"], NAMES[8:])
+    assert not any(word in own for own in said(table, n=20) for word in ("via", "lines"))
+
+
+def test_a_cryptic_measure_has_a_leader_and_no_mean_or_look_up():
+    found = said(rows("Town,rd2_win,hs_2534", NAMES, [3.5, 9.1, 4.4, 1.2, 2], [7.5, 8, 5, 1, 3]), n=20)
+    assert any("Bay" in own and "9.1" in own for own in found)
+    assert not any(word in own for own in found for word in ("average", "median", " has a "))
+
+
+@pytest.mark.parametrize(
+    ("table", "noun"),
+    [
+        (rows("Name,Depth", [f"Lake {own}" for own in NAMES[:3]] + ["Elmsee"], [4, 9, 2, 7]), "lake"),
+        (rows("City,Airport", ["Ayr", "Ayr", "Wick"], [f"{own} Airport" for own in NAMES]), "airport"),
+        (rows("Name,Depth", ["Lake Ash", "Bay", "Cob", "Dun"], [4, 9, 2, 7]), "entry"),
+        (rows("Name,Took office", ["Ash", "Bay", "Ash"], [1901, 1905, 1909]), "term"),
+        (rows("Name,Took office", NAMES, [1901, 1905, 1909]), "person"),
+    ],
+)
+def test_names_tell_what_the_rows_are(table, noun):
+    assert row_noun(parse_table(table)).spoken == noun
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "spoken"),
+    [
+        ("Total", ["1:48.64", "1:49.52", "1:51.48"], "total time"),
+        ("resolution_hrs", [4.5, 7, 9], "resolution time"),
+        ("Duration (hrs)", [4.5, 7, 9], "duration"),
+        ("Appearance", [27, 7, 9], "appearances"),
+        ("# of seats available", [27, 7, 9], "number of seats available"),
+    ],
+)
+def test_figures_complete_their_header(header, cells, spoken):
+    assert headers(parse_table(rows(f"Name,{header}", NAMES, cells)))[1].spoken == spoken
+
+
+def test_a_scale_holds_beside_any_currency():
+    assert "79 million" in said(rows("Firm,Revenue (thou. PLN)", NAMES, [79000, 20500, 11000]))[0]
+
+
+def test_unit_costs_are_not_added_up():
+    assert not any("total" in own for own in said(rows("Item,Unit cost", NAMES, [27.5, 8.3, 1.7, 4.2, 3]), n=20))
+
+
+def test_a_few_things_have_no_percentage():
+    assert not any("%" in own for own in said(rows("Nation,Medals", NAMES, [3, 1, 1, 0, 0, 0, 0, 0]), n=20))
+
+
+@pytest.mark.parametrize(("last", "is_counted"), [("Utah", True), ("District of Columbia", False)])
+def test_the_capital_is_not_counted_as_a_state(last, is_counted):
+    found = said(rows("State,Population", ["Ohio", "Iowa", "Maine", last], [400, 300, 100, 900]), n=20)
+    assert any("four states" in own for own in found) == is_counted
+    assert any(f"{last} is the most populous state" in own for own in found) == is_counted
+
+
+def test_a_day_with_no_year_gives_way_to_the_year_beside_it():
+    days = ["October 4", "October 18", "October 2", "October 9"]
+    assert "The most recent winner was Dun, in 2004." in said(rows("Year,Date,Winner", range(2001, 2005), days, NAMES))
+
+
+def test_the_year_of_an_election_dates_its_row():
+    assert "2013" in said(rows("Year of election,Votes", range(2001, 2014, 4), [300, 420, 510, 640]))[0]
+
+
+def test_episodes_air_between_two_dates():
+    table = rows("Title,Original air date", NAMES, ["1 May 2021", "8 May 2021", "9 June 2021", "9 June 2021"])
+    assert "The four episodes aired between 1 May 2021 and 9 June 2021." in said(table)
