@@ -66,14 +66,8 @@ def _is_old() -> ColumnElement[bool]:
     return drafts.c.id.contains(_SEPARATOR) & (drafts.c.updated_at < now() - KEPT_FOR)
 
 
-def keep_draft(store: Store, draft_id: str, content: Mapping[str, Any]) -> None:
-    """A whole workspace, which the owner takes over by opening the app at `?w=draft_id`."""
-    with store._database.writing() as connection:
-        connection.execute(delete(drafts).where(drafts.c.id == draft_id))
-        connection.execute(insert(drafts).values(id=draft_id, content=content, updated_at=now()))
-
-
 def load_draft(store: Store, draft_id: str) -> dict[str, Any] | None:
+    """A whole workspace, as release 0.1.0 kept it. The owner takes it over by opening the app at `?w=draft_id`."""
     query = select(drafts.c.content).where(drafts.c.id == draft_id, ~drafts.c.id.contains(_SEPARATOR))
     with store._database.reading() as connection:
         content: dict[str, Any] | None = connection.scalar(query)

@@ -150,18 +150,6 @@ def history(database: Database, item_id: int, author: str | None = None) -> list
         return [Answer.of(row) for row in rows]
 
 
-def current_answers(
-    database: Database, collection_id: int, item_ids: Sequence[int] | None = None, author: str | None = None
-) -> list[Answer]:
-    """Each person's latest answer to each item, unless they withdrew it."""
-    query = latest_revisions().join(items, items.c.id == answers.c.item_id)
-    query = query.where(items.c.collection_id == collection_id, answers.c.verdict != "withdrawn")
-    query = query.where(answers.c.item_id.in_(item_ids)) if item_ids is not None else query
-    with database.reading() as connection:
-        rows = connection.execute(query.where(answers.c.author == author) if author else query)
-        return [Answer.of(row) for row in rows]
-
-
 def count_done(database: Database, collection_id: int, author: str) -> int:
     with database.reading() as connection:
         return tally(connection, collection_id, "done")[author]

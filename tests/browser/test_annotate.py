@@ -6,10 +6,10 @@ from playwright.sync_api import expect
 from engine import parse_table
 from engine.annotating.annotation import Annotation, Suggestion
 from store import Store
-from store.workbench.answers import current_answers
 from store.workbench.collections import create_collection
 from store.workbench.items import add_items
 from tests.browser.steps import at_once, click, fill, look_at_item, press, settle
+from tests.records import current_answers
 
 BEST, WORST = (f"SELECT(<Orchard>, ARG{end}(<Yield>))" for end in ("MAX", "MIN"))
 NAMES = count(1)

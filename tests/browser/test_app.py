@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from engine import PROMISES
 from store import Store
-from store.people.unsent import keep_draft, load_entries
+from store.people.unsent import load_entries
 from tests.browser.steps import (
     FERRIES,
     choose,
@@ -18,6 +18,7 @@ from tests.browser.steps import (
     unfold,
     upload,
 )
+from tests.records import keep_draft
 
 TEMPLATE = "[ENT] orchards share the highest number of trees, [ENT]."
 

@@ -2,8 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from store import Store
-from store.people.unsent import keep_draft
 from tests.browser.steps import choose, click, export, fill, press, unfold
+from tests.records import keep_draft
 
 YEARS = "ACROSS(<2017>, <2024>), HEADERS(<2017>, <2024>)"
 

@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 from store import Store
-from store.people.unsent import keep_draft
 from tests.browser.steps import (
     FERRIES,
     choose,
@@ -21,6 +20,7 @@ from tests.browser.steps import (
     upload,
 )
 from tests.engine.tables.files import saved, workbook_bytes
+from tests.records import keep_draft
 
 MARKUP = "=cmd() ![a](/planted.png) <img src=/planted> $x$ <u>u</u>"
 # A sheet's name is short, and has no brackets or slashes.

@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from store import Store
-from store.people.unsent import keep_draft
 from tests.browser.steps import FERRIES, choose, described, fill, press, settle
+from tests.records import keep_draft
 
 
 @pytest.fixture

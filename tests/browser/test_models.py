@@ -5,10 +5,10 @@ from playwright.sync_api import expect
 from engine.tables.table import fingerprint
 from store import Store
 from store.database import Database
-from store.people.unsent import keep_draft
 from store.tables import VALIDATION, hold_tables
 from tests.browser.steps import FERRIES, choose, fill, press, unfold
 from tests.made_models import BEST, best, copy_model, league, spoil
+from tests.records import keep_draft
 
 MARKUP = "![x](/planted.png) **b**"
 

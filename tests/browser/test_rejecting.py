@@ -3,8 +3,8 @@ from playwright.sync_api import expect
 from engine.annotating.annotation import UNWANTED
 from engine.descriptions.training_data import read_snapshot
 from store import Store
-from store.people.unsent import keep_draft
 from tests.browser.steps import FERRIES, click, described, export, go_to, press
+from tests.records import keep_draft
 
 
 def test_a_sentence_is_rejected_where_it_is_offered_and_the_rejection_is_listed_and_undone(page, address, app_home):

@@ -12,7 +12,6 @@ from engine.studies.plan import PRESETS
 from engine.studies.pool import Pool, Written, candidate_of
 from engine.studies.sampling import draw_sample
 from store import Store
-from store.people.unsent import keep_draft
 from store.schema.corrections import drafts
 from store.studies.lifecycle import create_study, open_study
 from store.workbench.answers import save_answer
@@ -23,6 +22,7 @@ from store.workbench.records import OWNER
 from tests.browser.steps import choose, click, fill, go_to, settle, upload
 from tests.made_models import best, league
 from tests.published import logicnlg, logicnlg_tables, write_files
+from tests.records import keep_draft
 
 SECRET = "never to be kept"
 

@@ -9,7 +9,7 @@ from sqlalchemy import delete
 from engine import SortieError, fill, parse_table
 from engine.annotating.annotation import Annotation, Suggestion
 from store import Store
-from store.people.unsent import keep_draft, keep_entries, load_draft, load_entries
+from store.people.unsent import keep_entries, load_draft, load_entries
 from store.removal import count_answers, remove_collection, remove_items
 from store.schema.collections import answers
 from store.schema.corrections import revisions
@@ -21,6 +21,7 @@ from store.workbench.items import add_items, find_items
 from store.workbench.queue import claim
 from store.workbench.records import View
 from store.workbench.rejections import page_rejections, reject_sentence
+from tests.records import keep_draft
 from tests.released import RELEASED
 from ui.workflows.uploads import delete_uploads, earlier_uploads
 

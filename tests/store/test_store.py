@@ -8,8 +8,9 @@ from alembic.migration import MigrationContext
 from engine import SortieError, fill, parse_table
 from engine.descriptions.training_data import read_snapshot
 from store import Store
-from store.people.unsent import keep_draft, load_draft
+from store.people.unsent import load_draft
 from store.schema import metadata
+from tests.records import keep_draft
 
 TEMPLATE = "[ENT1] orchards have [ENT2] trees."
 

@@ -123,7 +123,7 @@ def test_a_later_run_adds_to_a_selector_counts_nothing_twice_and_forgets_what_wa
     assert learn_selector(base, NOTHING, accepting(average)) is None
 
 
-def test_a_run_on_one_rejection_takes_that_sentence_away_and_hands_its_selector_on(tmp_path):
+def test_a_run_on_one_rejection_takes_that_sentence_away_and_hands_its_selector_on(tmp_path, brief_teaching):
     shop = TABLES["Shop"]
     before = [description.text for description in describe(shop)]
     recipe = Recipe(base="sortie", steps=3, batch_size=2, invented_tables=1, generated_per_table=4)

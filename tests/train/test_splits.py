@@ -8,7 +8,7 @@ from train import Run, load_recipe, train_run
 from train.loop.training_set import load_training_set
 
 
-def test_a_run_trains_on_neither_validation_tables_nor_its_data_sets_test_tables(tmp_path):
+def test_a_run_trains_on_neither_validation_tables_nor_its_data_sets_test_tables(tmp_path, brief_teaching):
     store, tables = Store(), [parse_table(f"Pet,Age\nRex,1\nTom,{age}\n", f"Pets {age}") for age in range(2, 6)]
     for table in tables:
         store.save(table, fill(table, "The highest age is [ENT1].", {"ENT1": "MAX(<Age>)"}))

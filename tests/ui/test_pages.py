@@ -11,8 +11,8 @@ from engine import LOGIC_TYPES, fill
 from engine.studies.plan import PRESETS
 from engine.studies.sample import Sample, StudyItem
 from store import Store
-from store.people.unsent import keep_draft
 from store.studies.lifecycle import create_study, delete_draft
+from tests.records import keep_draft
 from ui.app.navigation import CHECK, CORRECTIONS, DESCRIBE, TRAIN
 from ui.examples import examples
 from ui.pages.describe.entries import Entry, entries, suggest

@@ -9,8 +9,9 @@ from streamlit.testing.v1 import AppTest
 from store.database import Database, now
 from store.people import unsent as stored
 from store.people.annotators import add_annotator, revoke_link
-from store.people.unsent import keep_draft, keep_entries, load_draft, load_entries
+from store.people.unsent import keep_entries, load_draft, load_entries
 from tests.engine.tables.files import workbook_bytes
+from tests.records import keep_draft
 from ui.app import access
 from ui.app.access import open_store
 from ui.app.navigation import CHECK
