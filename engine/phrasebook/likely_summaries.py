@@ -7,7 +7,9 @@ import numpy as np
 
 from engine.lexicon.countries import countries
 from engine.lexicon.words import fold
+from engine.phrasebook.overlaps import overlapping_rows
 from engine.profile.outlines import has_tiers, label_position
+from engine.profile.pivots import unstacked
 from engine.tables.cells.shapes import YEAR, shape
 from engine.tables.column import ABSENT, Column, figures_of
 from engine.tables.layout.outline import OF_WHICH
@@ -38,10 +40,14 @@ _MOST_BELOW_A_TOTAL, _MOST_YEARS = 2, 30
 @per_table
 def likely_summaries(table: Table) -> dict[int, str]:
     """Each with its name."""
+    if origin := unstacked(table):
+        blocks = range(0, table.row_count, origin.row_count)
+        return {block + row: name for block in blocks for row, name in likely_summaries(origin).items()}
     if table.choices.get("totals") is not None:
         return {}
     at_the_foot = (*_below_the_only_total(table), *_bare_foot(table), *_below_the_years(table))
-    found = {row: next(filter(None, table.row(row)), "") for row in at_the_foot}
+    rows = (*at_the_foot, *overlapping_rows(table))
+    found = {row: next(filter(None, table.row(row)[label_position(table) :]), "") for row in rows}
     for column in (column for column in table.columns[: label_position(table) + 3] if column.type == "text"):
         for row in column.first_rows[-500:].tolist():
             name = str(column.value(row).key).rstrip(":")

@@ -184,6 +184,12 @@ def _holds_places(column: Column, header: Header) -> bool:
     return is_headed and [column.texts[row].strip("T=.") for row in column.rows[:2]] in (["1", "2"], ["1", "1"])
 
 
+@per_table
+def unstacked(table: Table) -> Table | None:
+    """The table whose rows a stack repeats."""
+    return None
+
+
 def _stacked(table: Table, spread: Spread) -> Pivot:
     """One row for each row and period, as a tidy table would have it."""
     first, last = (ColumnRef(table.columns[at].name) for at in (spread.positions[0], spread.positions[-1]))
@@ -223,6 +229,7 @@ def _stacked(table: Table, spread: Spread) -> Pivot:
             is_past: True,
             spreads: [],
             added: frozenset(range(len(kept), width)),
+            unstacked: table,
         }
     )
     return Pivot(stack, {str(own): own for own in (*labels, parts, figures)}, spread.positions)

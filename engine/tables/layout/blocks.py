@@ -108,6 +108,8 @@ def _is_another(above: Rows, below: Rows, is_apart: bool) -> bool:
     names, titles = second[0], [line_text(row) for row in below[: below[:SAMPLE].index(second[0])]]
     if len(titles) > _MOST_TITLES or len(first) < 2 or len(_lines(above, max(0, len(above) - SAMPLE))) < 2:
         return False
+    if len(first) == len(filled(first[0])) == 2 < len(filled(names)):
+        return False  # two names beside their values
     is_headed = data_likeness(names, second[1:]) <= -1.5 and not any(cell[:1].isdigit() for cell in names)
     if not (_heads_figures(second) or (is_apart and is_headed)):
         return False
@@ -148,11 +150,12 @@ def _side_by_side(sheet: Rows, block: Block) -> Iterator[Block]:
 
 def _stand_apart(one: Sequence[Row], other: Sequence[Row]) -> bool:
     """The right-hand one has its own header and its own labels. The same header again is one list, folded."""
-    if not _heads_figures(other) or one[0] == other[0] or len(one) < 2 or other[0][0].lower().startswith("total"):
+    is_headed = _heads_figures(other) or (len(other) > 1 and other[0][1:] == one[0][1:])
+    if not is_headed or one[0] == other[0] or len(one) < 2 or other[0][0].lower().startswith("total"):
         return False
     kinds = {shape(row[0]) for row in other[header_depth(other).rows :]} - {""}
     is_labelled = bool(kinds) and not any(kind.startswith("number") for kind in kinds)
-    return is_labelled and (_heads_figures(one) or len(one) != len(other))
+    return is_labelled and (_heads_figures(one) or len(one) != len(other) or other[0][1:] == one[0][1:])
 
 
 def without_side_box(sheet: Rows) -> tuple[int, list[str]]:

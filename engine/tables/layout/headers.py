@@ -217,6 +217,10 @@ def _first_row(top: Row, below: Sequence[Row]) -> Depth:
             return Depth(1)
         return Depth(0) if len(recurring) * 2 > len(top) else Depth(1, is_guess=True)
 
+    # Amounts of four digits may look like years, but they do not follow each other as years do.
+    in_turn = [_are_years_in_turn([row[at] for at in figures]) for row in (top, *below)]
+    if in_turn[0] and not any(in_turn[1:]) and not recurring:
+        return Depth(1)
     odd = [at for at in figures if shape(top[at]) not in shapes[at]]
     # 1950 is a year or an amount, and an amount among years is no heading either.
     names = [at for at in odd if {shape(top[at])} | (shapes[at] - {YEAR, "number"}) not in ({YEAR}, {"number"})]

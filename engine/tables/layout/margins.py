@@ -115,7 +115,8 @@ def table_end(grid: Sequence[list[str]]) -> int:
     if width < 2:
         return len(grid)
     start = len(grid)
-    while start and _may_be_note(grid[start - 1]):
+    has_figures = sum(shape(row[1]).startswith("number") for row in grid[:SAMPLE]) > 1
+    while start and (_may_be_note(grid[start - 1]) or (has_figures and _is_footnote(grid[start - 1]))):
         start -= 1
     if not start:
         return len(grid)
@@ -126,6 +127,11 @@ def table_end(grid: Sequence[list[str]]) -> int:
         if (_FOOTER.match(text) or _is_sentence(text, above)) if text else has_body:
             return at
     return len(grid)
+
+
+def _is_footnote(row: Sequence[str]) -> bool:
+    """A mark, and words where the figures should be."""
+    return len(row[0]) < 3 and " " in row[1] and shape(row[1]) == WORD and not any(row[2:])
 
 
 def _may_be_note(row: Sequence[str]) -> bool:

@@ -222,7 +222,7 @@ def _run_on(body: Rows, rows: Sequence[Row], figures: Sequence[int], skipped: se
         for at in data
         if not rows[at][0] and rows[at][1] and (1 not in figures or shape(rows[at][1]) in (WORD, YEAR))
     ]
-    if len(rows[0]) < 3 or not blank or not rows[data[0]][0] or 0 in figures:
+    if len(rows[0]) < 3 or not blank or not rows[data[0]][0] or (0 in figures and shape(rows[data[0]][0]) != YEAR):
         return body
     closed = [at for at in blank if _TOTAL.search(rows[at][1])]
     is_merged = any(rows[a][0] == rows[b][0] != "" for a, b in pairwise(data))

@@ -1,11 +1,11 @@
-"""Rows that are no data by their words alone: totals, subheadings, units and statistics."""
+"""Rows that are no data by their words alone: totals, subheadings and units."""
 
 import re
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
 from engine.tables.cells.numbers import without_footnotes
-from engine.tables.cells.shapes import WORD, filled, is_missing, shape
+from engine.tables.cells.shapes import WORD, is_missing, shape
 from engine.tables.grids.rows import Rows
 from engine.tables.layout.headers import SAMPLE, figure_columns, is_no_result, repeats_names
 from engine.tables.values import fold
@@ -23,13 +23,6 @@ _SUBTOTAL = re.compile(r"grand totals?:?|sub[- ]?totals?\b.*|.* sub-?total:?")
 TOTAL_WORDS = rf"{_OTHER_SCRIPTS}|(?:gesamt|summe|totaa?l[est]?|\b(?:all|ensemble|overall|career|combined|sum))\b"
 # A label that may stand for all its neighbours.
 EVERYTHING = re.compile(r"(?:all|both|overall|sum)\b(?!-| other| but| remaining)|totals?\b|.*\btotal$|persons$")
-_STATISTIC = re.compile(r"(?:sum|average|avg\.?|mean|median):?", re.IGNORECASE)
-# Alone these may be names, as Max is.
-_FURTHER_STATISTIC = re.compile(
-    r"(?:n|count|min(?:imum)?|max(?:imum)?|range|mode|variance|s\.?[de]\.?|st(?:d|andard)?\.? ?(?:dev|err)\w*\.?|std"
-    r"|sample size|(?:total )?(?:number|no\.) of .*):?",
-    re.IGNORECASE,
-)
 # What the figures below are out of.
 _SCALE = re.compile(
     r"(?:(?:marked )?out of|points possible|(?:max(?:imum)?|full) (?:marks?|points|score)"
@@ -57,27 +50,12 @@ def worded_summaries(names: Row, body: Rows) -> list[int]:
     if len(body) > 3:
         found.update(range(unit_rows(body)))
         found.update(takewhile(lambda at: _SCALE.fullmatch(labels[at]), range(2)))
-        found.update(_statistics(body, found))
     return sorted(found) if len(found) < len(body) else []
 
 
 def heading_rows(body: Rows) -> set[int]:
     found = {*_spread_headings(body), *_lone_headings(body)}
     return found if len(found) * 2 <= len(body) else set()
-
-
-def _statistics(body: Rows, known: set[int]) -> list[int]:
-    """Only at the foot of a table are these words sure to be no names: a mean, say, and what follows it."""
-
-    def named(at: int, *patterns: re.Pattern[str]) -> bool:
-        return any(pattern.fullmatch(" ".join(filled(body[at])[:1])) for pattern in patterns)
-
-    if all(named(at, _STATISTIC, _FURTHER_STATISTIC) for at in (0, 1)):
-        return []  # the statistics are the data
-    upwards = range(len(body) - 1, 1, -1)
-    foot = list(takewhile(lambda at: at in known or named(at, _STATISTIC, _FURTHER_STATISTIC), upwards))
-    top = min((at for at in foot if named(at, _STATISTIC)), default=len(body))
-    return [at for at in foot if at >= top]
 
 
 def unit_rows(body: Rows) -> int:

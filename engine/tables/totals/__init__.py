@@ -7,8 +7,8 @@ import numpy as np
 from engine.tables.column import Column
 from engine.tables.layout.outline import Outline
 from engine.tables.totals.footers import footer_rows
-from engine.tables.totals.groups import MOST_ROWS, crossed_rows, parent_rows
-from engine.tables.totals.sums import summed_rows
+from engine.tables.totals.groups import crossed_rows
+from engine.tables.totals.sums import MOST_ROWS, summed_rows
 from engine.tables.totals.wholes import edge_wholes, likely_wholes, outlined_summaries, spanning_rows
 
 
@@ -27,16 +27,14 @@ def find_totals(outline: Outline, columns: Sequence[Column], known: Sequence[int
     if len(body) <= MOST_ROWS and (data := others(known, found)):
         groups = [level.texts for level in outline.levels if level.kind == "group" and outline.headings]
         found.update(edge_wholes(own, data, groups[0] if groups else ()))
-    sums, guesses = summed_rows(body.columns, own, sorted({*known, *found}))
-    if len(body) <= MOST_ROWS:
-        parents, perhaps = parent_rows(own, data := others(known, found, {*sums} - {*guesses}))
-        likely = likely_wholes(own, data) if not (found or sums or parents or outline.levels) else []
+    verdicts = summed_rows(body.columns, own, data := others(known, found))
+    sums = [row for row, verdict in verdicts.items() if verdict != "perhaps data"]
+    guesses = sorted(row for row, verdict in verdicts.items() if verdict != "total")
+    if len(body) <= MOST_ROWS and not (found or sums or outline.levels) and (likely := likely_wholes(own, data)):
         # Sums that could be chance are believed where the labels single out the same rows.
-        unlabelled = ([row for row in data if not column.texts[row]] for column in own[:3])
-        if perhaps[1:] and perhaps in (likely, *unlabelled):
-            parents = perhaps
-        elif not (guesses or perhaps or {*known} - {*outline.headings}):
-            sums, guesses = [*sums, *likely], likely
-        sums, guesses = sorted({*sums, *parents}), sorted({*guesses, *perhaps} - {*parents})
+        if guesses[1:] and guesses == likely:
+            sums, guesses = likely, []
+        elif not (guesses or {*known} - {*outline.headings}):
+            sums = guesses = likely
     footer = footer_rows(body, own, {*known, *sums} - {*guesses, *outline.headings}) if len(body) > 3 else []
     return sorted({*sums, *footer, *found} - {*known}), [row for row in guesses if row not in footer]

@@ -1,100 +1,15 @@
-"""Rows under any name that are the sums of groups: of a run of rows, or of the other categories in a grid."""
+"""Categories that stand for all the others in a grid."""
 
-import math
-import re
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
-from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.tables.column import ABSENT, Column, Floats, figures_of, floats, joint_codes
+from engine.tables.column import ABSENT, Column, floats, joint_codes
 from engine.tables.layout.worded_rows import EVERYTHING
+from engine.tables.totals.sums import MOST_COLUMNS, MOST_ROWS, step_of
 
-# Longer tables are records, and not reports.
-MOST_ROWS = 2000
-_MOST_COLUMNS, _MOST_PARTS, _MOST_MEMBERS = 12, 30, 60
-# The odds against chance, in powers of ten, at which sums are believed, and at which they are a doubt.
-_SURE, _LIKELY = 3.2, 2.5
-# Sales are the sum of costs and profit, and no total of them.
-_REMAINDER = re.compile(r"profit|margin|surplus|(?:net|operating) income")
-
-
-class _Group(NamedTuple):
-    """By places among the rows. The sum follows its parts."""
-
-    start: int
-    whole: int
-    odds: float
-
-
-def _step(amounts: Sequence[Decimal]) -> float:
-    """The unit of the last digit that any of them uses."""
-    return 10.0 ** min((int(own.normalize().as_tuple().exponent) for own in amounts[:200] if own), default=0)
-
-
-def parent_rows(columns: Sequence[Column], data: Sequence[int]) -> tuple[list[int], list[int]]:
-    """The sums that head or end their groups under any name, and the rows that are perhaps such sums."""
-    numbers = [column for column in columns if column.type == "number" and any(column.amounts)][:_MOST_COLUMNS]
-    if not numbers or len(data) < 4 or any(map(_REMAINDER.search, columns[0].words)):
-        return [], []
-    cells = np.nan_to_num(figures_of(numbers))[list(data)]
-    steps = np.array([_step(column.amounts) for column in numbers])
-    best: tuple[float, list[_Group], range] = (0, [], range(0))
-    for order in (range(len(data)), range(len(data) - 1, -1, -1)):
-        groups = list(_groups(cells[list(order)], steps))
-        # A group could have begun anywhere, unless it adjoins another or an end. The same sum again shows nothing.
-        gaps = sum(after.start > before.whole + 1 for before, after in pairwise(groups))
-        gaps += bool(groups) and groups[0].start > 0 and groups[-1].whole < len(data) - 1
-        odds = sum({tuple(cells[order[own.whole]]): own.odds for own in groups}.values()) - gaps * math.log10(
-            3 * len(data)
-        )
-        best = max(best, (odds, groups, order), key=lambda own: own[0])
-    odds, groups, order = best
-    wholes = [data[order[own.whole]] for own in groups]
-    is_ample = odds >= 5 or (len(groups) > 1 and any(own.whole - own.start > 2 for own in groups))
-    if odds < _SURE or not is_ample:
-        share = sum(own.whole - own.start + 1 for own in groups) / len(data)
-        is_likely = (odds >= _LIKELY and 3 * share >= 1) or (odds >= 2 and share == 1 and len(groups) > 1)
-        return [], sorted(wholes) if is_likely else []
-    # Among such groups, a row that only repeats its neighbour is the sum of a group of one.
-    taken = {at for own in groups for at in range(own.start, own.whole + 1)}
-    for at in range(1, len(data) if len(groups) > 1 else 0):
-        if not {at - 1, at} & taken and cells[order[at]].any() and (cells[order[at]] == cells[order[at - 1]]).all():
-            wholes.append(data[order[at]])
-            taken.add(at)
-    sure, likely = parent_rows(columns, [row for row in data if row not in wholes])
-    return sorted({*wholes, *sure, *likely}), []
-
-
-def _groups(cells: Floats, steps: Floats) -> Iterator[_Group]:
-    """Runs of rows whose sums stand in the next row. In a column that does not add up, that row lies among them."""
-    running = np.vstack([np.zeros_like(cells[:1]), cells.cumsum(0)])
-    addends = np.vstack([np.zeros_like(cells[:1]), (cells != 0).cumsum(0)])
-    found: dict[int, list[_Group]] = {}
-    for size in range(2, min(_MOST_PARTS, len(cells) - 1) + 1):
-        own, counts = cells[size:], addends[size:-1] - addends[: -size - 1]
-        gaps = np.abs(own - (running[size:-1] - running[: -size - 1]))
-        is_exact = gaps < steps / 100
-        # Rounded figures add up to their rounded total only roughly.
-        adds_up = is_exact | ((gaps <= 1.01 * steps * np.sqrt(counts)) & (gaps < np.abs(own) / 300))
-        # A sum is hit by chance about as often as one of its parts is.
-        choices = np.abs(own) / np.maximum(counts, 1) / steps / np.where(is_exact, 1, 2 * np.sqrt(size))
-        tells = adds_up & (counts > 1) & (choices >= 3)
-        for start in np.flatnonzero(tells.any(1) & (3 * adds_up.sum(1) >= cells.shape[1])).tolist():
-            parts, others = cells[start : start + size], ~adds_up[start]
-            is_among = (parts.min(0) <= own[start]) & (own[start] <= parts.max(0))
-            if parts[0].any() and (is_among | (own[start] == 0))[others].all():
-                odds = sum(math.log10(3 * count) for count in {*choices[start, tells[start]].tolist()})
-                odds -= math.log10(math.comb(cells.shape[1], int(others.sum())))
-                found.setdefault(start + size, []).append(_Group(start, start + size, odds))
-    end = 0
-    for whole in sorted(found):
-        if fitting := [own for own in found[whole] if own.start >= end and own.odds > 1]:
-            yield max(fitting, key=lambda own: own.odds)
-            end = whole + 1
+_MOST_MEMBERS = 60
 
 
 def crossed_rows(columns: Sequence[Column], data: Sequence[int]) -> list[int]:
@@ -118,7 +33,7 @@ def crossed_rows(columns: Sequence[Column], data: Sequence[int]) -> list[int]:
             # A category's code or note tells no more than the category.
             others = [c for c in keys if c is not column and (c.outline or not _goes_with(c, column, rows))]
             groups = np.unique(joint_codes(others)[rows], return_inverse=True)[1] if others else np.zeros_like(rows)
-            for code in _whole_members(column, rows, groups, measures[:_MOST_COLUMNS], hinted):
+            for code in _whole_members(column, rows, groups, measures[:MOST_COLUMNS], hinted):
                 found.update(rows[column.codes[rows] == code].tolist())
     return sorted(found)
 
@@ -150,7 +65,7 @@ def _whole_members(
         np.minimum.at(lowest, group, amounts)
         np.maximum.at(highest, group, amounts)
         counts = (peers > 1) & (lowest[group] < highest[group])
-        step = _step(measure.amounts)
+        step = step_of(measure.amounts)
         # Offices round each count to 5.
         is_sum = counts & (np.abs(amounts - rest) <= np.minimum(5 * step * np.sqrt(peers), np.abs(amounts) / 100))
         is_above = counts & (amounts == highest[group]) & ((amounts >= 0.9 * rest) | bool(column.outline))

@@ -1,15 +1,16 @@
-"""Totals that their figures give away: "North total" and an unlabelled sum are totals, and "Total Recall" is not."""
+"""Totals that their figures give away, under any name. A label such as "All towns" only lowers the bar.
 
+Odds are those against chance, in powers of ten.
+"""
+
+import math
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import takewhile
-from typing import Literal
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
+from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.tables.cells.numbers import without_footnotes
 from engine.tables.cells.shapes import is_missing
@@ -18,209 +19,228 @@ from engine.tables.grids.texts import Texts
 from engine.tables.layout.worded_rows import EVERYTHING, TOTAL_WORDS
 from engine.tables.values import fold
 
-Verdict = Literal["data", "total", "perhaps data", "perhaps total"]
+Verdict = Literal["total", "perhaps total", "perhaps data"]
 
-_WHOLE = re.compile(r"(?:All|all|[Oo]verall|OVERALL|[Cc]areer|CAREER|[Cc]ombined)(?: \(.*\))?:?")
+# Longer tables are records, and not reports.
+MOST_ROWS = 2000
+MOST_COLUMNS = 12
+_MOST_PARTS, _DEEPEST, _LABEL_COLUMNS, _TRIAL_ROWS = 30, 8, 3, 20
+_LIKELY, _SURE, _AMPLE = 2.5, 3, 5
+_WHOLE = re.compile(r"(?:all|overall|career|combined)(?: \(.*\))?:?")
 _TOTAL_OF = re.compile(r"totals?\b(?: for| of| in)?[-–:, ]*(.*)|(.*?)[-–:, ]*\btotals?:?")
-_LABEL_COLUMNS = 3
-# A total may span several sections, each with its own subtotal.
-_SECTIONS_SPANNED = 30
-_LONGEST_GROUP = 200
-_TRIAL_ROWS = 20
-_PLAIN_SUMS = 6
+# Sales are the sum of the costs and the profit below them, and no total of those.
+_REMAINDER = re.compile(r"profit|margin|surplus|(?:net|operating) income")
 
 
-@dataclass(frozen=True)
-class _Fit:
-    """How well a row's figures are the sums of a block of rows."""
-
-    columns: int = 0
-    # The significant digits that agree, which measures how unlikely a coincidence is.
-    digits: int = 0
-    addends: int = 0
-    is_complete: bool = False
-    # Whether the sums are so small that they often agree by chance.
-    is_slight: bool = False
-    is_near: bool = False
-    is_mean: bool = False
+def step_of(amounts: Sequence[Decimal]) -> float:
+    """What they are all rounded to: a power of ten, or five times one."""
+    figures = [own.normalize().as_tuple() for own in amounts[:200] if own]
+    last = min((int(own.exponent) for own in figures), default=0)
+    return 10.0**last * (5 if figures and all(own.digits[-1] == 5 for own in figures if own.exponent == last) else 1)
 
 
-def summed_rows(cells: Sequence[Texts], columns: Sequence[Column], known: Sequence[int]) -> tuple[list[int], list[int]]:
-    """The totals besides the `known` summary rows, and the rows for which that is a guess, either way."""
-    amounts = [column for column in columns if column.type in ("number", "duration")]
-    is_data = np.ones(len(cells[0]), bool)
-    is_data[list(known)] = False
-    data = np.flatnonzero(is_data)
-    if not amounts or len(data) < 3:
-        return [], []
-    figures = _Figures(amounts)
-    hinted, blank = _hinted(cells, columns, is_data), _unlabelled(columns, data)
-    stops = sorted({*known, *hinted, *blank, len(columns[0].texts)})
-    edges = (int(data[0]), int(data[-1]))
+class _Group(NamedTuple):
+    """By places among the rows. The sum follows its parts."""
 
-    def judged(suspects: Sequence[int]) -> dict[int, tuple[Verdict, _Fit]]:
-        found: dict[int, tuple[Verdict, _Fit]] = {}
-        totals: list[int] = []
-        starts, known_rows = [0], set(known)
-        for row in sorted({*suspects, *known}):
-            if row not in known_rows and figures.present[row].any():
-                blocks = [(start, row) for start in (*reversed(starts[-_SECTIONS_SPANNED:]), 0)]
-                if row in hinted or row == edges[0]:  # a total may also head its rows
-                    blocks[1:1] = [(row + 1, stops[bisect_right(stops, row)]), (row + 1, stops[-1])]
-                if row in hinted and (start := _group_start(cells[0], row)) < row - 1:
-                    blocks.insert(0, (start, row))
-                fit = figures.best_fit(row, blocks, totals)
-                if row in hinted:
-                    found[row] = _judge_hinted(hinted[row], fit, row in edges, columns, row), fit
-                else:
-                    found[row] = _judge_plain(fit, blank.get(row), row == edges[1], row == edges[0]), fit
-                if found[row][0].endswith("total"):
-                    totals.append(row)
-            if row in known_rows or row in hinted or totals[-1:] == [row]:
-                starts.append(row + 1)
-        return found
-
-    # Where blank or "All" labels are common and mostly no sums, the few that add up do so by chance.
-    inner = sorted({*hinted, *blank} - {*edges})
-    trial = judged(inner[:_TRIAL_ROWS])
-    if len(trial) > 3 and sum(verdict == "total" for verdict, _ in trial.values()) * 2 < len(trial):
-        inner = [
-            row for row, (_, fit) in trial.items() if fit.digits > 5 or _names_group(hinted.get(row, ""), columns, row)
-        ]
-    verdicts = {row: verdict for row, (verdict, _) in judged([*inner, *edges]).items()}
-    sums = [row for row, verdict in verdicts.items() if verdict.endswith("total")]
-    guesses = [row for row, verdict in verdicts.items() if verdict.startswith("perhaps")]
-    return (sums, guesses) if len(sums) * 2 <= len(data) else ([], [])
-
-
-def _group_start(labels: Texts, row: int) -> int:
-    """Of the run of rows that have this row's first cell."""
-    above = labels[max(0, row - _LONGEST_GROUP) : row]
-    return row - len(list(takewhile(labels[row].__eq__, reversed(above)))) if labels[row] else row
+    start: int
+    whole: int
+    odds: float
 
 
 class _Figures:
-    """Running sums, so that any block of rows adds up at once."""
+    """The rows that are still data, with running sums, so that any run of them adds up at once."""
 
-    def __init__(self, columns: Sequence[Column]) -> None:
-        self._columns, self._asked = columns, 0
-        cells = figures_of(columns, ("number", "duration"))
-        self.present = ~np.isnan(cells)
-        cells[~self.present] = 0
-        self._cells: Floats = cells
+    def __init__(self, given: Floats, steps: Floats, rows: RowIndices) -> None:
+        self.given, self.steps, self.rows = given, steps, rows
+        self.cells = np.where(np.isnan(given), 0, given)
+        self._sums, self._addends = np.zeros((2, len(steps), len(rows) + 1)).transpose(0, 2, 1)
+        self.cells.cumsum(0, out=self._sums[1:])
+        (self.cells != 0).cumsum(0, out=self._addends[1:])
+        # The places at which a table or a section begins or ends.
+        self.edges = [0, *(np.flatnonzero(np.abs(np.diff(rows)) > 1) + 1).tolist(), len(rows)]
 
-    @cached_property
-    def _running(self) -> tuple[Floats, Floats]:
-        start = np.zeros(len(self._columns))
-        return np.vstack([start, self._cells.cumsum(0)]), np.vstack([start, (self._cells != 0).cumsum(0)])
+    def fits(self, wholes: RowIndices | int, starts: RowIndices, stops: RowIndices) -> tuple[Floats, Floats, Floats]:
+        """By run and column: one in how many figures would be its sum as well (0 for no sum), the gap, the addends."""
+        sizes, addends = np.abs(self.cells[wholes]), self._addends[stops] - self._addends[starts]
+        gaps = np.abs(self.cells[wholes] - self._sums[stops] + self._sums[starts])
+        # Rounded figures add up to their rounded total only roughly.
+        slack, is_exact = self.steps * np.sqrt(addends), gaps <= self.steps / 100 + sizes * 1e-9
+        adds_up = is_exact | ((gaps <= 1.01 * slack) & (gaps < sizes / 100))
+        return adds_up * np.minimum(sizes / (self.steps + 2 * slack * ~is_exact), 1e6), gaps, addends
 
-    def _added(self, start: int, stop: int) -> tuple[Floats, Floats]:
-        """Each column's sum and count of addends. Most tables are asked only about their first and last rows."""
-        self._asked += 1
-        if self._asked <= _PLAIN_SUMS:
-            block = self._cells[start:stop]
-            return block.sum(0), np.array([np.count_nonzero(column) for column in block.T], float)
-        sums, counts = self._running
-        return sums[stop] - sums[start], counts[stop] - counts[start]
-
-    def best_fit(self, row: int, blocks: Sequence[tuple[int, int]], totals: Sequence[int]) -> _Fit:
-        """`blocks` come likeliest first, and the `totals` inside them are not added."""
-        fits = []
-        for start, stop in dict.fromkeys(blocks):
-            fits.append(self._fit(row, start, stop, totals))
-            if fits[-1].is_complete and fits[-1].addends > 2:
-                break
-        return max(fits, key=lambda fit: (fit.digits, fit.columns, fit.is_near, fit.is_mean))
-
-    def _fit(self, row: int, start: int, stop: int, totals: Sequence[int]) -> _Fit:
-        inside = totals[bisect_left(totals, start) : bisect_left(totals, stop)]
-        skipped = self._cells[list(inside)]
-        sums, counts = self._added(start, stop)
-        sums, counts = sums - skipped.sum(0), counts - (skipped != 0).sum(0)
-        own = self._cells[row]
-        compared = np.flatnonzero((own != 0) & (counts > 0)).tolist()
-        digits, addends, near, means = [], 0, 0, 0
-        for at in compared:
-            amount = self._columns[at].value(row).amount
-            step = 10.0 ** min(0, int(amount.as_tuple().exponent))
-            gap, significant = abs(own[at] - sums[at]), len(amount.normalize().as_tuple().digits)
-            # Rounded figures add up to their rounded total only roughly.
-            is_rounded = gap <= 1.01 * step * np.sqrt(counts[at]) and gap < abs(own[at]) / 300
-            if gap <= 1e-9 * abs(own[at]) or is_rounded:
-                digits.append(significant if gap < step / 2 else significant - 1)
-                addends = max(addends, int(counts[at]))
-            near += counts[at] > 1 and gap < abs(own[at]) / 10
-            means += counts[at] > 2 and abs(own[at] - sums[at] / counts[at]) <= step / 2
-        return _Fit(
-            len(digits),
-            sum(digits),
-            addends,
-            is_complete=0 < len(digits) >= len(compared) / 2,
-            is_slight=bool(np.abs(own).sum() < 10),
-            is_near=0 < near >= len(compared) / 2,
-            is_mean=0 < means == len(compared),
-        )
+    def odds(self, whole: int, start: int, stop: int, choices: Floats, telling: Floats) -> float:
+        """In a column that does not add up, a rate lies among its parts, and a sum is above those not withheld."""
+        own, parts = self.cells[whole], self.cells[start:stop]
+        is_withheld = np.isnan(self.given[start:stop]).any(0) & (own > parts.sum(0))
+        unfit = (choices == 0) & (own != 0) & parts.any(0) & ~is_withheld
+        is_among = (parts.min(0) <= own) & (own <= parts.max(0))
+        against = math.log10(math.comb(int((unfit | (choices > 0)).sum()), int(unfit.sum())))
+        return sum(map(math.log10, {*telling.tolist()})) - against - 1.5 * int((unfit & ~is_among).sum())
 
 
-def _hinted(cells: Sequence[Texts], columns: Sequence[Column], is_data: NDArray[np.bool_]) -> dict[int, str]:
-    """Rows with a label that could name a total."""
+def summed_rows(cells: Sequence[Texts], columns: Sequence[Column], data: Sequence[int]) -> dict[int, Verdict]:
+    """Those of the `data` that are or may be sums of others. Each round sets some aside, which shows those above."""
+    amounts = [own for own in columns if own.type in ("number", "duration") and any(own.amounts[:2])][:MOST_COLUMNS]
+    if not amounts or not data:
+        return {}
+    given, steps = figures_of(amounts, ("number", "duration")), np.array([step_of(own.amounts) for own in amounts])
+    rows = np.arange(data.start, data.stop) if isinstance(data, range) else np.array(data, np.intp)
+    labels, found, has_groups = _suspects(cells, columns, rows), dict[int, Verdict](), False
+    has_remainder = len(rows) <= MOST_ROWS and any(map(_REMAINDER.search, columns[0].words))
+    for _ in range(_DEEPEST):
+        if len(rows) < 3:
+            break
+        figures = _Figures(given if len(rows) == len(given) else given[rows], steps, rows)
+        verdicts = _labelled_sums(figures, labels, columns, (data[0], data[-1]))
+        if "total" not in verdicts.values():
+            # A long table can have one only at an end, where it is as large as any of its column.
+            is_heading = not has_remainder and (len(rows) <= MOST_ROWS or (figures.cells.argmax(0) == 0).any())
+            ways = [figures, *([_Figures(figures.given[::-1], steps, rows[::-1])] if is_heading else [])]
+            _, wholes, is_sure = max(map(_plain_sums, ways))
+            has_groups = has_groups or is_sure
+            verdicts |= dict.fromkeys(wholes, "total" if has_groups else "perhaps data")
+        if not (totals := [row for row, verdict in verdicts.items() if verdict == "total"]):
+            return found | verdicts
+        found |= dict.fromkeys(totals, "total")
+        rows = np.delete(rows, rows.searchsorted(totals))
+    return found
+
+
+def _plain_sums(figures: _Figures) -> tuple[float, list[int], bool]:
+    """The odds, the rows that are likely the sums of runs before them, and whether that is sure."""
+    chains, count = list[list[_Group]](), len(figures.rows)
+    for group in _groups(figures):
+        if not chains or chains[-1][-1].whole + 1 < group.start:
+            chains.append([])
+        chains[-1].append(group)
+    groups, odds = list[_Group](), 0.0
+    for chain in chains:
+        # It could have begun anywhere, unless it adjoins an edge. The same sum again shows nothing.
+        is_placed = chain[0].start in figures.edges or chain[-1].whole + 1 in figures.edges
+        seen = {figures.cells[own.whole].tobytes() for own in groups}
+        new = {key: own.odds for own in chain if (key := figures.cells[own.whole].tobytes()) not in seen}
+        net = sum(new.values()) - math.log10(len(figures.edges) - 1 if is_placed else 3 * count)
+        if net > 1 or not new:
+            groups, odds = groups + chain, odds + max(net, 0)
+    wholes, share = [own.whole for own in groups], sum(own.whole - own.start + 1 for own in groups) / count
+    is_long = any(own.whole - own.start > 2 for own in groups)
+    is_sure = odds >= (_SURE if is_long and (len(groups) > 1 or share == 1) else _AMPLE)
+    is_likely = (odds >= _LIKELY and 3 * share >= 1) or (odds >= 2 and share == 1 and count > 3)
+    if is_sure and len(groups) > 1:
+        # Among such groups, a row that only repeats its neighbour is the sum of a group of one.
+        taken, cells = {at for own in groups for at in range(own.start, own.whole + 1)}, figures.cells
+        for at in np.flatnonzero(((cells[1:] == cells[:-1]) | np.isnan(figures.given[1:])).all(1)).tolist():
+            if not {at, at + 1} & taken and cells[at + 1].any():
+                wholes.append(at + 1)
+                taken.add(at + 1)
+    return (odds, figures.rows[wholes].tolist(), is_sure) if is_sure or is_likely else (0, [], False)
+
+
+def _groups(figures: _Figures) -> Iterator[_Group]:
+    """Runs whose sums stand in the next row. A long one is a whole section, and in a long table it is all of it."""
+    count, edges = len(figures.rows), figures.edges
+    runs = [np.array([edges[:-1], np.subtract(edges[1:], 1)]), np.array([[0], [count - 1]])]
+    for size in range(2, min(_MOST_PARTS + 1, count)) if count <= MOST_ROWS else ():
+        runs.append(np.arange(count - size) + np.array([[0], [size]]))
+    starts, wholes = np.hstack(runs)
+    choices, _, addends = figures.fits(wholes, starts, wholes)
+    is_all = wholes - starts == count - 1
+    tells = (addends > 1) & (choices >= np.where(is_all[:, None], 1, 3 * addends))
+    is_enough = 3 * (choices > 0).sum(1) >= (figures.cells[wholes] != 0).sum(1)
+    found: dict[int, list[_Group]] = {}
+    for at in np.flatnonzero(tells.any(1) & is_enough).tolist():
+        start, whole = int(starts[at]), int(wholes[at])
+        # Round figures add up to each other far more often.
+        units = np.minimum(np.abs(figures.cells[start : whole + 1]) / figures.steps, 2**53).round().astype(int)
+        shared = np.gcd(np.gcd.reduce(units), 10**6)
+        telling = np.maximum(choices[at] / np.where(shared < 10, 1, shared), 1)[tells[at]]
+        odds = figures.odds(whole, start, whole, choices[at], telling)
+        # The more parts there are, the more runs of them could have been tried.
+        odds -= 0 if is_all[at] else math.log10(addends[at].max() / 3)
+        # Of two parts under different headings, one is as likely to be the difference.
+        if (
+            odds > 1
+            and (figures.cells[start].any() or start in edges)
+            and (whole - start > 2 or start + 1 not in edges)
+        ):
+            found.setdefault(whole, []).append(_Group(start, whole, odds))
+    end = 0
+    for whole in sorted(found):
+        if fitting := [own for own in found[whole] if own.start >= end]:
+            yield max(fitting, key=lambda own: own.odds)
+            end = whole + 1
+
+
+def _suspects(cells: Sequence[Texts], columns: Sequence[Column], data: RowIndices) -> dict[int, str]:
+    """Rows with a label that could name a total, and those that lack a label which most rows have."""
     found: dict[int, str] = {}
+    for at, column in enumerate(columns[:_LABEL_COLUMNS]):
+        if (at == 0 or column.type in ("text", "date")) and len(data) > len(column.rows) >= 0.5 * len(data):
+            found |= {row: "" for row in data[column.codes[data] == ABSENT].tolist() if is_missing(column.texts[row])}
     for texts, column in reversed(list(zip(cells[:_LABEL_COLUMNS], columns, strict=False))):
-        rows = [row for row in texts.rows_with_words(TOTAL_WORDS) if is_data[row] and column.words]
-        if len(rows) * 2 <= is_data.sum():
-            found.update({row: without_footnotes(texts[row]) for row in rows if len(texts[row]) < 60})
+        rows = texts.rows_with_words(TOTAL_WORDS) if column.words else []
+        if rows and len(rows := np.intersect1d(rows, data).tolist()) * 2 <= len(data):
+            found |= {row: without_footnotes(texts[row]) for row in rows if len(texts[row]) < 60}
     return found
 
 
-def _unlabelled(columns: Sequence[Column], data: RowIndices) -> dict[int, bool]:
-    """Rows that lack a label which most rows have, and whether they have no words at all."""
-    found = {}
-    texts = [column for column in columns if column.type in ("text", "date")]
-    for position, column in enumerate(columns[:_LABEL_COLUMNS]):
-        if (position == 0 or column in texts) and len(data) > len(column.rows) >= 0.6 * len(data):
-            for row in (row for row in data[column.codes[data] == ABSENT].tolist() if is_missing(column.texts[row])):
-                found[row] = bool(texts or columns[0].type == "number") and all(c.codes[row] == ABSENT for c in texts)
-    return found
+def _labelled_sums(
+    figures: _Figures, labels: Mapping[int, str], columns: Sequence[Column], ends: tuple[int, int]
+) -> dict[int, Verdict]:
+    count = len(figures.rows)
+    places = np.flatnonzero(np.isin(figures.rows, list(labels))).tolist() if labels else []
+    starts, stops = sorted({*figures.edges, *(at + 1 for at in places)}), sorted({*figures.edges, *places})
+
+    def judged(at: int, is_wary: bool = False) -> Verdict | None:
+        if np.isnan(figures.given[at]).all():
+            return None
+        before, after, row = bisect_right(starts, at), bisect_left(stops, at + 1), int(figures.rows[at])
+        runs = [(start, at) for start in {0, *starts[max(0, before - _MOST_PARTS) : before]}]
+        runs += [(at + 1, stop) for stop in (stops[after], count)]  # a total may also head its rows
+        return _judged(figures, at, runs, labels[row], columns, is_wary, row in ends)
+
+    # Where such labels are common and mostly no sums, the few that add up do so by chance.
+    inner = [at for at in places if 0 < at < count - 1]
+    trial = inner[:_TRIAL_ROWS]
+    is_wary = len(trial) > 3 and sum(judged(at) == "total" for at in trial) * 2 < len(trial)
+    verdicts = {at: judged(at, is_wary) for at in (trial if is_wary else inner)}
+    verdicts |= {at: judged(at) for at in {0, count - 1}.intersection(places)}
+    return {int(figures.rows[at]): verdict for at, verdict in verdicts.items() if verdict}
 
 
-def _names_group(label: str, columns: Sequence[Column], row: int) -> bool:
-    """As "North total" does, below rows that hold "North"."""
+def _judged(
+    figures: _Figures,
+    at: int,
+    runs: Sequence[tuple[int, int]],
+    label: str,
+    columns: Sequence[Column],
+    is_wary: bool,
+    is_at_end: bool,
+) -> Verdict | None:
+    row, sizes = int(figures.rows[at]), np.abs(figures.cells[at])
     total_of = _TOTAL_OF.fullmatch(fold(label))
-    group = (total_of[1] or total_of[2] or "") if total_of else ""
-    above = (text for column in columns[:_LABEL_COLUMNS] for text in reversed(column.texts[max(0, row - 200) : row]))
-    return bool(group) and group in map(fold, above)
-
-
-def _judge_hinted(label: str, fit: _Fit, at_edge: bool, columns: Sequence[Column], row: int) -> Verdict:
-    if _names_group(label, columns, row):
-        return "total"
-    total_of = _TOTAL_OF.fullmatch(fold(label))
-    is_plain = bool(total_of and not total_of[1]) or _WHOLE.fullmatch(label) is not None
-    is_named = is_plain or total_of or EVERYTHING.match(fold(label))
-    if fit.addends > 1 and (fit.digits > 2 or (fit.is_complete and is_named)):
-        return "perhaps data" if fit.is_slight and label.istitle() and not is_plain else "total"
-    if is_plain and fit.is_complete:
-        return "total"  # of a group with one row
-    has_other_words = any(c.type == "text" and c.codes[row] != ABSENT and c.texts[row] != label for c in columns)
-    if at_edge and is_plain and (not total_of or total_of[2]) and not has_other_words:
-        return "total"  # perhaps of rates, which do not add up
-    if has_other_words and label.lower() in ("total", "all"):
-        return "data"  # beside a name, and no sum, it is a kind of thing
-    if fit.is_near and (is_plain or (at_edge and is_named)):
-        # Capitals make a name of it.
-        return "total" if is_plain else "perhaps data" if label.istitle() else "perhaps total"
-    return "data"
-
-
-def _judge_plain(fit: _Fit, has_no_words: bool | None, is_last: bool, is_first: bool) -> Verdict:
-    """`has_no_words` is None for a row that is labelled like any other."""
-    if has_no_words is not None and not is_first and fit.addends > 1:
-        if fit.digits > 3 or (fit.is_complete and (has_no_words or fit.digits > 1)):
+    if total_of and (group := total_of[1] or total_of[2]):
+        # As "North total" does, below rows that hold "North".
+        if any(group in map(fold, own.texts[max(0, row - 200) : row]) for own in columns[:_LABEL_COLUMNS]):
             return "total"
-    if has_no_words and is_last and (fit.is_near or fit.is_mean):
-        return "perhaps total"
-    if fit.addends > 2 and fit.digits >= 2 * fit.columns + 2:
-        return "total"
-    if fit.addends > 2 and fit.is_complete and fit.digits > max(2, fit.columns):
-        return "total" if fit.columns > 2 else "perhaps data"
-    return "data"
+    has_words = any(c.type in ("text", "date") and c.codes[row] != ABSENT and c.texts[row] != label for c in columns)
+    is_plain = bool(total_of and not total_of[1]) or _WHOLE.fullmatch(fold(label)) is not None
+    is_named = bool(is_plain or total_of or EVERYTHING.match(fold(label)) or not (label or has_words))
+    is_a_name = label.istitle() and not is_plain  # as "All Saints" is
+    bar = _AMPLE if is_wary else 0 if is_named and not is_a_name else 1 if is_named or not label else 2
+
+    choices, gaps, addends = figures.fits(at, *np.array(runs).T)
+    compared, tells = ((sizes > 0) & (addends > 0)).sum(1), (choices > 0) & ((addends > 1) | is_plain)
+    for run in np.flatnonzero(tells.any(1)).tolist():
+        is_complete = 2 * (choices[run] > 0).sum() >= compared[run]
+        odds = sum(map(math.log10, {*choices[run, tells[run]].tolist()}))
+        if odds >= (bar if is_complete else bar + 2) and (is_complete or addends[run].max() > 1):
+            return "total"
+    if is_wary or (has_words and fold(label) in ("total", "all")):
+        return None  # beside a name, and no sum, it is a kind of thing
+    is_near = (2 * ((addends > 1) & (gaps < sizes / 10)).sum(1) >= np.maximum(compared, 1)).any()
+    if is_plain and (is_near or (is_at_end and not has_words and fold(label) not in ("total", "totals"))):
+        return "total"  # perhaps of rates, which do not add up
+    if is_near and is_named and is_at_end and (label or at):
+        return "perhaps data" if is_a_name else "perhaps total"
+    return None

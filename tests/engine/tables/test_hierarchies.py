@@ -111,6 +111,16 @@ def test_years_under_parents_are_a_header_above_figures_that_look_like_years(hea
     assert (names(table), table.row_count) == ("Town|Homes 2019|Homes 2020|Flats 2019|Flats 2020", 3)
 
 
+def test_two_years_are_a_header_above_some_figures_that_look_like_years():
+    table = read("Line,2022,2023 / Fees,8412,9130 / Wages,1811,1902 / Rent,407,415")
+    assert (names(table), table.doubt) == ("Line|2022|2023", "")
+
+
+def test_a_year_runs_on_over_its_quarters():
+    table = read("Year,Quarter,Starts / 2022,Q1,390 / ,Q2,442 / ,Q3,431 / 2023,Q1,341 / ,Q2,410 / ,Q3,348")
+    assert value(table, "TOTAL(SELECT(<Starts>, ARGWHERE(<Year>, EQ(2023))))") == 1099
+
+
 def test_a_heading_holds_until_the_next_and_a_grand_total_is_under_none():
     table = read(f"{SHOP} / Total,272,34")
     assert paths(table) == ["Spring>Hats", "Spring>Boots", "Autumn>Hats", "Autumn>Boots"]
@@ -311,6 +321,11 @@ def test_a_workbooks_sheets_keep_their_numbers_beside_the_tables_on_them():
     assert names(parse_table(file.getvalue(), sheet=2)) == "Day|Rain"
 
 
+def test_the_two_sides_of_a_balance_sheet_are_two_tables():
+    text = "Assets,2024,,Debts,2024 / Cash,611,,Loans,2400 / Stock,1190,,Bills,1315 / Land,5210,,Equity,3296"
+    assert (names(read(text)), names(read(text, sheet=2))) == ("Assets|2024", "Debts|2024")
+
+
 def test_a_chosen_header_finds_its_table():
     assert names(parse_table(SHEETS["below"], header=6)) == "Driver|Miles|Stops"
 
@@ -327,6 +342,7 @@ def test_a_gap_within_a_table_does_not_split_it(below):
         "# Gauge 4, weekly / # Columns: week, mm, days / Week,mm,Days / A,31,7 / # moved, see log, p. 2, top / B,12,6",
         "# Gauge 4 / # Week,mm,Days / A,31,7 / B,12,6",
         "Owner,Rowing club / Kind,Current / Opened,2020-05-01 / Balance,812.40 /  / Week,mm,Days / A,31,7 / B,12,6",
+        "Source,Our gauges /  / Updated,2024-06-28 /  / Week,mm,Days / A,31,7 / B,12,6",
         "Week,mm,Days / A,31,7 / B,12,6",
     ],
 )

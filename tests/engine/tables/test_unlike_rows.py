@@ -73,8 +73,64 @@ def test_a_pattern_that_happens_to_add_up_makes_no_groups(pattern):
 def test_a_parent_among_lone_rows_is_found_where_every_column_adds_up():
     rows = "Nuclear,62,70,51 / Fossil,291,{},187 / Coal,111,76,12 / Gas,180,99,175 / Wind,14,40,75"
     assert left_out(read(f"Source,2010,2015,2020 / {rows.format(175)}")) == ["Fossil"]
-    assert left_out(read(f"Source,2010,2015,2020 / {rows.format(176)}")) == []
+    assert left_out(read(f"Source,2010,2015,2020 / {rows.format(176)}")) == ["Fossil"]
+    assert left_out(read(f"Source,2010,2015,2020 / {rows.format(195)}")) == []
     assert left_out(read(f"Line,2010,2015,2020 / {rows.format(175).replace('Gas', 'Gross profit')}")) == []
+
+
+SHOPS = "Filiale,Umsatz,Kunden / Nord,412,1830 / Süd,377,1544 / Ost,298,1210 / West,505,2116 / Mitte,331,1475"
+
+
+@pytest.mark.parametrize(
+    ("foot", "expected"),
+    [
+        ("Mittelwert,384.6,1635 / Kleinster,298,1210 / Anzahl,5,5", ["Mittelwert", "Kleinster", "Anzahl"]),
+        ("Min,298,1210 / Max,505,2116 / Mean,384.6,1635", ["Min", "Max", "Mean"]),
+        ("Hafen,505,2116 / Mean,404.7,1715", ["Mean"]),
+        ("Average,384.6,1635 / Hafen,90,411", []),
+        ("Hafen,385,900", []),
+    ],
+)
+def test_statistics_at_the_foot_are_known_by_their_figures(foot, expected):
+    assert left_out(read(f"{SHOPS} / {foot}")) == expected
+
+
+def test_a_last_figure_that_happens_to_be_the_mean_is_data():
+    assert not read("Depth / 10 / 90 / 20 / 80 / 50").summary_rows
+    assert not read("Mast,Built,Sold / A,2002,2002 / B,n/a,n/a / C,2003,2003 / D,2001,2001 / E,2002,2002").summary_rows
+
+
+@pytest.mark.parametrize(
+    ("rows", "wholes"),
+    [
+        (
+            "Science,1245,1110 / Biology,310,545 / Chemistry,405,360 / Physics,525,210"
+            " / Arts,690,1015 / History,385,420 / Music,165,440 / Drama,145,150 / Law,480,615",
+            ["Science", "Arts"],
+        ),
+        ("Private,4213,61480 / Farms,383,2150 / Mines,12,x / Mills,1105,9870 / Shops,2713,48250", ["Private"]),
+        (
+            "Al,1200,31 / Al,450,14 / Al Σ,1650,45 / Bo,980,7 / Bo Σ,980, / Cy,311,52 / Cy,720,9 / Cy Σ,1031,61",
+            ["Al Σ", "Bo Σ", "Cy Σ"],
+        ),
+        (
+            "Sales,8412,9130 / Goods,-5120,-5488 / Gross profit,3292,3642 / Wages,-811,-902 / Rent,-1407,-1515"
+            " / Result,1074,1225 / Tax,-205,-284 / Net profit,869,941",
+            ["Gross profit", "Result", "Net profit"],
+        ),
+    ],
+    ids=["rounded to five", "withheld", "a group of one", "signed"],
+)
+def test_a_whole_that_is_set_like_its_parts_is_known_by_its_sums(rows, wholes):
+    table = read(f"Name,Ash,Elm / {rows}")
+    assert (left_out(table), table.doubt) == (wholes, "")
+
+
+def test_numbered_footnotes_are_no_rows():
+    notes = ' /  / Footnotes: / 1,"Includes all farms." / E,use with caution'
+    table = read(f"Farm,Ash,Elm / Cattle,4046,3812 / Hogs,208,245 / Hay,97,60{notes}")
+    assert (table.row_count, table.notes[-1]) == (3, "Left out, below the table: E use with caution")
+    assert read("No,Task / 1,Feed the hens / 2,Mend the gate /  / 3,Cut the hay / 4,Go to town").row_count == 4
 
 
 @pytest.mark.parametrize("scale", ["Out of", "Points Possible", "Unweighted base"])

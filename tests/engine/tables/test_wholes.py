@@ -94,6 +94,45 @@ def test_rows_under_different_headings_are_ranked_only_as_things_of_one_kind(row
     assert ("leader" in kinds(f"Item,Sales / {rows}")) == is_ranked
 
 
+ANSWERS = "Unions,12,21 / Parties,3,3 / Sports,51,36 / Choirs,28,25 / Churches,15,11"
+
+
+@pytest.mark.parametrize(
+    ("rows", "suspect"),
+    [
+        (f"Member,74%,64% / {ANSWERS}", "Member"),
+        (f"Member,44%,30% / {ANSWERS}", None),
+        ("Sports,74%,64% / Choirs,51,36 / Unions,28,25 / Churches,15,11 / Parties,3,3", None),
+        ("Ayr,74%,64% / Rye,51,56 / Ely,62,55 / Wye,45,49 / Lee,58,60", None),
+        ("Pay,10264,10699 / Rents,5260,5732 / Dues,2444,2567 / Tolls,905,955 / Output,18851,19977", "Output"),
+        ("Isles,11571,12332 / Ash,10264,10985 / Elm,4130,4175 / Oak,3010,3155 / Fir,1307,1347", "Isles"),
+        ("Managers,912,955 / Clerks,541,571 / Drivers,602,633 / Cleaners,388,417 / Gap,524,538", "Gap"),
+        ("Ash,150000,2 / Elm,50000,1 / Oak,100000,1 / Fir,1370,9 / Yew,3207,4", None),
+        ("Peru,33,34 / Arab states,456,464 / Chile,19,20 / Kenya,53,54 / Rich,940,944 / Spain,47,48", "Arab states"),
+    ],
+)
+def test_a_row_whose_figures_may_hold_the_others_is_not_ranked_until_it_is_settled(rows, suspect):
+    text = f"Name,Young,Old / {rows}".replace("%", "")
+    text = text.replace("Young,Old", "Young (%),Old (%)") if "%" in rows else text
+    table = read(text)
+    assert (next(iter(likely_summaries(table).values()), None), table.summary_rows) == (suspect, ())
+    leader = max(range(table.row_count), key=lambda row: int(table.row(row)[1]))
+    sentence = f"{table.row(leader)[0]} has the highest young."
+    assert prove(table, sentence).verdict == ("unknown" if suspect else "supported")
+    assert prove(parse_table(text.replace(" / ", "\n"), totals="none"), sentence).verdict == "supported"
+
+
+def test_the_gap_between_two_totals_is_no_item():
+    rows = "Fees,8421.5 / Gifts,613.25 / Total income,9034.75 / Pay,7010.1 / Rent,942.2 / Total costs,7952.3"
+    assert list(likely_summaries(read(f"Line,Amount / {rows} / Kept,1082.45")).values()) == ["Kept"]
+
+
+@pytest.mark.parametrize(("name", "verdict"), [("Median", "unknown"), ("Wye", "supported")])
+def test_a_likely_whole_is_not_counted_over_the_years_either(name, verdict):
+    table = read(f"Place,2022,2023 / Ayr,40,44 / {name},50,90 / Rye,30,31 / Ely,20,25", "Visitors by place")
+    assert prove(table, "Between 2022 and 2023, the number of visitors rose for all four places.").verdict == verdict
+
+
 def test_rates_are_not_averaged_beside_their_stated_whole():
     rows = "Shop,Price / Ash,4.5 / Elm,7.25 / Oak,3.1 / Fir,5"
     assert "mean" in kinds(rows) - kinds(f"{rows} / Overall,5.4")
