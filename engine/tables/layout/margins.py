@@ -7,7 +7,7 @@ from itertools import islice
 from engine.tables.cells.shapes import WORD, YEAR, filled, shape
 from engine.tables.grids.rows import Rows
 from engine.tables.grids.source import Grid
-from engine.tables.layout.headers import SAMPLE, continues_header, header_depth, is_no_result
+from engine.tables.layout.headers import SAMPLE, Depth, continues_header, header_depth, is_no_result
 
 _FOOTER = re.compile(
     r"(?:sources?|notes?|key|legend|quelle|fuente)\b ?:|[*†‡©]|#(?!\d)|\[\w{1,2}\] |(?:generated|exported|printed) "
@@ -104,9 +104,11 @@ def _is_field(row: Sequence[str], below: Grid, usual: int, set_apart: bool) -> b
     if cells[0].endswith(":"):
         return True
     wide = [other for other in below if len(filled(other)) > 2]
-    if usual < 3 or len(wide) < 2 or any(shape(cell) not in ("", WORD, YEAR) for cell in wide[0]):
+    if usual < 3 or len(wide) < 2 or not {"number", "date"}.isdisjoint(shapes := set(map(shape, wide[0]))):
         return False
-    return set_apart or (not _has_figures(wide[0]) and _has_figures(wide[1]))
+    if set_apart and shapes <= {"", WORD, YEAR}:
+        return True
+    return _has_figures(wide[1]) and (header_depth(wide) == Depth(1) if _has_figures(wide[0]) else shapes <= {"", WORD})
 
 
 def table_end(grid: Sequence[list[str]]) -> int:

@@ -34,6 +34,8 @@ def names(table):
         (",10,20,50", "column 1|10|20|50"),
         ("Cup,1st leg,2nd leg,100s", "Cup|1st leg|2nd leg|100s"),
         (",,Annual report, / Shop,A,B,C", "Shop|A|B|C"),
+        ("Region,North,, / Shop,2019,2020,2021", "Shop|2019|2020|2021"),
+        ("Region,North,, / Shop,Current,30 days,60 days", "Shop|Current|30 days|60 days"),
         ("Region,North,, / Exported:,3 May,, / Shop,A,B,C", "Shop|A|B|C"),
     ],
 )
