@@ -64,6 +64,8 @@ class Summary:
         proof = description.proof
         if proof is None or proof.read_as is None or not self.is_wanted(description):
             return False
+        if proof.read_as.family.is_reported:
+            return False  # those wordings forgive slips that a summary should not make
         # While a table has a doubt nothing is verified, and what was understood is still of use.
         is_in_doubt = description.status == "computed" and proof.reason in self.table.doubts
         merit = sum(selector.merit(self.table, description) for selector in self.selectors)

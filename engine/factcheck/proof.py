@@ -122,6 +122,9 @@ def prove(table: Table, sentence: str, furthest: Tier = Tier.READ) -> Check:
     found = read_back(sentence, table, furthest)
     if found is None:
         return Check(sentence, "unknown", reason=UNREAD)
+    if found.holds is None and found.family.is_reported:
+        # Such words have other readings than the grammar's, so no claim stands in the reader's way.
+        return Check(sentence, "unknown", reason=found.reason)
     return Check.of(
         table, sentence, found.claim, found.holds, reason=found.reason, corrections=found.corrections, read_as=found
     )

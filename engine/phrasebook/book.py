@@ -21,6 +21,7 @@ Logic = Literal[
 # Each has a file of its name.
 LOGIC_TYPES: tuple[Logic, ...] = get_args(Logic)
 FORMS = ("vp", "mod", "adj", "noun", "lead")
+_PICKING_FORMS = ("name", "where", "period", "when", "span")
 _FOLDER = Path(__file__).parent / "wordings"
 _LISTS = {"write": Tier.WRITE, "read": Tier.READ, "loose": Tier.LOOSE}
 
@@ -61,6 +62,7 @@ class Family(Rule):
     flip: bool = False
     exhaustive: bool = False
     known_noun: bool = False
+    is_reported: bool = False
     unsigned: str = ""
     steady: Sequence[str] = ()
     # The variables that are its subjects. Where one covers several rows, their figures are combined.
@@ -80,19 +82,27 @@ class Book:
     families: list[Family] = field(default_factory=list)
     # The kinds of finding, by name. They are read like any family, and written only to a plan.
     findings: dict[str, Family] = field(default_factory=dict)
+    # The English of reports, which is only read, and the tests by which it picks rows.
+    reports: list[Family] = field(default_factory=list)
+    pickers: list[Test] = field(default_factory=list)
     loose_nouns: Sequence[str] = ()
 
 
 @cache
 def book() -> Book:
     found = Book()
-    for name in ("phrases", "tests", *LOGIC_TYPES, "findings"):
+    for name in ("phrases", "tests", *LOGIC_TYPES, "findings", "reports"):
         entries = tomllib.loads((_FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
         found.phrases |= {key: parse_wording(text) for key, text in entries.get("phrases", {}).items()}
         found.tests += [_test(key, entry) for key, entry in entries.get("tests", {}).items()]
+        pickers = entries.get("pickers", {}).items()
+        found.pickers += [_test(key, {**entry, "weight": 0}, _PICKING_FORMS) for key, entry in pickers]
         for key, entry in entries.get("families", {}).items():
+            shared = entries.get("shared", {}).get(entry.pop("like", ""), {})
             if name == "findings":
-                found.findings[key] = _finding(key, entry, entries["shared"].get(entry.pop("like", ""), {}))
+                found.findings[key] = _finding(key, entry, shared)
+            elif name == "reports":
+                found.reports.append(_finding(key, {"by": [], "is_reported": True, **entry}, shared))
             else:
                 found.families.append(family_from(key, name, entry))
         found.loose_nouns = listed(entries.get("loose_nouns", "")) or found.loose_nouns
@@ -130,9 +140,9 @@ def _source(tree: Node) -> str | None:
     return None
 
 
-def _test(name: str, entry: dict[str, Any]) -> Test:
+def _test(name: str, entry: dict[str, Any], known: Sequence[str] = FORMS) -> Test:
     conditions = [(variable, parse(text)) for variable, texts in entry.pop("conditions").items() for text in texts]
-    forms = {form: _wordings(entry.pop(form, ()), Tier.WRITE) for form in FORMS}
+    forms = {form: _wordings(entry.pop(form, ()), Tier.WRITE) for form in known}
     return Test(**_shared(name, entry, {}), conditions=conditions, forms=forms, **entry)
 
 

@@ -20,11 +20,12 @@ from engine.phrasebook.doubts import counts_beginnings, doubts
 from engine.phrasebook.levels import level_of, undecided
 from engine.phrasebook.literals import (
     DATE_PARTS,
+    MULTIPLES,
     POINTS,
     Literal,
+    bare,
     is_a_percentage,
     literal,
-    percentage,
     unit_column,
     unit_of,
 )
@@ -32,6 +33,7 @@ from engine.phrasebook.meaning import Blank, Meaning
 from engine.phrasebook.mentions import Mention
 from engine.phrasebook.notation import Tier
 from engine.phrasebook.phrase import Phrase, Unbound
+from engine.phrasebook.rounding import allowance, is_on_the_edge, may_be_meant
 from engine.phrasebook.traits import traits
 from engine.profile.pivots import added
 from engine.profile.timeline import timeline
@@ -43,6 +45,7 @@ _INEXACT = ("AVG", "AVG_BY", "DIV", "SHARE", "GROWTH", "GROWTH_BY", "CORRELATION
 _ARITHMETIC = (*_INEXACT, "TOTAL", "TOTAL_BY", "SUM", "DIFF", "MEDIAN", "CHANGES")
 # A cell with so many digits is rounded by anyone who quotes it.
 _MANY_DIGITS = 5
+ONLY_ROUNDED = "is right only if it is rounded."
 _NEEDS_SEVERAL = ("MAX", "MIN", "ARGMAX", "ARGMIN")
 
 
@@ -77,7 +80,7 @@ def judge(phrase: Phrase, table: Table) -> Reading | None:
     try:
         level = level_of(phrase, table)
         meaning = Meaning(phrase, table, way=level.ways[0])
-        first = _Judge(meaning, table).reading()
+        first = judged(meaning)
     except (Unbound, SortieError):
         return None
     if level.is_last_resort:
@@ -91,10 +94,15 @@ def judge(phrase: Phrase, table: Table) -> Reading | None:
         return first
     for way in level.ways[1:]:
         with suppress(Unbound, SortieError):
-            other = _Judge(Meaning(phrase, table, way=way), table).reading().holds
+            other = judged(Meaning(phrase, table, way=way)).holds
             if other != first.holds and (other is not None or level.ways != ("total", "row") or first.holds):
                 return replace(first, holds=None, reason=undecided(table, level), corrections=())
     return first
+
+
+def judged(meaning: Meaning) -> Reading:
+    """In this one meaning, whatever others the words have."""
+    return _Judge(meaning, meaning.table).reading()
 
 
 def conjunction(parts: Sequence[Reading | _Part]) -> tuple[Node, bool | None, str]:
@@ -115,12 +123,16 @@ def stated(blank: Blank, trees: Mapping[str, Node], table: Table, near: Decimal 
     tree = resolved(blank.tree, trees)
     measured = unit_column(tree, table)
     is_difference = isinstance(tree, Call) and tree.operator == "DIFF"
-    in_points = is_difference and measured is not None and "absolute" not in traits(table)[measured]
+    in_points = is_difference and (
+        is_a_percentage(tree) or (measured is not None and "absolute" not in traits(table)[measured])
+    )
     # "5% more" than 40% is 42% or 45%.
     if blank.said.units - {POINTS} if in_points else POINTS in blank.said.units:
         raise Unbound
-    if is_a_percentage(tree):
-        found = percentage(blank.said)
+    if not blank.said.units.isdisjoint(MULTIPLES) or blank.name in MULTIPLES:
+        found = bare(blank.said, blank.name)
+    elif is_a_percentage(tree):
+        found = bare(blank.said, POINTS if is_difference else "%")
     else:
         found = literal(blank.said, blank.name, blank.source, measured, table, near)
     is_measure = blank.source is None or "measure" in traits(table)[blank.source]
@@ -231,12 +243,40 @@ class _Judge:
             said = stated(blank, self.trees, self.table, result.amount)
             exact = call("IS", tree, call("EQ" if mention.relation == "~" else mention.relation, said.node))
         part = self._run(exact, outcome.steps[-1] if outcome.steps else None)
-        if not part.holds and mention.relation in ("EQ", "~") and result.type in ("number", "duration"):
+        if self.meaning.family.is_reported and result.type == "number" and isinstance(said.node.value, Decimal):
+            part = self._as_reported(tree, result.amount, said, blank, part)
+        elif not part.holds and mention.relation in ("EQ", "~") and result.type in ("number", "duration"):
             part = self._rounded(tree, result.amount, said, blank) or part
         backwards = result.type == "number" and result.amount < 0 and self.meaning.family.flip
-        if part.holds is False and not backwards:
+        if part.holds is False and not backwards and not mention.is_in_words:
             return part._replace(correction=_correction(mention, result, unit))
         return part
+
+    def _as_reported(self, tree: Node, amount: Decimal, said: Literal, blank: Blank, exact: _Part) -> _Part:
+        """Reports round more freely than a proof allows, so a figure that is close is not refuted."""
+        mention, written = blank.said, said.node.value
+        assert isinstance(written, Decimal)
+        unsettled = _Part(exact.claim, None, f"“{mention.text}” is near the value, or is not in its units.")
+        if bounds := allowance(mention, written):
+            low, high = (call("IS", tree, call(test, Constant(own))) for test, own in bounds)
+            if (part := self._run(call("AND", low, high))).holds:
+                return part
+        elif exact.holds:
+            return unsettled if mention.is_in_words and is_on_the_edge(mention, written, amount) else exact
+        elif mention.relation in ("EQ", "~") and (rounding := self._rounded(tree, amount, said, blank)):
+            return rounding
+        is_scaled = bool(unit_of(unit_column(tree, self.table), self.table).scale)
+        if may_be_meant(mention, said, amount, is_scaled) or self._is_in_points(tree, written):
+            return unsettled
+        return unsettled if exact.holds else exact
+
+    def _is_in_points(self, tree: Node, written: Decimal) -> bool:
+        """A rate that is not known to be one "rose 2%" from 5 to 7."""
+        growth = next((own for own in walk(tree) if isinstance(own, Call) and own.operator == "GROWTH"), None)
+        if growth is None:
+            return False
+        gap = evaluate(call("ABS", Call("DIFF", growth.arguments)), self.table, {})
+        return isinstance(gap, Value) and abs(gap.amount - written) <= Decimal("0.5")
 
     def _rounded(self, tree: Node, amount: Decimal, said: Literal, blank: Blank) -> _Part | None:
         """A mean may be rounded, and so may "about 5,000" or "1.2 million". A count or a cell is exact."""
@@ -254,6 +294,7 @@ class _Judge:
         if rounded(amount, digits) == written:
             is_inexact = bool(operators.intersection(_INEXACT)) or "%" in mention.units
             fine = error < Decimal("0.005") or shown >= (2 if is_inexact or mention.scale else 3)
+            fine |= self.meaning.family.is_reported and is_a_percentage(tree)
             is_long = (
                 bool(amount % 1)
                 and max(len(amount.as_tuple().digits), -int(amount.as_tuple().exponent)) >= _MANY_DIGITS
@@ -261,7 +302,7 @@ class _Judge:
             may_round = bool(operators.intersection(_ARITHMETIC)) or bool(mention.scale) or is_long
             if (hedged and error <= Decimal("0.1")) or (may_round and fine):
                 return self._run(claim)
-            return _Part(claim, None, f"“{mention.text}” is right only if it is rounded.")
+            return _Part(claim, None, f"“{mention.text}” {ONLY_ROUNDED}")
         near = error <= Decimal("0.2") if hedged else roundest < 0 and rounded(amount, roundest) == written
         if near and (hedged or (operators.intersection(_INEXACT) and error < Decimal("0.005"))):
             return _Part(claim, None, f"“{mention.text}” is near the value, but is not the value rounded.")

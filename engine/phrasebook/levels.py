@@ -35,7 +35,7 @@ def level_of(phrase: Phrase, table: Table) -> Level:
     fixed = _fixed(phrase)
     keys = tuple(at for variable, at in phrase.columns if variable in phrase.rule.by and at not in fixed)
     figures = [at for variable, at in phrase.columns if variable[0] == "M"]
-    is_grouped = bool(keys) and not _is_key(table, frozenset((*keys, *fixed)))
+    is_grouped = bool(keys) and not is_one_row(table, frozenset((*keys, *fixed)))
     tested = [at for _, part in phrase.parts for variable, at in part.columns if variable[0] == "M"]
     if tally(table) in tested or any(part.way for _, part in phrase.parts):
         raise Unbound
@@ -48,7 +48,7 @@ def level_of(phrase: Phrase, table: Table) -> Level:
             raise Unbound
         if is_grouped and any(role == "test" and part.column("M") is not None for role, part in phrase.parts):
             return Level(doubt=_several(table, keys), is_last_resort=True)
-        return Level(doubt=_unlike(phrase, table, keys, fixed, figures))
+        return Level(doubt=unlike(phrase, table, keys, fixed, figures))
     if phrase.way or figures == [tally(table)]:
         if tally(table) in figures and phrase.way:
             raise Unbound
@@ -57,7 +57,7 @@ def level_of(phrase: Phrase, table: Table) -> Level:
         table, keys, fixed, {measures(table)[at].combine if at in measures(table) else "" for at in figures}
     )
     is_comparable = found.ways[0] == "total" or profile(table).shape == "grid"
-    return found if is_comparable else found._replace(doubt=_unlike(phrase, table, keys, fixed, figures))
+    return found if is_comparable else found._replace(doubt=unlike(phrase, table, keys, fixed, figures))
 
 
 def means_whole_groups(table: Table, are_times: bool) -> bool:
@@ -78,7 +78,7 @@ def _several(table: Table, keys: tuple[int, ...]) -> str:
 def _implied(table: Table, keys: tuple[int, ...], fixed: set[int], combines: set[str]) -> Level:
     shape, time = profile(table).shape, timeline(table)
     are_times = all(roles(table)[at] == "time" or at in time.positions for at in keys)
-    if combines == {"level"} and (shape == "things" or _is_one_time(table, {*keys, *fixed})):
+    if combines == {"level"} and (shape == "things" or is_one_time(table, {*keys, *fixed})):
         combines = {"total"}
     if combines <= {"level", "average"}:
         return Level(keys, ("average", "row"), "with a figure")
@@ -92,7 +92,7 @@ def _implied(table: Table, keys: tuple[int, ...], fixed: set[int], combines: set
     return Level(keys, ("total", "row"), "always" if shape == "things" else "with a figure")
 
 
-def _is_one_time(table: Table, columns: set[int]) -> bool:
+def is_one_time(table: Table, columns: set[int]) -> bool:
     time = timeline(table)
     return (
         not time.axes
@@ -115,7 +115,7 @@ def _fixed(phrase: Phrase) -> set[int]:
     return {at for at in (*within, *scoped) if at is not None}
 
 
-def _unlike(phrase: Phrase, table: Table, keys: tuple[int, ...], fixed: set[int], figures: list[int]) -> str:
+def unlike(phrase: Phrase, table: Table, keys: tuple[int, ...], fixed: set[int], figures: list[int]) -> str:
     """A change over time compares like with like, and never one product in March with another in May."""
     assert isinstance(phrase.rule, Family)
     is_over_time = bool(keys) and all(roles(table)[at] == "time" or at == phrase.column("S") for at in keys)
@@ -124,13 +124,16 @@ def _unlike(phrase: Phrase, table: Table, keys: tuple[int, ...], fixed: set[int]
     is_periodic = any(axis.step != "day" for axis in timeline(table).axes[:1])
     for at in set(owners(table)) - added(table) - fixed - set(keys):
         # Beside a year's figures may stand what else that year had, such as its theme.
-        if not (fixed and _is_key(table, frozenset((*keys, *fixed))) and at != subject(table)):
+        if not (fixed and is_one_row(table, frozenset((*keys, *fixed))) and at != subject(table)):
             if at < figures[0] or at == subject(table) or not is_periodic:
                 return f"The rows differ in “{table.columns[at].name}”, so their figures are no series over time."
     return ""
 
 
-def _is_key(table: Table, positions: frozenset[int]) -> bool:
+def is_one_row(table: Table, positions: frozenset[int]) -> bool:
+    """Whether a value of each of these columns picks one row at most."""
+    if not positions:
+        return table.data_row_count == 1
     known = _keys(table)
     if positions not in known:
         known[positions] = is_key([table.columns[at] for at in sorted(positions)])

@@ -23,6 +23,8 @@ DATE_PARTS = ("year", "year_start", "year_after", "month")
 
 
 POINTS = "percentage points"
+# Blanks of these names hold "twice" and "doubled", whose mentions have the name as their unit.
+MULTIPLES = ("multiple", "multiplied")
 
 
 class Literal(NamedTuple):
@@ -51,8 +53,9 @@ def _origin(tree: Node) -> Node:
     return tree
 
 
-def percentage(mention: Mention) -> Literal | None:
-    if mention.amount is None or mention.units != {"%"} or mention.scale:
+def bare(mention: Mention, unit: str) -> Literal | None:
+    """A figure that is in no column's units, as a share or a multiple is."""
+    if mention.amount is None or mention.units != {unit} or mention.scale:
         return None
     return Literal(Constant(mention.amount), _decimals(mention.amount))
 

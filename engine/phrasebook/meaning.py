@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from engine.language.syntax import Call, ColumnRef, Constant, Node, SlotRef, call, is_choice
 from engine.phrasebook.book import Family, Test
-from engine.phrasebook.levels import level_of
+from engine.phrasebook.levels import Level, level_of
 from engine.phrasebook.phrase import Phrase, Unbound, Way
 from engine.phrasebook.traits import YES
 from engine.profile.pivots import tally
@@ -51,14 +51,21 @@ class Meaning:
     `way` is one of those of the phrase's level. Without it, rows are combined only where that is beyond doubt.
     """
 
-    def __init__(self, phrase: Phrase, table: Table, picked: Collection[str] = (), way: Way | None = None) -> None:
+    def __init__(
+        self,
+        phrase: Phrase,
+        table: Table,
+        picked: Collection[str] = (),
+        way: Way | None = None,
+        level: Level | None = None,
+    ) -> None:
         assert isinstance(phrase.rule, Family)
         self.phrase, self.family, self.table, self.picked = phrase, phrase.rule, table, picked
         self.filters: dict[str, list[tuple[ColumnRef, Node]]] = {"scope": [], "test": []}
         self.blanks: list[Blank] = []
         self._uses_scope = False
         self._tested: ColumnRef | None = None
-        self.level = level_of(phrase, table)
+        self.level = level or level_of(phrase, table)
         self.way = way or (self.level.ways[0] if self.level.decides == "always" else "row")
         for name in (name for name, _ in phrase.said if name in self.family.within):
             self.filters["scope"].append((self._column(self.family.within[name], phrase), call("EQ", SlotRef(name))))
@@ -75,7 +82,7 @@ class Meaning:
 
     def scoped(self, column: Node) -> Node:
         self._uses_scope = True
-        return _narrowed(column, self.filters["scope"])
+        return narrowed(column, self.filters["scope"])
 
     def _add_part(self, role: str, part: Phrase, prefix: str) -> None:
         assert isinstance(part.rule, Test)
@@ -136,11 +143,13 @@ class Meaning:
             if not isinstance(node, Call):
                 return node
             operator, arguments = node.operator, node.arguments
+            if operator.startswith("NTH_") and arguments[1] == SlotRef("NTH") and phrase.place == 1:
+                operator, arguments = operator.removeprefix("NTH_"), arguments[:1]
             if operator in ("COUNT", "ONLY") and arguments[0] in (SlotRef("HITS"), ColumnRef("ALL")):
                 filters = self._hits() if isinstance(arguments[0], SlotRef) else self.filters["scope"] * scoped
                 self._uses_scope |= scoped
                 if filters:
-                    return call(operator, call("FILTER", _narrowed(filters[-1][0], filters[:-1]), filters[-1][1]))
+                    return call(operator, call("FILTER", narrowed(filters[-1][0], filters[:-1]), filters[-1][1]))
             if phrase.low and operator == "FILTER" and _filtered(node) == ColumnRef("S"):
                 return self._bind(node, phrase._replace(low=False), prefix, scoped)  # time runs one way
             # Rows that were found within the scope need no narrowing again.
@@ -172,7 +181,7 @@ class Meaning:
             return Constant(next(column.texts[row] for row in column.first_rows if fold(column.texts[row]) in YES))
         if name == "hits":
             filters = self._hits()
-            return call("ARGWHERE", _narrowed(filters[-1][0], filters[:-1]), filters[-1][1])
+            return call("ARGWHERE", narrowed(filters[-1][0], filters[:-1]), filters[-1][1])
         if name == "test":
             if len(self.filters["test"]) != 1:
                 raise Unbound
@@ -195,7 +204,7 @@ def _filtered(node: Node) -> Node:
     return _filtered(node.arguments[0]) if isinstance(node, Call) and node.operator == "FILTER" else node
 
 
-def _narrowed(column: Node, filters: list[tuple[ColumnRef, Node]]) -> Node:
+def narrowed(column: Node, filters: list[tuple[ColumnRef, Node]]) -> Node:
     if not filters:
         return column
-    return call("SELECT", column, call("ARGWHERE", _narrowed(filters[-1][0], filters[:-1]), filters[-1][1]))
+    return call("SELECT", column, call("ARGWHERE", narrowed(filters[-1][0], filters[:-1]), filters[-1][1]))

@@ -28,6 +28,7 @@ _LONGEST_CELL = 40
 _MOST_KINDS = 50
 _PLAIN_UNIT = text_value(PLAIN)
 _PLAIN = re.compile(r"-?\d+(?:\.\d+)?")
+_YEAR = re.compile(r"(?:1[5-9]|2[01])\d\d")
 _QUOTES = str.maketrans({"“": '"', "”": '"', "’": "'", "‘": "'", "–": "-", "—": "-", "−": "-", " ": None, "_": None})
 
 
@@ -51,6 +52,14 @@ class Mention:
     units: frozenset[str] = frozenset()
     # A comparison, or "~" for "about".
     relation: str = "EQ"
+    # On which side of the figure the value lies: -1 for "nearly", and 1 for "just over".
+    side: int = 0
+    # A fraction or a multiple in words, which is never exact.
+    is_in_words: bool = False
+
+    @property
+    def is_a_year(self) -> bool:
+        return not (self.units or self.scale) and _YEAR.fullmatch(self.text) is not None
 
     @property
     def power(self) -> int:

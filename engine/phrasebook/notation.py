@@ -113,7 +113,7 @@ class Blank(NamedTuple):
 
 @dataclass(frozen=True)
 class Part:
-    role: str  # "test" or "scope"
+    role: str  # "test" or "scope", and in a report "other" or "part" too
     form: str
 
 
@@ -157,9 +157,11 @@ def _pieces(text: str, wording: str) -> list[Piece]:
             "^": [Term("L", "in"), Words.of(" "), blank],
         }
         return around.get(slot[1], [blank])
+    if text.startswith("{+"):
+        return [Mark(inner)]
     if text[0] == "{" and (reference := _REFERENCE.fullmatch(inner)):
         variable, mark, detail = reference.groups()
-        if variable in (*TIER_MARKS, "not", "past", "present"):
+        if variable in (*TIER_MARKS, "not", "past", "present", "total", "average"):
             return [Mark(variable)]
         if mark in ("@", "?"):
             return [Requires(variable, tuple(("?" if mark == "?" else "") + trait for trait in detail.split(",")))]

@@ -30,6 +30,8 @@ class Phrase(NamedTuple):
     way: Way | None = None
     # The words call their subject by the noun for one row.
     names_a_row: bool = False
+    # What a report's words say besides, as `{+median}` does.
+    notes: frozenset[str] = frozenset()
 
     def column(self, variable: str) -> int | None:
         for name, position in self.columns:

@@ -13,7 +13,7 @@ from functools import cache
 from engine.phrasebook.book import Family, Test, Wording, book
 from engine.phrasebook.mentions import Mention
 from engine.phrasebook.notation import TIER_MARKS, Blank, Choice, Mark, Named, Part, Piece, Term, Tier, Words
-from engine.phrasebook.terms import read_term, row_terms
+from engine.phrasebook.terms import read_term, row_terms, title_terms
 from engine.phrasebook.traits import candidates
 from engine.tables.table import Table, per_table
 
@@ -47,9 +47,9 @@ def one_of(choices: Iterable[Choice]) -> Choice:
 
 
 @cache
-def clauses(furthest: Tier) -> tuple[Choice, list[tuple[Family, Wording]]]:
+def clauses(furthest: Tier, reported: bool = False) -> tuple[Choice, list[tuple[Family, Wording]]]:
     """Every wording of a clause as one choice, and what each of its sequences is."""
-    families = (*book().findings.values(), *book().families)
+    families = book().reports if reported else (*book().findings.values(), *book().families)
     found = [(f, w) for f in families for w in f.wordings if w.tier <= furthest]
     return one_of(wording.pieces for _, wording in found), found
 
@@ -57,7 +57,7 @@ def clauses(furthest: Tier) -> tuple[Choice, list[tuple[Family, Wording]]]:
 @cache
 def parts(form: str) -> tuple[Choice, list[tuple[Test, Wording]]]:
     """The same for one form of the tests."""
-    found = [(test, wording) for test in book().tests for wording in test.forms[form]]
+    found = [(test, wording) for test in (*book().tests, *book().pickers) for wording in test.forms.get(form, ())]
     return one_of(wording.pieces for _, wording in found), found
 
 
@@ -117,11 +117,11 @@ class Prefilter:
         self._known_ways: list[dict[Choice, list[tuple[int, int]]]] = [{} for _ in keys]
         self._known_ends: list[dict[Stretch, Collection[int]]] = [{} for _ in keys]
 
-    def wordings(self) -> list[int]:
+    def wordings(self, reported: bool) -> list[int]:
         """The places in `clauses` of those that could cover the whole sentence, with what may stand around them."""
         starts = self._after("opening", [self._hard[0]])
-        starts |= self._after("scope_opening", starts)
-        ways = [way for at in starts for way in self._ways(clauses(self._furthest)[0], at)]
+        starts |= set() if reported else self._after("scope_opening", starts)
+        ways = [way for at in starts for way in self._ways(clauses(self._furthest, reported)[0], at)]
         ends = {end for _, end in ways}
         last = {
             at for at in ends if self._hard[-1] in self._after("closing", {at} | self._after("scope_closing", [at]))
@@ -164,10 +164,10 @@ class Prefilter:
         if isinstance(stretch, Choice):
             ways = self._ways(stretch, at)
             return {end for _, end in ways} if ways else ()
-        if not isinstance(stretch, Term) or stretch.variable == "nth":
+        if not isinstance(stretch, Term) or stretch.variable in ("nth", "few"):
             return self._mention_ends.get(at, ())
         if stretch.variable == "title":
-            return self._ends(_title(self._table), at)
+            return self._ends(title_terms(self._table)[stretch.form] or _NOTHING, at)
         if stretch.variable != "N":
             return self._ends(_columns_worded(self._table, stretch)[0], at)
         any_noun = [self._hard[at + 1]] if self._furthest == Tier.LOOSE and self._keys[at] else []
@@ -186,8 +186,3 @@ def _columns_worded(table: Table, piece: Term) -> tuple[Choice, list[int]]:
 @per_table
 def _worded(table: Table) -> dict[tuple[str, str], tuple[Choice, list[int]]]:
     return {}
-
-
-@per_table
-def _title(table: Table) -> Choice:
-    return Choice([[[Words.of(table.title)]]]) if table.title else _NOTHING

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from engine.language.syntax import ColumnRef, Node, SlotRef, walk
-from engine.lexicon.words import STOP_WORDS, match_key, tokenise
+from engine.lexicon.words import STOP_WORDS, tokenise
 from engine.phrasebook.book import Family, Test, book
 from engine.phrasebook.mentions import Mention, find_mentions
 from engine.phrasebook.notation import (
@@ -26,7 +26,8 @@ from engine.phrasebook.notation import (
 )
 from engine.phrasebook.phrase import Phrase, Way
 from engine.phrasebook.prefilter import Prefilter, clauses, parts
-from engine.phrasebook.terms import column_words, read_term, row_terms
+from engine.phrasebook.reported_mentions import reported_mentions
+from engine.phrasebook.terms import column_words, read_term, row_terms, title_terms
 from engine.phrasebook.traits import candidates, has_trait
 from engine.tables.table import Table
 
@@ -48,16 +49,17 @@ class _TooAmbiguous(Exception):
     pass
 
 
-def read_clause(text: str, table: Table, furthest: Tier = Tier.READ) -> list[Phrase]:
+def read_clause(text: str, table: Table, furthest: Tier = Tier.READ, reported: bool = False) -> list[Phrase]:
+    """By the wordings of reports if `reported`, and otherwise by all the others."""
     try:
-        return _Reader(text, table, furthest).phrases()
+        return _Reader(text, table, furthest, reported).phrases()
     except _TooAmbiguous:
         return []
 
 
 class _Reader:
-    def __init__(self, text: str, table: Table, furthest: Tier) -> None:
-        self.table, self.furthest = table, furthest
+    def __init__(self, text: str, table: Table, furthest: Tier, reported: bool) -> None:
+        self.table, self.furthest, self.reported = table, furthest, reported
         tokens = tokenise(text)
         self.words = [*(token.text for token in tokens), ""]
         self.keys = [word and word_key(word) for word in self.words]
@@ -66,25 +68,29 @@ class _Reader:
         self.hard = [self.end] * (self.end + 1)
         for at, soft in reversed(list(enumerate(softness(self.words[:-1])))):
             self.hard[at] = self.hard[at + 1] if soft else at
-        self.mentions = find_mentions(text, tokens, table)
+        self.mentions = (reported_mentions if reported else find_mentions)(text, tokens, table)
         self._parts: dict[tuple[str, int], list[State]] = {}
         self._possible = Prefilter(self.keys, self.hard, self.mentions, table, furthest)
 
     def phrases(self) -> list[Phrase]:
-        if not (possible := self._possible.wordings()):
+        if not (possible := self._possible.wordings(self.reported)):
             return []
-        opened = self.match(Named("opening"), [(0, Phrase())])
-        opened += self.match(Named("scope_opening"), opened)
+        opened = self.match(Named("opening"), [(0, Phrase(place=1 if self.reported else 2))])
+        opened += [] if self.reported else self.match(Named("scope_opening"), opened)
         found: dict[Phrase, None] = {}
         for number in possible:
-            family, wording = clauses(self.furthest)[1][number]
+            family, wording = clauses(self.furthest, self.reported)[1][number]
             begun = _at_tier([(at, phrase._replace(rule=family)) for at, phrase in opened], wording.tier)
             states = self.match(wording.pieces, begun)
-            states += self.match(Named("scope_closing"), states)
+            states += self.match(Named("scope_closing"), [own for own in states if self._may_narrow(own[0], family)])
             for at, phrase in self.match(Named("closing"), states):
                 if self.hard[at] == self.end and (family.negatable or not phrase.negated):
                     found |= dict.fromkeys(self._completed(phrase))
         return list(found)
+
+    def _may_narrow(self, at: int, family: Family) -> bool:
+        """ "Ely was the opponent once, on 4 May" does not count within that day."""
+        return not self.reported and not (family.logic == "count" and "," in self.words[at : self.hard[at]])
 
     def match(self, piece: Piece, states: list[State]) -> list[State]:
         if not states:
@@ -98,6 +104,8 @@ class _Reader:
         if isinstance(piece, Mark):
             if piece.name == "not":
                 return [(at, phrase._replace(negated=True)) for at, phrase in states if not phrase.negated]
+            if piece.name[0] == "+":
+                return [(at, phrase._replace(notes=phrase.notes | {piece.name[1:]})) for at, phrase in states]
             if piece.name in ("total", "average"):
                 way: Way = "total" if piece.name == "total" else "average"
                 return [(at, phrase._replace(way=way)) for at, phrase in states if phrase.way in (None, way)]
@@ -153,9 +161,10 @@ class _Reader:
     def _term(self, piece: Term, at: int, phrase: Phrase) -> list[State]:
         variable, state = piece.variable, [(at, phrase)]
         if variable == "title":
-            return self.match(Words.of(self.table.title), state) if match_key(self.table.title) else []
-        if variable == "nth":
-            places = [m for m in self.mentions.get(self.hard[at], ()) if m.is_ordinal and m.end == m.start + 1]
+            return self.match(words, state) if (words := title_terms(self.table)[piece.form]) else []
+        if variable in ("nth", "few"):
+            places = [m for m in self.mentions.get(self.hard[at], ()) if m.end == m.start + 1 and not m.units]
+            places = [m for m in places if m.is_ordinal == (variable == "nth") and not (m.amount or 0) % 1]
             return [(m.end, phrase._replace(place=int(m.amount))) for m in places if m.amount and m.amount > 1]
         if variable == "N":
             nouns = row_terms(self.table)[piece.form]
@@ -266,4 +275,4 @@ def _variables(phrase: Phrase) -> list[str]:
                 found[node.name] = None
             elif isinstance(node, SlotRef) and node.name.lower() in rule.slots:
                 trees.append(rule.slots[node.name.lower()])
-    return list(found)
+    return [variable for variable in found if not (variable == "M" and "borrows" in phrase.notes)]

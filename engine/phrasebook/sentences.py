@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -13,10 +14,12 @@ from engine.errors import SortieError
 from engine.language.execution.executor import execute
 from engine.language.kinds import Cells
 from engine.lexicon.words import fold, tokenise
-from engine.phrasebook.claims import Reading, conjunction, judge
+from engine.phrasebook.book import Family
+from engine.phrasebook.claims import ONLY_ROUNDED, Reading, conjunction, judge
 from engine.phrasebook.notation import Tier
 from engine.phrasebook.phrase import Phrase
 from engine.phrasebook.reader import read_clause
+from engine.phrasebook.reported import continued, judge_reported
 from engine.profile.pivots import Pivot, pivots
 from engine.tables.cells.shapes import word_key
 from engine.tables.derived.quoting import quotable, with_wholes
@@ -24,6 +27,7 @@ from engine.tables.table import Table
 
 LONGEST_SENTENCE = 600
 _MOST_CLAUSES = 3
+_MOST_JOINTS = 4
 _JOINT = re.compile(r",? (?:and|but|while|whereas) |; ", re.IGNORECASE)
 _TWO_WAYS = "It can be read in two ways, and the table gives them different answers."
 
@@ -40,8 +44,31 @@ def read_back(sentence: str, table: Table, furthest: Tier = Tier.READ) -> Readin
     """None unless every word is accounted for. Where the words can be read in several ways, all must agree."""
     if len(sentence) > LONGEST_SENTENCE or any(token.is_slot for token in tokenise(sentence)):
         return None
-    found = _clauses(" ".join(sentence.split()), table, furthest, _MOST_CLAUSES)
+    text = " ".join(sentence.split())
+    found = _clauses(text, table, furthest, _MOST_CLAUSES)
+    is_open = found is None or not found.reading.is_grounded or found.reading.reason.endswith(ONLY_ROUNDED)
+    if furthest >= Tier.READ and is_open:
+        reported = _as_reported(text, table)
+        if reported and (reported.holds is not None or not found):
+            return reported
     return found.reading if found else None
+
+
+def _as_reported(text: str, table: Table) -> Reading | None:
+    """As one clause in the English of reports, or as two."""
+    readings = [
+        found
+        for pivot in pivots(table)
+        for phrase in read_clause(text, pivot.table, reported=True)
+        if (found := _judged(phrase, pivot, table))
+    ]
+    for joint, pivot in product(list(_JOINT.finditer(text))[:_MOST_JOINTS] if not readings else (), pivots(table)):
+        firsts = read_clause(text[: joint.start()], pivot.table, reported=True)
+        seconds = read_clause(text[joint.end() :], pivot.table, reported=True) if firsts else []
+        for pair in (own for both in product(firsts, seconds) for own in continued(*both, pivot.table)):
+            if (first := _judged(pair[0], pivot, table)) and (second := _judged(pair[1], pivot, table)):
+                readings.append(_both(first, second))
+    return _agreed(readings) if readings else None
 
 
 def _clauses(text: str, table: Table, furthest: Tier, most: int) -> _Clause | None:
@@ -68,12 +95,15 @@ def _clause(text: str, table: Table, furthest: Tier) -> _Clause | None:
     pairs = _of_wholes(text, table, furthest, pairs) or pairs
     if not (pairs := [pair for pair in pairs if pair[0].is_grounded] or pairs):
         return None
-    readings = sorted((found for found, _ in pairs), key=lambda found: (found.tier, not found.corrections))
-    best = readings[0]
-    if len({found.holds for found in readings}) > 1:
-        undecided = next((found for found in readings if found.holds is None), None)
-        best = undecided or replace(best, holds=None, reason=_TWO_WAYS, corrections=())
-    return _Clause(best, [phrase for _, phrase in pairs])
+    return _Clause(_agreed([found for found, _ in pairs]), [phrase for _, phrase in pairs])
+
+
+def _agreed(readings: Sequence[Reading]) -> Reading:
+    readings = sorted(readings, key=lambda found: (found.tier, not found.corrections))
+    if len({found.holds for found in readings}) == 1:
+        return readings[0]
+    undecided = next((found for found in readings if found.holds is None), None)
+    return undecided or replace(readings[0], holds=None, reason=_TWO_WAYS, corrections=())
 
 
 def _of_wholes(
@@ -114,7 +144,8 @@ def _judged(phrase: Phrase, pivot: Pivot, table: Table) -> Reading | None:
     """With its claim written out for the table."""
     if pivot.is_stacked and not any(variable[0] == "M" for variable, _ in phrase.columns):
         return None  # the table itself settles that
-    if (found := judge(phrase, pivot.table)) is None:
+    is_reported = isinstance(phrase.rule, Family) and phrase.rule.is_reported
+    if (found := judge_reported(phrase, pivot, table) if is_reported else judge(phrase, pivot.table)) is None:
         return None
     found = replace(found, claim=pivot.written_out(found.claim))
     if pivot.is_stacked and found.holds is not None:

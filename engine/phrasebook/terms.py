@@ -12,6 +12,7 @@ from engine.profile.profile import profile
 from engine.profile.roles import subject
 from engine.profile.rows import ENTRY, counts_rows, row_noun
 from engine.profile.timeline import timeline
+from engine.profile.title import read_title
 from engine.tables.column import Column
 from engine.tables.table import Table, per_table
 from engine.tables.values import fold
@@ -21,6 +22,22 @@ _GENERIC_NOUNS = ("entry", "row", "record", "item")
 DEED = re.compile(rf"(.+) ({PARTICIPLE})")
 # "Goals scored" are goals, but "goals conceded" are not.
 _PLAINDEEDS = ("scored", "sold", "played", "won", "worked", "produced")
+_TITLED_PLACE = re.compile(r"^[^,(]*? in (?:the )?([A-Z]\w+(?: [A-Z]\w+)*)(?:$|, \d| \(| by )")
+_EVERY = {"year": ("annual", "yearly"), "quarter": ("quarterly",), "month": ("monthly",), "day": ("daily",)}
+# The verbs that say no more than a measure's name does.
+_DEEDS = {
+    "generation": ("generated", "generates", "produced"),
+    "production": ("produced", "produces"),
+    "output": ("produced", "produces"),
+    "consumption": ("consumed", "consumes"),
+    "investment": ("invested", "invests"),
+    "export": ("exported",),
+    "import": ("imported",),
+    "emission": ("emitted", "emits"),
+    "spending": ("spent", "spends"),
+    "expenditure": ("spent", "spends"),
+    "employment": ("employed", "employs"),
+}
 
 
 def term(table: Table, position: int, form: str) -> Choice | None:
@@ -60,6 +77,30 @@ def row_terms(table: Table) -> dict[str, Choice | None]:
 
 
 @per_table
+def title_terms(table: Table) -> dict[str, Choice | None]:
+    """The whole title (""), and the "place" and the "year" that it gives to every row."""
+    words = _opening(table)
+    places = [" ".join(words[:end]) for end in range(1, len(words))]
+    places += _TITLED_PLACE.findall(table.title)
+    places = [own for own in places if not column_words(table).issuperset(match_key(own))]
+    places = [own for own in places if all(column.code_of(fold(own)) is None for column in table.columns)]
+    years = re.findall(r"\d+", table.title) if not any("time" in its for its in traits(table)) else []
+    is_dated = len(years) == 1 and not any(re.search(r"\d{4}", own.name) for own in table.columns)
+    return {
+        "": Choice([[[Words.of(table.title)]]]) if match_key(table.title) else None,
+        "place": _choice(read=places),
+        "year": _choice(read=years if is_dated and re.search(r"(?:^|, |in |\()\d{4}(?![-–/s])", table.title) else ()),
+    }
+
+
+def _opening(table: Table) -> list[str]:
+    """The title's words up to the end of its topic: "Iowa electricity generation"."""
+    topic = read_title(table.title).topic
+    before, found, _ = table.title.replace("_", " ").partition(topic or "\0")
+    return [*re.split(r"[:.] |\bof |\d ", before)[-1].split(), *found.split()] if found else []
+
+
+@per_table
 def column_words(table: Table) -> set[str]:
     """Every word by which a sentence may name a column."""
     names = [name for at, header in enumerate(headers(table)) for name in (header.spoken, *_other_names(table)[at][0])]
@@ -90,6 +131,8 @@ def _term(table: Table, position: int, form: str) -> Choice | None:
         if header.spoken in verbs:
             return _choice(read=[verbs[header.spoken]] if form == "did" else ["games", "matches", "times"])
         return _choice(read=[deed[2 if form == "did" else 1]]) if deed else None
+    if form in ("titled", "deed", "kind", "ly"):
+        return _choice(read=_as_reported(table, position, form))
     if form == "asked":
         return _choice([f"“{table.columns[position].name}”"]) if "question" in its else None
     if form == "unit":
@@ -115,6 +158,44 @@ def _term(table: Table, position: int, form: str) -> Choice | None:
         return None
     wording = header.concept.wordings.get(form)
     return parse_wording(wording) if wording else None
+
+
+def _as_reported(table: Table, position: int, form: str) -> list[str]:
+    header, its = headers(table)[position], traits(table)[position]
+    steps = [axis.step for axis in timeline(table).axes if table.position(axis.name) == position]
+    if form == "ly":
+        return [word for step in steps for word in _EVERY.get(step, ())]
+    if form == "kind":
+        nouns = [header.spoken.removesuffix(" name")] if header.form == "noun" else []
+        nouns += [row_noun(table).spoken] if position == subject(table) and has_own_noun(table) else []
+        nouns += [own for group in map(listed, entries()["row_synonyms"]) if set(nouns) & set(group) for own in group]
+        return [*steps] or [*nouns, *(speak(noun).plural for noun in nouns)]
+    titled = _titled(table, position) if "measure" in its else []
+    if form == "titled":
+        return titled
+    # "Invested" is said of an investment, and not of a foreign investment.
+    names = [*titled, header.spoken] if "only" in its else [header.spoken]
+    heads = [match_key(name)[-1:] if "only" in its else match_key(name) for name in names]
+    return [verb for head in heads for verb in _DEEDS.get(" ".join(head), ())]
+
+
+def _titled(table: Table, position: int) -> list[str]:
+    """What the title calls a measure: all of it, or the kind of which several columns are."""
+    words, header, its = _opening(table), headers(table)[position], traits(table)[position]
+    topic = match_key(" ".join(words[-1:]))
+    if not topic or topic == match_key(row_noun(table).spoken) or topic[0] in word_list("vague"):
+        return []
+    names = [" ".join(words[start:]) for start in range(max(1, len(words) - 1))]
+    if "only" not in its:
+        is_a_kind = not header.concept.name and "count" not in its and topic[0] not in column_words(table)
+        if not is_a_kind or topic[0] not in word_list("flows") | word_list("levels"):
+            return []
+        within = [f"{name} {word} {header.spoken}" for name in (*names, words[-1]) for word in ("in", "for", "from")]
+        return [f"{header.spoken} {words[-1]}", *within]
+    if match_key(header.spoken)[-1:] == topic:
+        return [*names, words[-1]]
+    is_vague = not its.isdisjoint(("nameless", "cryptic")) or header.spoken in word_list("vague")
+    return names if is_vague and (profile(table).shape in ("grid", "series") or read_title(table.title).by) else []
 
 
 def _name(table: Table, position: int, form: str) -> Choice | None:

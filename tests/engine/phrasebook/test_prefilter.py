@@ -19,8 +19,8 @@ class Unfiltered:
     def __init__(self, keys, hard, mentions, table, furthest):
         self.table, self.furthest = table, furthest
 
-    def wordings(self):
-        return range(len(clauses(self.furthest)[1]))
+    def wordings(self, reported):
+        return range(len(clauses(self.furthest, reported)[1]))
 
     def sequences(self, choice, places):
         return range(len(choice.sequences))
