@@ -1,8 +1,12 @@
 """Whether one point holds, fails or stays open, from the answers to its readings."""
 
+import re
 from typing import NamedTuple
 
+from engine.language.kinds import Cells
+from engine.lexicon.cues import IN_TIME, is_superlative
 from engine.lexicon.words import stem
+from engine.profile.roles import roles
 from engine.reader.answers import Answer, Answers
 from engine.reader.literals import Literal
 from engine.reader.points import FIGURES, QUOTING
@@ -13,6 +17,8 @@ from engine.tables.values import Value
 
 # Support that falls short by less than so many times still stops a refutation.
 _NEAR_MISS = 4
+_SCORE = re.compile(r"(?<![\d.])\d{1,3} ?[-–] ?\d{1,3}(?![\d.])")
+_SAMPLE = 50
 
 
 class Bars(NamedTuple):
@@ -71,7 +77,7 @@ def ruling_on(answers: Answers, bars: Bars = BARS) -> Ruling:
             needed = max(bars.least_in_tiers, bars.support_in_tiers * passing.chance)
             near_miss = bars.near_miss_in_tiers
         is_easy = passing.chance == 1
-        is_half_read = is_easy and may_be_half_read(passing, bars.spare_words_in_support)
+        is_half_read = is_easy and (may_be_half_read(passing, bars.spare_words_in_support) or _is_astray(passing))
         if true * (answers.well_formed if is_easy else 1) >= needed and not is_half_read:
             return Ruling(answers, True, passing, true / (true + (1 - true) * max(passing.chance, 0.005)))
         if true >= near_miss:
@@ -92,7 +98,7 @@ def _is_wrong(answers: Answers, failing: Answer, bars: Bars) -> bool:
         answers.mass(False) * answers.well_formed >= bars.refutation and answers.by_value()[0][0] >= bars.one_value
     )
     is_of_nothing = point.operation == "count" and failing.outcome.value == 0
-    if not is_sure or is_of_nothing or may_be_half_read(failing, bars.spare_words):
+    if not is_sure or is_of_nothing or may_be_half_read(failing, bars.spare_words) or _is_astray(failing):
         return False
     # A figure that is far off is more often of something else than wrong, unless the words name the measure.
     is_far = point.operation in ("figure", "best") and _times_off(failing) > bars.far
@@ -117,6 +123,26 @@ def may_be_half_read(answer: Answer, most_spare_words: int) -> bool:
     is_a_count = point.operation in ("count", "all", "most", "some", "only", "which")
     is_bare = not point.filters and point.by in (NOTHING, ROWS)
     return is_a_count and spare_words(answer.scope.scene, point) > most_spare_words - is_bare
+
+
+def _is_astray(answer: Answer) -> bool:
+    """Whether it computes what nobody would ask: one row's rank, a sum of serial numbers, or half of a score."""
+    scene, steps = answer.scope.scene, answer.outcome.steps
+    words = [token.text for token in scene.tokens]
+    lists = {step.node.operator: step.inputs[0] for step in steps if step.inputs and isinstance(step.inputs[0], Cells)}
+    ranked = [lists[own] for own in ("ARGMAX", "ARGMIN") if own in lists and "COUNT_BY" not in lists]
+    if any(len(own.rows) == 1 for own in ranked) and any(map(is_superlative, words)):
+        return True
+    if "NUMBERS" in lists:
+        texts = lists["NUMBERS"].column.words[:_SAMPLE]
+        if 2 * sum(bool(_SCORE.search(own)) or not any(map(str.isdigit, own)) for own in texts) > len(texts):
+            return True
+    measure = scene.terms[answer.point.measure]
+    if measure.kind != "column" or (role := roles(scene.table)[measure.columns[0]]) not in ("identifier", "rank"):
+        return False
+    is_combined = not lists.keys().isdisjoint(("AVG", "TOTAL", "AVG_BY", "TOTAL_BY")) and not answer.point.how
+    is_of_amounts = role == "identifier" and answer.point.operation == "name" and "most" in words
+    return is_combined or (is_of_amounts and IN_TIME.isdisjoint(words))
 
 
 def _times_off(answer: Answer) -> float:

@@ -17,14 +17,20 @@ from engine.reader.terms import NOTHING, Scene
 from engine.reader.wholes import is_laid_out_in_tiers
 
 _MOST_PER_CENT = 200
+# The words for the top and the bottom of a ranking.
+_ENDS = {
+    "name": (HIGH - {"last", "most"} | BETTER, LOW - {"first", "least"} | WORSE),
+    "more": ({"higher", "better"}, {"lower", "worse"}),
+}
 
 
 def mended(point: Point, scene: Scene) -> Point:
     """To drop such a point would leave only worse ones."""
     words = [token.text for token in scene.tokens]
     # The lowest ranked has the largest number.
-    if any(roles(scene.table)[at] == "rank" for at in scene.terms[point.measure].columns) and point.operation == "name":
-        is_top, is_bottom = (not own.isdisjoint(words) for own in (HIGH - {"last"} | BETTER, LOW - {"first"} | WORSE))
+    is_of_ranks = any(roles(scene.table)[at] == "rank" for at in scene.terms[point.measure].columns)
+    if is_of_ranks and point.operation in _ENDS and "number" not in words:
+        is_top, is_bottom = (not own.isdisjoint(words) for own in _ENDS[point.operation])
         point = point._replace(low=is_top) if is_top != is_bottom else point
     # In Logic2Text most rough figures are averages, which misleads the reader.
     if point.how == "avg" and point.hedge == "~" and not point.by:

@@ -41,6 +41,9 @@ def left_out(scene: Scene, points: Sequence[Point], is_supported: bool) -> Itera
         yield from (
             at for at, word in others.items() if word in _DENIALS and (word != "t" or scene.tokens[at - 1].text == "'")
         )
+    is_bare = all(own.operation in ("figure", "count") and own.hedge in ("", "~") and not own.other for own in points)
+    if is_bare and tests <= {"EQ"} and all(one.side == "both" for own in points for one in own.filters):
+        yield from (at for at, word in others.items() if word == "than")
     spanned = {column for at in used for column in scene.terms[at].columns}
     for term in scene.terms:
         if (

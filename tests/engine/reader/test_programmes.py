@@ -281,3 +281,29 @@ def test_in_tiers_a_figure_is_found_by_its_path_though_the_network_points_elsewh
     found = estimate(TIERS, f"Among men aged 25 to 64 years, {words}.", Told(**{words[:4]: astray, "25": astray}))
     assert found.verdict == verdict
     assert verdict == "unknown" or [own.value for own in found.marks] == ["27.5"]
+
+
+GAMES = engine.parse_table(
+    "Week,Opponent,Result,Crowd,Position\n1,Ash,W 24-10,900,4\n2,Elm,L 7-31,400,6\n3,Fir,W 17-3,650,2\n4,Ash,L 0-9,70,5"
+)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "anchor", "told"),
+    [
+        ("Week 2 had the largest crowd, against Elm.", "2", point("name", "Elm", measure="Crowd", by="Week")),
+        ("They won 3 and lost the rest.", "3", point("figure", measure="Week")),
+        ("The highest score was 31.", "31", point("best", measure="Result")),
+        ("Fir drew 250 more than the rest did.", "250", point("figure", "Fir", measure="Crowd")),
+    ],
+)
+def test_a_reading_that_nobody_would_mean_gives_no_verdict(sentence, anchor, told):
+    given, parts = told
+    stated = {"stated": anchor} if given[0] == "name" else {}
+    assert estimate(GAMES, sentence, Told(**{anchor: (given, parts | stated)})).verdict == "unknown"
+
+
+@pytest.mark.parametrize(("word", "verdict"), [("higher", "supported"), ("lower", "refuted")])
+def test_the_higher_position_is_the_smaller_number(word, verdict):
+    told = Told(**{word: point("more", "+Fir", "-Elm", measure="Position", low=word == "lower")})
+    assert estimate(GAMES, f"The position was {word} after Fir than after Elm.", told).verdict == verdict
