@@ -87,7 +87,7 @@ def _of_two_others(table: Table, places: list[int]) -> Iterator[int]:
         fits = (gaps <= 1.01 * steps) & (least > 0) & (own != 0)
         choices = np.where(fits, least / np.where(gaps < steps / 2, 1, 3), 1)
         # The odds must be a hundred times the number of sums that were tried.
-        for at in np.flatnonzero(3 * fits.sum(1) >= 2 * max(1, np.count_nonzero(own))).tolist():
+        for at in np.flatnonzero(3 * fits.sum(1) >= 2 * max(1, int(np.count_nonzero(own)))).tolist():
             one, other = int(ones[at]), int(others[at])
             if row not in (one, other) and np.prod(np.unique(choices[at]).clip(1)) >= 100 * len(ones) * len(figures):
                 is_gap = ({row, one} <= wholes and one == last - 1) or (figures[one] == figures[:last].min(0)).all()

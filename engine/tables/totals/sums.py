@@ -66,7 +66,7 @@ class _Figures:
         # Rounded figures add up to their rounded total only roughly.
         slack, is_exact = self.steps * np.sqrt(addends), gaps <= self.steps / 100 + sizes * 1e-9
         adds_up = is_exact | ((gaps <= 1.01 * slack) & (gaps < sizes / 100))
-        return adds_up * np.minimum(sizes / (self.steps + 2 * slack * ~is_exact), 1e6), gaps, addends
+        return np.where(adds_up, np.minimum(sizes / (self.steps + 2 * slack * ~is_exact), 1e6), 0), gaps, addends
 
     def odds(self, whole: int, start: int, stop: int, choices: Floats, telling: Floats) -> float:
         """In a column that does not add up, a rate lies among its parts, and a sum is above those not withheld."""
