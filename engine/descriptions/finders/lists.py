@@ -477,8 +477,7 @@ def _looked_up(survey: Survey, variable: str, key: Field, own: set[int]) -> Iter
     is_dated = variable == "L" and survey.noun in word_list("happenings")
     places = [at for at in places if not {"time", "plain"} <= survey.traits[at] or is_dated]
     places = [at for at in places if variable == "L" or "time" not in survey.traits[at]]
-    # "The via for Ash" and "the lines for Ash is" are no English.
-    places = [at for at in places if headers(table)[at].form == "noun" or term(table, at, "done")]
+    places = [at for at in places if headers(table)[at].form != "plural" or variable == "L"]
     places = [at for at in places if not ANSWERS.issuperset(table.columns[at].words or [""])]
     places = [at for at in places if survey.is_short or survey.speakability(at) > 0.5 or survey.traits[at] & _VERBAL]
     merits = {
@@ -491,6 +490,8 @@ def _looked_up(survey: Survey, variable: str, key: Field, own: set[int]) -> Iter
         + 1.5 * ("winning" in survey.traits[at] and variable == "L")
         for at in places
     }
+    # "The via for Ash" is the last resort of a table that has nothing else.
+    merits |= {at: 0.005 for at in places if headers(table)[at].form != "noun" and not term(table, at, "done")}
     places, found, told = sorted(places, key=lambda at: -merits[at])[:3], 0, set[object]()
     for row, at in zip(rows[: 4 * _MOST_LOOK_UPS].tolist(), cycle(places)):
         column, field, its = table.columns[at], survey.field(at), survey.traits[at]
