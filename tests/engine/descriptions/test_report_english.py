@@ -312,8 +312,8 @@ def test_a_person_has_the_most_and_is_not_the_most_common():
 def test_a_header_that_is_no_noun_is_not_made_one():
     table = rows("Route,Via,Lines,Frame", NAMES, NAMES[4:], ["Red", "Red", "Red", "Blue"], NAMES[8:])
     assert not any("via" in own for own in said(table))
-    lines = [own for own in said(table, n=20) if "lines" in own]
-    assert lines and all(" are " in own for own in lines)
+    lines = said(rows("Route,Lines", NAMES, ["Red and Blue", "Green and Gold", "Pink and Grey", "Teal and Tan"]))
+    assert "The lines for Ash are Red and Blue." in lines
 
 
 def test_a_cryptic_measure_has_a_leader_and_no_mean_or_look_up():
