@@ -486,12 +486,13 @@ def _looked_up(survey: Survey, variable: str, key: Field, own: set[int]) -> Iter
         * len(table.columns[at].rows)
         / table.data_row_count
         * (1 if "nameable" in survey.traits[at] else 0.5)
+        * (0.4 if headers(table)[at].form == "plural" else 1)
         + 0.3 * bool(survey.traits[at] & {"done", "passive", "?country", "?place"})
         + 1.5 * ("winning" in survey.traits[at] and variable == "L")
         for at in places
     }
     # "The via for Ash" is the last resort of a table that has nothing else.
-    merits |= {at: 0.005 for at in places if headers(table)[at].form != "noun" and not term(table, at, "done")}
+    merits |= {at: 0.005 for at in places if headers(table)[at].form == "other" and not term(table, at, "done")}
     places, found, told = sorted(places, key=lambda at: -merits[at])[:3], 0, set[object]()
     for row, at in zip(rows[: 4 * _MOST_LOOK_UPS].tolist(), cycle(places)):
         column, field, its = table.columns[at], survey.field(at), survey.traits[at]
