@@ -95,7 +95,8 @@ def _figure(scope: Scope) -> Iterator[Way]:
         operator = {"total": "TOTAL", "avg": "AVG", "median": "MEDIAN"}[how]
         is_added = not scope.known or scope.known.combine != "average"
         if how != "total" and scope.point.by not in (NOTHING, ROWS) and _has_groups(own, own.figures):
-            share = 0.85 if is_added else 0.3
+            is_per_group = any(token.text == "per" for token in scope.scene.tokens)
+            share = 0.3 if not is_added else 1 if is_per_group else 0.85
             totals = call("TOTAL_BY" if is_added else "AVG_BY", own.figures, own.key)
             yield Way(call(operator, totals), rest * weight * share, f"{name} of groups")
             weight *= 1 - share

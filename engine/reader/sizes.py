@@ -46,7 +46,7 @@ def _sizes(table: Table) -> dict[range, Size | None]:
 
 def _measured(table: Table, columns: range) -> Size | None:
     numeric = [table.columns[at] for at in columns[-_MOST_COLUMNS:] if table.columns[at].type == "number"]
-    samples = (own.amounts[:: len(own.amounts) // _MOST_AMOUNTS + 1] + own.amounts[-1:] for own in numeric)
+    samples = ([*own.amounts[:: len(own.amounts) // _MOST_AMOUNTS + 1], *own.amounts[-1:]] for own in numeric)
     amounts = np.array([float(amount) for sample in samples for amount in sample])
     if not len(amounts):
         return None

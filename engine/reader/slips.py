@@ -49,9 +49,9 @@ def _with_its_subject(scope: Scope) -> Scope:
     words = [token.text for token in scene.tokens]
     is_bare = point.operation == "figure" and not point.how and all(map(scope.is_of_time, point.filters))
     if is_bare and words[scene.opening] in ("with", "at") and "," in words[point.anchor :]:
-        term = scene.literal_at.get(words.index(",", scene.opening) + 1)
-        is_after = term is not None and scene.terms[term].tokens[0] > point.anchor
-        if term in scope.gaps and is_after and scope.gaps[term].key not in (None, *scope.axes.values()):
+        comma = words.index(",", scene.opening)
+        term = scene.literal_at.get(comma + 1, NOTHING)
+        if term in scope.gaps and comma > point.anchor and scope.gaps[term].key not in (None, *scope.axes.values()):
             return replace(scope, point=point._replace(by=NOTHING, filters=(*point.filters, Filter(term))))
     return scope
 

@@ -234,7 +234,7 @@ class Sentence:
             measures = [own for part in point[2:] if (own := self.layout.domain.measures.get(part.lstrip("+-")))]
             is_relative = point[1] in ("share", "topshare", "growth", "ratio")
             if point[1] == "lacks" and random.random() < 0.6:  # or its size would give it away
-                measures = random.choices(own, k=1) if (own := list(self.layout.domain.measures.values())) else []
+                measures = random.choices(every, k=1) if (every := list(self.layout.domain.measures.values())) else []
             self._put(
                 key, self._figure(None if is_relative or not measures else measures[0], after, self._times(point))
             )

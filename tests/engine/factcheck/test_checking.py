@@ -50,8 +50,6 @@ Yew,East,100,7,20,19"""
         (KIOSKS, "Ash, in the North, had the highest takings."),
         (KIOSKS, "Ash has $10 staff."),
         (KIOSKS, "Ash had a wait of 48 seconds."),
-        (KIOSKS, "Three areas had takings above $250."),
-        (KIOSKS, "The average takings per area were $360."),
         (KIOSKS, "Fir has most of the takings."),
         (KIOSKS, "Fir spent the highest takings."),
         (GAMES, "Ely had the most away goals."),
@@ -60,6 +58,15 @@ Yew,East,100,7,20,19"""
 )
 def test_an_estimate_is_withheld_where_the_words_say_something_else(text, sentence):
     assert engine.check(engine.parse_table(text), sentence).verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "of_areas", "of_kiosks"),
+    [("{} areas had takings above $250.", "Two", "Three"), ("The average takings per area were ${}.", 600, 360)],
+)
+def test_a_figure_of_groups_is_not_that_of_their_rows(sentence, of_areas, of_kiosks):
+    verdicts = [engine.check(engine.parse_table(KIOSKS), sentence.format(own)).verdict for own in (of_areas, of_kiosks)]
+    assert verdicts[0] == "supported" != verdicts[1]
 
 
 def test_the_slowest_is_not_taken_for_the_winner():
