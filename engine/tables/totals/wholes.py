@@ -124,7 +124,9 @@ def likely_wholes(columns: Sequence[Column], data: Sequence[int]) -> list[int]:
     for column in columns[:2] if len(data) > 4 else ():
         for holds in (_is_numbered_under, _is_shouted_over):
             groups = dict(_groups(column.texts, data, holds))
-            if len(groups) > 1 and all(may_hold(figures, whole, parts) for whole, parts in groups.items()):
+            # Headings begin near the top. Further down, a few names in capitals are initials or models.
+            is_early = holds is _is_numbered_under or not groups.keys().isdisjoint(data[: 2 + len(data) // 5])
+            if len(groups) > 1 and is_early and all(may_hold(figures, whole, parts) for whole, parts in groups.items()):
                 return list(groups)
     names = [column.texts for column in columns[:3] if column.type == "text" and len(column.words) == len(data)]
     for row, rest in ((data[-1], data[:-1]), (data[0], data[1:])) if names and len(data) > 4 else ():

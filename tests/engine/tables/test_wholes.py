@@ -182,3 +182,13 @@ def test_a_folded_list_is_not_counted_though_some_columns_have_no_name():
 @pytest.mark.parametrize("cells", ["NORTH / Ayr / Rye / SOUTH / Ely / Wye", "15 to 64 / 15 to 24 / 25 to 64 / 65+ / 3"])
 def test_a_list_with_no_figures_has_no_wholes(cells):
     assert not read(f"Name / {cells}").summary_rows
+
+
+def test_capitals_far_down_a_list_are_names_and_no_headings():
+    rows = [
+        f"Cart {letter},{count}" for letter, count in zip("abcdefgh", (31, 17, 55, 23, 47, 12, 38, 61), strict=True)
+    ]
+    groups = ["TRX-LB,40", "Wagon,19", "Barrow,73", "HAULER,29", "Trolley,13", "Sledge,67"]
+    listed, headed = (read(" / ".join(["Model,Sold", *own])) for own in ([*rows, *groups], groups))
+    assert (listed.data_row_count, listed.doubt) == (14, "")
+    assert headed.data_row_count == 4
