@@ -18,13 +18,14 @@ from engine.models.pretrained.adapters import Adapted, attach_adapters, merge_ad
 from engine.models.pretrained.families import LENGTH_STEP, Teaching, Texts, family_of
 from engine.models.pretrained.files import load_all_but_weights, load_pretrained, save_all_but_weights
 from engine.models.pretrained.hindsight import Hindsight
+from engine.models.pretrained.integers import IntegerLinear
 from engine.models.pretrained.linearisation import LONGEST_CELL
 from engine.models.pretrained.reading import TEMPLATE_TOKENS, Reader
 from engine.models.pretrained.settings import Settings
 from engine.models.pretrained.tokeniser import Tokeniser
 from engine.models.pretrained.writing import Writer
 from engine.models.scene import Scene
-from engine.models.tensors import has_bf16, length_mask, padded
+from engine.models.tensors import has_bf16, has_vnni, length_mask, padded
 from engine.tables.table import Table
 from engine.text.template import MAX_CHARACTERS
 
@@ -133,6 +134,11 @@ class PretrainedBackbone(Backbone):
     def prepare_for_many(self) -> None:
         if has_bf16(self.model.device):
             self.model.bfloat16()
+        # The other families' states have outliers, on which rounding has not been tried.
+        elif self.model.device.type == "cpu" and has_vnni() and self.model.config.model_type == "bart":
+            for name, layer in list(self.model.named_modules()):
+                if isinstance(layer, nn.Linear):
+                    self.model.set_submodule(name, IntegerLinear(layer))
 
     def collate_scenes(self, scenes: Sequence[Scene]) -> _Scenes:
         readings = [self.reader.read(scene) for scene in scenes]

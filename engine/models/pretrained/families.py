@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
+from transformers import Cache
 from transformers.modeling_outputs import BaseModelOutput
 
 from engine.models.bundles import moved
@@ -74,6 +75,16 @@ class Family(ABC):
     def start_many(self, prompts: Ids) -> dict[str, Any]:
         """The arguments of `generate` for one sequence from each."""
 
+    def step(self, arguments: dict[str, Any]) -> tuple[Tensor, dict[str, Any]]:
+        """The logits of each row's next token, and the arguments with their cache."""
+        output = self.model(**arguments, use_cache=True)
+        cache = next(own for own in output.values() if isinstance(own, Cache))  # its name differs by version
+        return output.logits[:, -1], {**arguments, "past_key_values": cache}
+
+    @abstractmethod
+    def continued(self, arguments: dict[str, Any], rows: Tensor, tokens: Tensor) -> dict[str, Any]:
+        """For the next step, in which these rows go on with these tokens."""
+
     def scores(self, teaching: Teaching) -> tuple[Tensor, Tensor]:
         """For each target, its negative log-likelihood, and how many of its tokens were the likeliest."""
         logits, tokens = self.logits(teaching), teaching.tokens
@@ -130,6 +141,15 @@ class Decoder(Family):
         longest = max(map(len, prompts))
         return {"input_ids": ids[:, :longest].flip(1), "attention_mask": mask[:, :longest].flip(1).long()}
 
+    def step(self, arguments: dict[str, Any]) -> tuple[Tensor, dict[str, Any]]:
+        places = (arguments["attention_mask"].cumsum(1) - 1).clamp(min=0)[:, -arguments["input_ids"].shape[1] :]
+        return super().step({**arguments, "position_ids": places, "logits_to_keep": 1})
+
+    def continued(self, arguments: dict[str, Any], rows: Tensor, tokens: Tensor) -> dict[str, Any]:
+        arguments["past_key_values"].reorder_cache(rows)
+        mask = nn.functional.pad(arguments["attention_mask"][rows], (0, 1), value=1)
+        return {**arguments, "input_ids": tokens, "attention_mask": mask}
+
 
 class EncoderDecoder(Family):
     def states(self, texts: Texts) -> Tensor:
@@ -165,6 +185,15 @@ class EncoderDecoder(Family):
     def start_many(self, prompts: Ids) -> dict[str, Any]:
         texts = moved(Texts.of(prompts), self.model.device)
         return self._arguments(self.states(texts), texts.mask)
+
+    def continued(self, arguments: dict[str, Any], rows: Tensor, tokens: Tensor) -> dict[str, Any]:
+        cache, mask = arguments["past_key_values"], arguments["attention_mask"]
+        cache.self_attention_cache.reorder_cache(rows)
+        # The beams of a prompt have read the same, so this changes only as prompts begin and end.
+        if len(rows) != len(mask) or cache.get_seq_length() == len(self._given):
+            cache.cross_attention_cache.reorder_cache(rows)
+            arguments = arguments | self._arguments(arguments["encoder_outputs"][0][rows], mask[rows])
+        return {**arguments, "decoder_input_ids": tokens}
 
     def _arguments(self, states: Any, mask: Tensor) -> dict[str, Any]:
         return {

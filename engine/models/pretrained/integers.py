@@ -3,7 +3,7 @@
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 _LARGEST = 127
 
@@ -29,6 +29,15 @@ class IntegerMatrix:
     def linear(self, rows: Tensor, bias: Tensor | None) -> Tensor:
         found: Tensor = _Linear.apply(rows, self, bias)  # type: ignore[no-untyped-call]
         return found
+
+
+class IntegerLinear(nn.Module):
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        self.matrix, self.bias = IntegerMatrix(layer.weight), layer.bias
+
+    def forward(self, states: Tensor) -> Tensor:
+        return torch.unflatten(self.matrix.linear(states.flatten(0, -2), self.bias), 0, states.shape[:-1])
 
 
 class _Linear(torch.autograd.Function):

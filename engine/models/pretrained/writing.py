@@ -9,6 +9,7 @@ from transformers import GenerationConfig, LogitsProcessor, LogitsProcessorList
 from engine.models.backbone import Written
 from engine.models.pretrained.families import Family, Ids, Start
 from engine.models.pretrained.reading import TEMPLATE_TOKENS
+from engine.models.pretrained.searching import beam_search
 
 _MOST_CHOICES = 50
 _NUCLEUS = 0.95
@@ -16,7 +17,7 @@ _NUCLEUS = 0.95
 _PROMPT_TOKENS_AT_ONCE = 8192
 _SEQUENCES_AT_ONCE = 16
 # Over all beams.
-_TOKENS_SEARCHED_AT_ONCE = {"cpu": 8192, "cuda": 65536}
+_TOKENS_SEARCHED_AT_ONCE = {"cpu": 12288, "cuda": 65536}
 
 
 class Writer:
@@ -42,17 +43,13 @@ class Writer:
     @torch.no_grad()
     def search_many(self, prompts: Ids, beams: int) -> list[list[str]]:
         """Each prompt's beams that end, best first. Prompts of like length are searched together, and each once."""
-        model, end = self.family.model, self.family.end
         waiting, found = sorted(dict.fromkeys(map(tuple, prompts)), key=len, reverse=True), {}
         while waiting:
-            count = max(1, _TOKENS_SEARCHED_AT_ONCE[model.device.type] // (beams * len(waiting[0])))
+            count = max(1, _TOKENS_SEARCHED_AT_ONCE[self.family.model.device.type] // (beams * len(waiting[0])))
             batch, waiting = waiting[:count], waiting[count:]
-            arguments = self.family.start_many(list(map(list, batch)))
-            output = model.generate(**arguments, **self._searching(beams), output_logits=False)
-            for prompt, own in zip(
-                batch, torch.unflatten(_new(output, arguments), 0, (-1, beams)).tolist(), strict=True
-            ):
-                found[prompt] = [self.family.tokeniser.decode(ids[: ids.index(end)]) for ids in own if end in ids]
+            searched = beam_search(self.family, list(map(list, batch)), beams, self.stops_early)
+            for prompt, own in zip(batch, searched, strict=True):
+                found[prompt] = list(map(self.family.tokeniser.decode, own))
         return [found[tuple(prompt)] for prompt in prompts]
 
     @torch.no_grad()

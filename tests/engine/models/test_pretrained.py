@@ -301,6 +301,8 @@ def test_a_terse_model_reads_a_grid_and_learns_to_write_slots_for_many_tables_as
     together = backbone.eval().search_many(tables, 2, "plain")
     assert together == [[own.template for own in backbone.search_templates(table, 2, "plain")] for table in tables]
     assert "[ENT] has the most trees." in together[0]
+    backbone.prepare_for_many()
+    assert "[ENT] has the most trees." in backbone.search_many(tables, 2, "plain")[0]
 
 
 def test_no_kernel_is_sought_on_the_hub(folder):
