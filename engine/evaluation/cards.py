@@ -140,7 +140,8 @@ def read_card(name: str) -> ModelCard:
 
 def all_cards() -> list[ModelCard]:
     """Newest first, and so the shipped ones last."""
-    return [_card(name, folder) for name, folder in {**own_models(), **SHIPPED_FOLDERS}.items()]
+    own = own_models()
+    return [_card(name, own.get(name, folder)) for name, folder in (own | SHIPPED_FOLDERS).items()]
 
 
 def _card(name: str, folder: Path) -> ModelCard:

@@ -29,7 +29,13 @@ UNTRAINED = (
 )
 SETTINGS_FILE = "sortie.json"
 SHIPPED = Path(__file__).parent / "shipped"
-SHIPPED_FOLDERS = {SHIPPED_MODEL: SHIPPED, SHIPPED_DCVED: SHIPPED.parent / "generators" / "shipped"}
+# The paper's model on BART-base. The name is not reserved, so a user's own model keeps it.
+SHIPPED_BART = "sortie-bart"
+SHIPPED_FOLDERS = {
+    SHIPPED_MODEL: SHIPPED,
+    SHIPPED_BART: SHIPPED.parent / "pretrained" / "shipped",
+    SHIPPED_DCVED: SHIPPED.parent / "generators" / "shipped",
+}
 # The shipped model with the compact reader, which needs no download.
 COMPACT = "sortie-compact"
 # A model that was trained on corrections holds its own reader in this subfolder.
@@ -71,12 +77,20 @@ def generator_names() -> list[str]:
 def system_names() -> list[str]:
     """All that describe a table. Each generator is also there with the shipped model to fill its templates."""
     joined = (each for name in generator_names() for each in (name, f"{SHIPPED_MODEL}{JOINER}{name}"))
-    return [*model_names(), *joined]
+    return list(dict.fromkeys([*model_names(), SHIPPED_BART, *joined]))
 
 
 def is_generator(folder: Path) -> bool:
     with suppress(OSError, ValueError, TypeError, RecursionError):
         return "generator" in json.loads((folder / SETTINGS_FILE).read_bytes())
+    return False
+
+
+def follows_the_paper(folder: Path) -> bool:
+    """Whether it is a language model that has learnt people's sentences from their columns, and no findings."""
+    with suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
+        settings = json.loads((folder / SETTINGS_FILE).read_bytes())
+        return settings["backbone"] == "pretrained" and settings["card"]["recipe"]["given_columns"] is True
     return False
 
 
@@ -143,7 +157,7 @@ def find_model(name: str | Path) -> Path:
         if folder := {SHIPPED_MODEL: SHIPPED, **own_models()}.get(promoted):
             return folder
         raise SortieError("model", f"The promoted model “{promoted}” is gone. {WAY_BACK}")
-    if name in SHIPPED_FOLDERS:
+    if name in SHIPPED_FOLDERS and (name in RESERVED or name not in own_models()):
         return SHIPPED_FOLDERS[str(name)]
     if name in (PHRASEBOOK, PATTERN):
         what = "a grammar" if name == PHRASEBOOK else "one fixed sentence"

@@ -33,6 +33,13 @@ class Filled(NamedTuple):
     awkwardness: int
 
 
+class _Early(Random):
+    """Mostly the first of a list, as people's sentences mostly speak of a table's first rows."""
+
+    def randrange(self, count: int) -> int:  # type: ignore[override]
+        return min(count - 1, int(self.expovariate(1.5)))
+
+
 @dataclass
 class _Job:
     scene: Scene
@@ -100,7 +107,7 @@ def fill_scenes(
 
 def fill_apart(network: SortieNetwork, scenes: Sequence[Scene], beams: int, system: str) -> list[Filled]:
     """Each one's free choices owe nothing to which others it is filled with."""
-    return _filled(network, [_Job(own, Random(own.table.title + own.links.text)) for own in scenes], beams, system)
+    return _filled(network, [_Job(own, _Early(own.table.title + own.links.text)) for own in scenes], beams, system)
 
 
 @torch.inference_mode()

@@ -25,12 +25,14 @@ from engine.models.catalogue import (
     PHRASEBOOK,
     RUN_MODEL,
     SHIPPED,
+    SHIPPED_BART,
     SHIPPED_DCVED,
     SHIPPED_FOLDERS,
     SHIPPED_MODEL,
     SHIPPED_READER,
     added_folder,
     find_model,
+    follows_the_paper,
     is_generator,
     left_to_programmer,
     parts_of,
@@ -188,12 +190,15 @@ def _load(folder: Path, _stamps: Hashable, is_compact: bool) -> System:
 
 def _sortie(folder: Path, is_compact: bool) -> "Sortie":
     from engine.models.sortie import Sortie  # torch takes seconds to import
+    from engine.models.unplanned import Unplanned
 
-    system = Sortie.load(folder, COMPACT if is_compact else SHIPPED_MODEL)
+    system = (Unplanned if follows_the_paper(folder) else Sortie).load(folder, COMPACT if is_compact else SHIPPED_MODEL)
     if reader_folder(folder):
         system.reader = partial(reader_of, COMPACT if is_compact else folder)
         system.left_to_programmer = left_to_programmer(folder) or set()
-    if folder != SHIPPED.resolve():
+    if folder == SHIPPED_FOLDERS[SHIPPED_BART].resolve():
+        system.name = SHIPPED_BART
+    elif folder != SHIPPED.resolve():
         family = _ABLATED if system.network.ablation in _LACKING_A_PART else SHIPPED_MODEL
         system.name = f"{family}:{own_name(folder)}"
     return system

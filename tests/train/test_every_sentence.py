@@ -84,10 +84,12 @@ def test_every_sentence_is_learnt_on_its_own_columns(tmp_path):
     assert torch.equal(trainer.suite_weights.sum(1).round(), torch.tensor([1.0, 0, 0]))
 
 
-def test_the_papers_recipes_teach_every_sentence_and_the_baseline_has_the_same_inputs_and_budget():
+def test_the_papers_recipes_teach_every_sentence_and_the_baseline_has_as_large_a_budget():
     recipes = {name: load_recipe(name) for name in built_in_recipes()}
     papers = [own for own in recipes.values() if own.system == "sortie" and own.backbone.get("kind") == "pretrained"]
     assert len(papers) == 10 and all(own.every_sentence and own.given_columns for own in papers)
     sortie, plain = recipes["bart-base-logicnlg"], recipes["plain-bart-base"]
-    assert {name for name, _ in sortie.backbone.items() ^ plain.backbone.items()} == {"filling_context", "beams"}
+    differences = {name for name, _ in sortie.backbone.items() ^ plain.backbone.items()}
+    assert differences == {"context", "filling_context", "beams"}
+    assert sortie.backbone["context"] + sortie.backbone["filling_context"] <= plain.backbone["context"]
     assert all(getattr(sortie, name) == getattr(plain, name) for name in ("steps", "batch_size", "learning_rate"))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import cycle, islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 from zlib import crc32
 
 from engine.descriptions.description import Description
@@ -52,7 +52,7 @@ class Writing:
     def outputs(self, benchmark: Benchmark, workers: int, report: Report) -> Written:
         """Where a system has fewer sentences than are asked for they are repeated, and where it has none, blank."""
         system = self._system()
-        allowed = PICKS if isinstance(system, Sampler) else PICKS[: 1 + hasattr(system, "likeliest")]
+        allowed = PICKS if _samples(system) else PICKS[: 1 + hasattr(system, "likeliest")]
         if refused := [pick for pick in self.picks if pick not in allowed]:
             raise SortieError("usage", f"{system.name} has no pick “{refused[0]}”. Choose from {', '.join(allowed)}.")
         is_batched = isinstance(system, FreeText) or getattr(system, "writes_many_at_once", False)
@@ -78,11 +78,9 @@ class Writing:
 
     def _write(self, entries: Sequence[Entry]) -> list[dict[str, list[str]]]:
         system = self._system()
-        requests = [request for entry in entries for request in self._requests(entry, isinstance(system, Sampler))]
+        requests = [request for entry in entries for request in self._requests(entry, _samples(system))]
         found = {entry.table_id: {pick: [""] * _wanted(entry) for pick in self.picks} for entry in entries}
-        for request, picked in (
-            self._sampled(system, requests) if isinstance(system, Sampler) else self._described(requests)
-        ):
+        for request, picked in self._sampled(system, requests) if _samples(system) else self._described(requests):
             for pick, descriptions in picked.items():
                 for place, description in zip(request.places, cycle(descriptions), strict=False):
                     found[request.entry.table_id][pick][place] = in_style(description.text, self.style)
@@ -151,6 +149,11 @@ class Writing:
             beliefs = [candidate.score for candidate in candidates.sentences]
         merits = {found.text: belief or 0 for found, belief in zip(descriptions, beliefs, strict=True)}
         return sorted(candidates.offered, key=lambda found: -merits[found.text])
+
+
+def _samples(system: object) -> TypeGuard[Sampler]:
+    """One that searches for its likeliest sentence is scored on that."""
+    return isinstance(system, Sampler) and not hasattr(system, "likeliest")
 
 
 def _wanted(entry: Entry) -> int:

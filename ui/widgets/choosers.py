@@ -79,6 +79,7 @@ def show_model_choice(work: Workspace) -> None:
         format_func=lambda name: f"{name} (not trained)" if name in untrained else name,
         help="Current is the model that was last promoted, and sortie the shipped one. "
         "sortie-compact reads your words less well, and needs no download. "
+        "sortie-bart is the paper's model, and fetches 560 MB. Most of its sentences are not verified. "
         "The phrasebook is a fixed grammar, with no network. DCVED writes free text, and in sortie+dcved "
         "SORTIE computes its names and numbers.",
         **bound(work, "model"),

@@ -7,8 +7,8 @@ from typing import Any
 import streamlit as st
 
 from engine import Check, Description, SortieError, Table, check
-from engine.models.catalogue import generator_names, parts_of
-from engine.systems.loading import edition
+from engine.models.catalogue import SHIPPED_BART, generator_names, parts_of
+from engine.systems.loading import edition, load_model
 from ui.app.access import require
 from ui.app.elements import show_error, show_note
 from ui.app.state import workspace
@@ -77,6 +77,9 @@ suggestions: list[Description] = []
 judged = None
 model = answering_model(work)
 try:
+    if model == SHIPPED_BART:
+        with st.spinner("Loading BART-base. It is 560 MB, and is fetched once…", show_time=True):
+            load_model(model)
     # Summaries need no reader.
     is_read = work.asked_template or parts_of(model)[-1] in generator_names()
     with fetching_encoder(model) if is_read else nullcontext():
