@@ -5,7 +5,7 @@ from engine.errors import SortieError
 from engine.factcheck.proof import Check
 from engine.interface import check, check_text, describe, fill, label, run
 from engine.language.execution.executor import Outcome
-from engine.phrasebook.book import LOGIC_TYPES
+from engine.phrasebook.grammar.book import LOGIC_TYPES
 from engine.search.labelling import Labels
 from engine.systems.loading import load_model
 from engine.tables.reader import parse_table, read_table, sheet_names

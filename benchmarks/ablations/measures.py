@@ -18,9 +18,9 @@ from engine.evaluation.accuracy import EntityScore
 from engine.metrics.agreement import Statistic
 from engine.metrics.bleu import sentence_bleu
 from engine.metrics.resampling import estimate, ratio, resampled_totals
+from engine.models.describers.sortie import Sortie
 from engine.models.folder import load_network
-from engine.models.network import SortieNetwork
-from engine.models.sortie import Sortie
+from engine.models.symbolic.network import SortieNetwork
 from engine.tables.table import Table
 from train import Recipe, Run
 from train.datasets import load, read_json

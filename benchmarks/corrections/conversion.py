@@ -14,8 +14,8 @@ from engine.language.kinds import Cells
 from engine.language.logic2text import translate
 from engine.language.syntax import Call, ColumnRef, Constant, Node, SlotRef, call, is_choice, number, rewrite, walk
 from engine.lexicon.numbers import amount_of, is_ordinal
-from engine.models.scene import Scene
-from engine.profile.roles import subject
+from engine.models.common.scene import Scene
+from engine.profile.layout.roles import subject
 from engine.tables.table import Table
 from engine.tables.values import Value, fold
 from engine.text.linking import Links, link

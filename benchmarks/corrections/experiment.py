@@ -22,8 +22,8 @@ from engine.language.parser import parse
 from engine.metrics.agreement import Floats, Statistic
 from engine.metrics.resampling import estimate, ratio, resampled_totals
 from engine.models.catalogue import runs_folder
+from engine.models.describers.sortie import BEAMS
 from engine.models.folder import load_network
-from engine.models.sortie import BEAMS
 from train import Recipe, Run, load_recipe, train_run
 from train.systems.sortie.validation import scores
 

@@ -17,7 +17,7 @@ import torch
 from benchmarks.systems.trials import resumed
 from engine import Table, load_model
 from engine.files import home
-from engine.models.sortie import BEAMS
+from engine.models.describers.sortie import BEAMS
 from train import Recipe
 from train.cuda_check.bench import write_random_backbone
 from train.datasets import load

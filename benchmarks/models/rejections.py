@@ -16,7 +16,7 @@ from engine import Description, Table, describe
 from engine.annotating.annotation import TRIVIAL
 from engine.descriptions.training_data import Rejection, Snapshot
 from engine.models.catalogue import SHIPPED, SHIPPED_MODEL
-from engine.models.sortie import Sortie
+from engine.models.describers.sortie import Sortie
 from train.examples.invented import invent_table
 from train.systems.sortie.rejections import learn_selector
 

@@ -21,14 +21,14 @@ from engine.models.reader.folder import load_network
 from engine.models.reader.reading import TrainedReader
 from engine.reader.filling import filled
 from engine.reader.points import Guess, Reader, Reading
-from engine.reader.terms import Scene, Vectors
+from engine.reader.scenes.terms import Scene, Vectors
 from engine.text.template import Template
 from train.loop.team import Team
 from train.reader.corrections import is_filled_alike, teach_reader
-from train.reader.invented import invented_lesson
-from train.reader.layouts import lay_out
+from train.reader.invented.layouts import lay_out
+from train.reader.invented.lessons import invented_lesson
+from train.reader.invented.notation import Domain, read_domains
 from train.reader.lessons import Lesson, Unteachable
-from train.reader.notation import Domain, read_domains
 from train.reader.supply import is_held_out
 
 _TESTED = 200

@@ -7,7 +7,7 @@ from engine.annotating.annotation import Suggestion
 from engine.annotating.soundness import SENTENCE, Problem, Review
 from engine.annotating.suggesting.coincidences import coincidences
 from engine.language.checker import columns_used
-from engine.profile.roles import roles
+from engine.profile.layout.roles import roles
 from engine.search.space.sentence import Grounds
 from engine.systems.checking import check
 from engine.text.linking import link

@@ -20,12 +20,12 @@ from engine.language.kinds import Cells, Result, Rows
 from engine.language.operators import OPERATORS
 from engine.language.syntax import Call, ColumnRef, Node, SlotRef, is_choice, walk
 from engine.lexicon.words import STOP_WORDS, match_key
-from engine.phrasebook.levels import means_whole_groups
-from engine.profile.headers import headers
+from engine.phrasebook.meanings.levels import means_whole_groups
+from engine.profile.layout.roles import roles
 from engine.profile.measures import measures
+from engine.profile.naming.headers import headers
+from engine.profile.naming.rows import row_noun
 from engine.profile.profile import profile
-from engine.profile.roles import roles
-from engine.profile.rows import row_noun
 from engine.tables.column import Column
 from engine.tables.table import Table
 from engine.tables.values import Value

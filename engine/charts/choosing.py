@@ -20,8 +20,8 @@ from engine.language.execution.executor import Outcome
 from engine.language.kinds import Cells, Rows
 from engine.language.operators.groups import average_by, count_by, pairs, total_by
 from engine.language.syntax import Call, ColumnRef
+from engine.profile.naming.title import Unit
 from engine.profile.profile import is_key, profile
-from engine.profile.title import Unit
 
 # A sentence that ranks or tests figures is about that, whatever else it reads or counts on the way.
 _ORDER: dict[Verb, int] = {"ranks": 0, "tests": 1, "counts": 3, "places": 4}

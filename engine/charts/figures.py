@@ -16,13 +16,13 @@ from engine.language.kinds import Cells, Result
 from engine.language.operators.printing import FRACTION, PLAIN, printed
 from engine.language.syntax import Call, ColumnRef, Node, SlotRef
 from engine.lexicon.numbers import SCALES
-from engine.profile.headers import headers, topic
+from engine.profile.layout.roles import roles, subject
+from engine.profile.layout.timeline import holds_periods, timeline
 from engine.profile.measures import measures
+from engine.profile.naming.headers import headers, topic
+from engine.profile.naming.rows import ENTRY, counts_rows, row_noun
+from engine.profile.naming.title import Unit
 from engine.profile.profile import profile
-from engine.profile.roles import roles, subject
-from engine.profile.rows import ENTRY, counts_rows, row_noun
-from engine.profile.timeline import holds_periods, timeline
-from engine.profile.title import Unit
 from engine.tables.column import Column, RowIndices, floats
 from engine.tables.derived.periods import periods_in
 from engine.tables.derived.stacking import header_parts, repeated, stacked, stacked_headers

@@ -16,7 +16,7 @@ from engine.language.checker import resolve
 from engine.language.execution.trace import EXTREMES, Step, result_text
 from engine.language.kinds import ORDERINGS, Cells, Condition, Rows, passing
 from engine.language.syntax import Call, Node
-from engine.profile.spreads import spreads
+from engine.profile.layout.spreads import spreads
 from engine.tables.values import Value
 
 Verb = Literal["ranks", "tests", "reads", "totals", "averages", "halves", "counts", "places"]

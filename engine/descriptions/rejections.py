@@ -27,8 +27,8 @@ from engine.factcheck.proof import Check
 from engine.language.checker import columns_used
 from engine.language.syntax import Call, Node, walk
 from engine.lexicon.words import match_key
-from engine.profile.headers import headers
-from engine.profile.roles import roles, subject
+from engine.profile.layout.roles import roles, subject
+from engine.profile.naming.headers import headers
 from engine.tables.table import Table
 from engine.tables.values import fold
 from engine.text.linking import link

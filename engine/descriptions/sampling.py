@@ -8,8 +8,8 @@ from random import Random
 from typing import Any, NamedTuple, Self
 
 from engine.descriptions.description import Description
-from engine.descriptions.findings import Finding, Worded
-from engine.descriptions.wording import is_well_formed, repeats_a_value
+from engine.descriptions.summaries.findings import Finding, Worded
+from engine.descriptions.summaries.wording import is_well_formed, repeats_a_value
 from engine.errors import SortieError
 from engine.tables.table import Table
 from engine.tables.values import fold

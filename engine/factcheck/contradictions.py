@@ -6,7 +6,7 @@ from engine.language.execution.executor import Outcome
 from engine.language.syntax import Call, ColumnRef, number, walk
 from engine.lexicon.cues import SECOND_PLACE, UNMISTAKABLE, is_superlative
 from engine.lexicon.numbers import ORDINALS, is_ordinal
-from engine.profile.roles import roles
+from engine.profile.layout.roles import roles
 from engine.text.linking import link
 
 _HIGH, _LOW = {"MAX", "ARGMAX", "NTH_MAX", "NTH_ARGMAX"}, {"MIN", "ARGMIN", "NTH_MIN", "NTH_ARGMIN"}

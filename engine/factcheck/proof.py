@@ -12,9 +12,9 @@ from engine.errors import SortieError
 from engine.language.execution.executor import Outcome, execute
 from engine.language.reading import reading
 from engine.language.syntax import Node
-from engine.phrasebook.book import Logic
-from engine.phrasebook.claims import Reading
-from engine.phrasebook.notation import Tier
+from engine.phrasebook.grammar.book import Logic
+from engine.phrasebook.grammar.notation import Tier
+from engine.phrasebook.meanings.claims import Reading
 from engine.phrasebook.sentences import read_back
 from engine.tables.table import Table
 

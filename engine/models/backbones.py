@@ -1,7 +1,7 @@
 """The kinds of backbone, by name."""
 
 from engine.errors import SortieError
-from engine.models.backbone import Backbone
+from engine.models.common.backbone import Backbone
 from engine.models.compact.backbone import CompactBackbone
 
 

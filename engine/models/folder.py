@@ -13,8 +13,8 @@ from engine.errors import SortieError, check_format
 from engine.files import new_folder, write_json
 from engine.models.backbones import backbone_class
 from engine.models.catalogue import SETTINGS_FILE
-from engine.models.network import SortieNetwork
-from engine.models.weights import WEIGHTS_FILE, load_weights, save_weights
+from engine.models.common.weights import WEIGHTS_FILE, load_weights, save_weights
+from engine.models.symbolic.network import SortieNetwork
 
 MODEL_FORMAT = 1
 

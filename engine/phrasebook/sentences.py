@@ -14,12 +14,12 @@ from engine.errors import SortieError
 from engine.language.execution.executor import execute
 from engine.language.kinds import Cells
 from engine.lexicon.words import fold, tokenise
-from engine.phrasebook.book import Family
-from engine.phrasebook.claims import ONLY_ROUNDED, Reading, conjunction, judge
-from engine.phrasebook.notation import Tier
-from engine.phrasebook.phrase import Phrase
-from engine.phrasebook.reader import read_clause
-from engine.phrasebook.reported import continued, judge_reported
+from engine.phrasebook.grammar.book import Family
+from engine.phrasebook.grammar.notation import Tier
+from engine.phrasebook.grammar.phrase import Phrase
+from engine.phrasebook.matching.reader import read_clause
+from engine.phrasebook.meanings.claims import ONLY_ROUNDED, Reading, conjunction, judge
+from engine.phrasebook.meanings.reported import continued, judge_reported
 from engine.profile.pivots import Pivot, pivots
 from engine.tables.cells.shapes import word_key
 from engine.tables.derived.quoting import quotable, with_wholes

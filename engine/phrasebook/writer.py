@@ -16,16 +16,28 @@ from engine.language.syntax import Constant, Node, SlotRef, is_choice, rewrite, 
 from engine.lexicon.numbers import CARDINALS, ORDINALS, ordinal
 from engine.lexicon.times import MONTHS
 from engine.lexicon.words import words_of
-from engine.phrasebook.book import Family, Test, Wording, book
-from engine.phrasebook.literals import DATE_PARTS
-from engine.phrasebook.meaning import Blank as Said
-from engine.phrasebook.meaning import Meaning
-from engine.phrasebook.notation import TIER_MARKS, Blank, Choice, Mark, Named, Part, Piece, Requires, Term, Tier, Words
-from engine.phrasebook.phrase import Phrase, Unbound
-from engine.phrasebook.terms import row_terms, term
-from engine.phrasebook.traits import candidates, has_trait
-from engine.profile.headers import speak, with_article
-from engine.profile.rows import is_past
+from engine.phrasebook.grammar.book import Family, Test, Wording, book
+from engine.phrasebook.grammar.notation import (
+    TIER_MARKS,
+    Blank,
+    Choice,
+    Mark,
+    Named,
+    Part,
+    Piece,
+    Requires,
+    Term,
+    Tier,
+    Words,
+)
+from engine.phrasebook.grammar.phrase import Phrase, Unbound
+from engine.phrasebook.grammar.terms import row_terms, term
+from engine.phrasebook.grammar.traits import candidates, has_trait
+from engine.phrasebook.matching.literals import DATE_PARTS
+from engine.phrasebook.meanings.meaning import Blank as Said
+from engine.phrasebook.meanings.meaning import Meaning
+from engine.profile.naming.headers import speak, with_article
+from engine.profile.naming.rows import is_past
 from engine.tables.table import Table
 from engine.tables.values import Value, plain, rounded
 from engine.text.template import without_slot_marks

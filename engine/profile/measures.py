@@ -9,12 +9,12 @@ import numpy as np
 from engine.language.operators.printing import FRACTION
 from engine.lexicon.concepts import word_list
 from engine.lexicon.words import match_key, singular, words_of
-from engine.profile.headers import Header, headers
-from engine.profile.outlines import stated_unit
-from engine.profile.roles import COUNTED, roles
-from engine.profile.spreads import spreads
-from engine.profile.timeline import timeline
-from engine.profile.title import Unit, read_title, read_unit
+from engine.profile.layout.roles import COUNTED, roles
+from engine.profile.layout.spreads import spreads
+from engine.profile.layout.timeline import timeline
+from engine.profile.naming.headers import Header, headers
+from engine.profile.naming.outlines import stated_unit
+from engine.profile.naming.title import Unit, read_title, read_unit
 from engine.tables.choices import Combining
 from engine.tables.column import Column, floats, read_as
 from engine.tables.table import Table, per_table

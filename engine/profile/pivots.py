@@ -14,15 +14,15 @@ from engine.language.execution.executor import evaluate
 from engine.language.kinds import Cells
 from engine.language.syntax import ColumnRef, Node, call, rewrite
 from engine.lexicon.words import fold, match_key
-from engine.profile.headers import Header, headers, named, speak
+from engine.profile.layout.roles import PLACINGS, roles, subject
+from engine.profile.layout.spreads import Spread, spreads
+from engine.profile.layout.timeline import Axis, Step, Timeline, step_of, timeline
 from engine.profile.measures import Measure, measures
-from engine.profile.outlines import full_label, label_position
+from engine.profile.naming.headers import Header, headers, named, speak
+from engine.profile.naming.outlines import full_label, label_position
+from engine.profile.naming.rows import ENTRY, is_past, row_noun
+from engine.profile.naming.title import Unit
 from engine.profile.profile import profile, spread_name
-from engine.profile.roles import PLACINGS, roles, subject
-from engine.profile.rows import ENTRY, is_past, row_noun
-from engine.profile.spreads import Spread, spreads
-from engine.profile.timeline import Axis, Step, Timeline, step_of, timeline
-from engine.profile.title import Unit
 from engine.tables.choices import Combining, ProfileChoices, Role
 from engine.tables.column import Column, ComputedTexts, RowIndices, Style
 from engine.tables.derived.stacking import repeated

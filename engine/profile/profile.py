@@ -13,12 +13,12 @@ import numpy as np
 from engine.language.operators.printing import FRACTION
 from engine.lexicon.concepts import word_list
 from engine.lexicon.words import STOP_WORDS, match_key, stem, words_of
-from engine.profile.headers import Header, headers, named, with_article
+from engine.profile.layout.roles import can_own, distinct_share, roles, subject
+from engine.profile.layout.spreads import Spread, spreads
+from engine.profile.layout.timeline import Timeline, timeline
 from engine.profile.measures import Measure, measures
-from engine.profile.roles import can_own, distinct_share, roles, subject
-from engine.profile.rows import ENTRY, counts_rows, is_past, row_noun
-from engine.profile.spreads import Spread, spreads
-from engine.profile.timeline import Timeline, timeline
+from engine.profile.naming.headers import Header, headers, named, with_article
+from engine.profile.naming.rows import ENTRY, counts_rows, is_past, row_noun
 from engine.tables.column import Column, joint_codes
 from engine.tables.table import Table, per_table
 

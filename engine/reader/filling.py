@@ -11,12 +11,12 @@ from engine.language.kinds import Cells, Result
 from engine.language.syntax import Node, SlotRef, call, number
 from engine.lexicon.cues import EITHER_WAY
 from engine.lexicon.numbers import FACTORS, SCALES
-from engine.reader.answers import Answer, Answers, answers_to
+from engine.reader.answering.answers import Answer, Answers, answers_to
+from engine.reader.answering.stating import is_a_fraction, is_in_its_unit
 from engine.reader.points import FIGURES, NAMES, Guess, Reader
 from engine.reader.rulings import BARS, Bars, Ruling, may_be_half_read, ruling_on
+from engine.reader.scenes.terms import Scene, scene_of
 from engine.reader.scopes import Gap
-from engine.reader.stating import is_a_fraction, is_in_its_unit
-from engine.reader.terms import Scene, scene_of
 from engine.reader.verdicts import unread_words, why_not
 from engine.tables.table import Table
 from engine.tables.values import Value

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from engine.reader.terms import NOTHING, Scene, Vectors
+from engine.reader.scenes.terms import NOTHING, Scene, Vectors
 
 FIGURES = ("figure", "count", "best", "rank", "top", "topshare", "share", "sum", "difference", "growth", "ratio")
 # In a table of tiers, a figure that is read as one of these mostly stands in a cell.

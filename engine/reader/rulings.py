@@ -6,13 +6,13 @@ from typing import NamedTuple
 from engine.language.kinds import Cells
 from engine.lexicon.cues import IN_TIME, is_superlative
 from engine.lexicon.words import stem
-from engine.profile.roles import roles
-from engine.reader.answers import Answer, Answers
-from engine.reader.literals import Literal
+from engine.profile.layout.roles import roles
+from engine.reader.answering.answers import Answer, Answers
 from engine.reader.points import FIGURES, QUOTING
-from engine.reader.terms import NOTHING, ROWS
+from engine.reader.scenes.literals import Literal
+from engine.reader.scenes.terms import NOTHING, ROWS
+from engine.reader.tiers.wholes import cells_holding, is_laid_out_in_tiers
 from engine.reader.unread import spare_words
-from engine.reader.wholes import cells_holding, is_laid_out_in_tiers
 from engine.tables.values import Value
 
 # Support that falls short by less than so many times still stops a refutation.

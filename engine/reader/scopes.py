@@ -19,12 +19,12 @@ from engine.lexicon.cues import FALLING
 from engine.lexicon.numbers import SCALES
 from engine.lexicon.times import MONTH_NAMES
 from engine.lexicon.words import fold, words_of
+from engine.profile.layout.roles import subject
+from engine.profile.layout.timeline import holds_periods, step_of, timeline
 from engine.profile.measures import Measure, measures
-from engine.profile.roles import subject
-from engine.profile.timeline import holds_periods, step_of, timeline
-from engine.reader.literals import TIMES, Literal
 from engine.reader.points import Filter, Point
-from engine.reader.terms import FIRST, LATEST, NOTHING, PREVIOUS, ROWS, STEPS, TIME, Scene, Term
+from engine.reader.scenes.literals import TIMES, Literal
+from engine.reader.scenes.terms import FIRST, LATEST, NOTHING, PREVIOUS, ROWS, STEPS, TIME, Scene, Term
 from engine.tables.column import Column
 from engine.tables.derived.embedded import embedded_date
 from engine.text.figures import date_parts

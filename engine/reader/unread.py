@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from engine.lexicon.concepts import concept_of
 from engine.lexicon.cues import FALLING, is_superlative
 from engine.lexicon.words import STOP_WORDS, stem, words_of
-from engine.profile.headers import headers
-from engine.profile.roles import roles
+from engine.profile.layout.roles import roles
+from engine.profile.naming.headers import headers
 from engine.reader.points import Point
-from engine.reader.terms import FIRST, LATEST, ROWS, STEPS, Scene
-from engine.reader.wholes import is_laid_out_in_tiers, label_words
+from engine.reader.scenes.terms import FIRST, LATEST, ROWS, STEPS, Scene
+from engine.reader.tiers.wholes import is_laid_out_in_tiers, label_words
 from engine.text.linking import link
 
 _RANKING = ("name", "best", "rank", "among", "top", "topshare", "most", "share")

@@ -9,12 +9,12 @@ from engine.factcheck.proof import Check, Mark, Rival, Verdict
 from engine.language.checker import columns_used
 from engine.language.syntax import Node, call
 from engine.lexicon.words import STOP_WORDS, stem
-from engine.reader.answers import Answer, answers_to
+from engine.reader.answering.answers import Answer, answers_to
 from engine.reader.points import TRUTHS, Point, Reader, Reading
 from engine.reader.rulings import BARS, Bars, Ruling, ruling_on
-from engine.reader.terms import Scene, scene_of
+from engine.reader.scenes.terms import Scene, scene_of
+from engine.reader.tiers.wholes import is_laid_out_in_tiers, label_words
 from engine.reader.unread import left_out, words_used
-from engine.reader.wholes import is_laid_out_in_tiers, label_words
 from engine.tables.assembly.hidden import is_about_hidden
 from engine.tables.table import Table
 from engine.tables.values import Value, computed, plain

@@ -4,19 +4,19 @@ from collections.abc import Iterator, Sequence
 from random import Random
 
 from engine.descriptions.description import Description, Slot, fill
-from engine.descriptions.findings import Finding, Worded
 from engine.descriptions.sampling import Candidates, FreeText, SampledSentence
+from engine.descriptions.summaries.findings import Finding, Worded
 from engine.errors import SortieError
 from engine.language.execution.choices import draw_choices
 from engine.language.syntax import Node, SlotRef, is_choice, rewrite, slots_used, topological_order
 from engine.models.catalogue import PATTERN, PHRASEBOOK
-from engine.phrasebook.book import book
-from engine.phrasebook.claims import stated
-from engine.phrasebook.levels import level_of
-from engine.phrasebook.meaning import Meaning
-from engine.phrasebook.notation import Tier
-from engine.phrasebook.phrase import Phrase, Unbound
-from engine.phrasebook.reader import read_clause
+from engine.phrasebook.grammar.book import book
+from engine.phrasebook.grammar.notation import Tier
+from engine.phrasebook.grammar.phrase import Phrase, Unbound
+from engine.phrasebook.matching.reader import read_clause
+from engine.phrasebook.meanings.claims import stated
+from engine.phrasebook.meanings.levels import level_of
+from engine.phrasebook.meanings.meaning import Meaning
 from engine.phrasebook.writer import Writer
 from engine.profile.pivots import pivots
 from engine.tables.table import Table

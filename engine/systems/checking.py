@@ -9,7 +9,7 @@ from engine.factcheck.reports import split_sentences
 from engine.lexicon.words import fold, tokenise
 from engine.models.catalogue import CURRENT, PHRASEBOOK, require_programmes
 from engine.phrasebook.sentences import LONGEST_SENTENCE
-from engine.reader.terms import MOST_TOKENS
+from engine.reader.scenes.terms import MOST_TOKENS
 from engine.reader.verdicts import estimate
 from engine.systems.loading import reader_of
 from engine.tables.table import Table

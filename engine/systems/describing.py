@@ -9,18 +9,18 @@ from typing import Protocol, runtime_checkable
 
 from engine.descriptions.description import Description
 from engine.descriptions.finders import findings_of
-from engine.descriptions.findings import Finding
-from engine.descriptions.planning import columns_of, page_of
 from engine.descriptions.sampling import Candidates, Sampler
-from engine.descriptions.summary import Selector, Summary
+from engine.descriptions.summaries.findings import Finding
+from engine.descriptions.summaries.planning import columns_of, page_of
+from engine.descriptions.summaries.summary import Selector, Summary
 from engine.errors import SortieError
 from engine.factcheck.proof import Check, prove
 from engine.language.checker import columns_used
 from engine.lexicon.words import fold
 from engine.models.catalogue import COMPACT, CURRENT, PHRASEBOOK, SHIPPED_MODEL
-from engine.phrasebook.book import LOGIC_TYPES
+from engine.phrasebook.grammar.book import LOGIC_TYPES
+from engine.profile.layout.roles import subject
 from engine.profile.pivots import narrowed
-from engine.profile.roles import subject
 from engine.reader.verdicts import LACKING
 from engine.systems.baseline import Phrasebook
 from engine.systems.checking import check

@@ -10,8 +10,8 @@ from threading import Lock
 from typing import TYPE_CHECKING, Protocol
 
 from engine.descriptions.description import Description
-from engine.descriptions.findings import Finding, Worded
 from engine.descriptions.sampling import FreeText
+from engine.descriptions.summaries.findings import Finding, Worded
 from engine.errors import SortieError
 from engine.models import hub
 from engine.models.catalogue import (
@@ -46,8 +46,8 @@ from engine.tables.table import Table
 from engine.text.template import Template
 
 if TYPE_CHECKING:
+    from engine.models.describers.sortie import Sortie
     from engine.models.generators.system import Generator
-    from engine.models.sortie import Sortie
 
 # These leave out the scheduler or the programmer, so what they write is not SORTIE's.
 _LACKING_A_PART = ("symbolic", "scheduling", "both")
@@ -118,8 +118,8 @@ def _loaded_reader(folder: Path, name: str, _stamps: Hashable) -> Reader:
 
 
 def _joined(filler_name: str, writer_name: str) -> System:
-    from engine.models.joined import Joined  # torch takes seconds to import
-    from engine.models.sortie import Sortie
+    from engine.models.describers.joined import Joined  # torch takes seconds to import
+    from engine.models.describers.sortie import Sortie
 
     filler = load_model(filler_name)
     writer = _instructed(writer_name) if writer_name.startswith(INSTRUCT) else load_model(writer_name)
@@ -131,7 +131,7 @@ def _joined(filler_name: str, writer_name: str) -> System:
 
 @lru_cache(maxsize=1)
 def _instructed(name: str) -> System:
-    from engine.models.instructed import Instructed
+    from engine.models.describers.instructed import Instructed
 
     return Instructed(name)
 
@@ -189,8 +189,8 @@ def _load(folder: Path, _stamps: Hashable, is_compact: bool) -> System:
 
 
 def _sortie(folder: Path, is_compact: bool) -> "Sortie":
-    from engine.models.sortie import Sortie  # torch takes seconds to import
-    from engine.models.unplanned import Unplanned
+    from engine.models.describers.sortie import Sortie  # torch takes seconds to import
+    from engine.models.describers.unplanned import Unplanned
 
     system = (Unplanned if follows_the_paper(folder) else Sortie).load(folder, COMPACT if is_compact else SHIPPED_MODEL)
     if reader_folder(folder):

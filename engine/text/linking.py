@@ -14,9 +14,9 @@ from engine.lexicon.concepts import concept_of
 from engine.lexicon.cues import DEGREES, LOGIC_WORDS, cues_in
 from engine.lexicon.numbers import CURRENCY_SIGNS, ORDINALS, amount_of, scale_name
 from engine.lexicon.words import STOP_WORDS, Token, match_key, singular, stem, tokenise, words_of
-from engine.profile.headers import Header, headers
+from engine.profile.layout.timeline import timeline
 from engine.profile.measures import measures
-from engine.profile.timeline import timeline
+from engine.profile.naming.headers import Header, headers
 from engine.tables.table import Table, per_table
 from engine.tables.values import Value, computed, plain, text_value
 from engine.text.cell_index import HashedCellIndex

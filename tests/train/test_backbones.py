@@ -6,7 +6,7 @@ import torch
 from safetensors.torch import load_file
 
 from engine import describe, fill, load_model, parse_table
-from engine.models.scene import Scene
+from engine.models.common.scene import Scene
 from store import Store
 from train import Recipe, Run, train_run
 from train.cuda_check.bench import FAMILIES, write_random_backbone

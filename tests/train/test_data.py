@@ -7,9 +7,9 @@ import pytest
 
 from engine import SortieError, fill
 from engine.descriptions.training_data import read_snapshot
-from engine.models.grammar import ALL_SYMBOLS, Grammar
-from engine.models.scene import Scene
-from engine.phrasebook.notation import Tier
+from engine.models.common.scene import Scene
+from engine.models.symbolic.grammar import ALL_SYMBOLS, Grammar
+from engine.phrasebook.grammar.notation import Tier
 from engine.phrasebook.writer import Writer
 from train import Recipe
 from train.datasets import load

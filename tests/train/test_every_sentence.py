@@ -7,7 +7,7 @@ from engine import fill
 from engine.language.execution.choices import draw_choices, opened
 from engine.language.parser import parse
 from engine.models.backbones import backbone_class
-from engine.models.network import SortieNetwork
+from engine.models.symbolic.network import SortieNetwork
 from engine.tables.reader import parse_table
 from train import Recipe, load_recipe
 from train.cuda_check.bench import write_random_backbone

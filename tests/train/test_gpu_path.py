@@ -12,7 +12,7 @@ import torch
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from engine.models.bundles import Bundle
+from engine.models.common.bundles import Bundle
 from tests.published import logicnlg, logicnlg_tables, write_files
 from train import Recipe, Run, load_recipe
 from train.cuda_check.bench import FAMILIES, Bench

@@ -7,9 +7,9 @@ from engine import SortieError, describe, fill, load_model
 from engine.descriptions.training_data import Example, Snapshot, write_snapshot
 from engine.evaluation.accuracy import entity_accuracy
 from engine.language.parser import parse
+from engine.models.common.scene import Scene
 from engine.models.compact.backbone import CompactBackbone
-from engine.models.network import SortieNetwork
-from engine.models.scene import Scene
+from engine.models.symbolic.network import SortieNetwork
 from train import Recipe, Run, train_run
 from train.systems.sortie.objective import Lessons, Objective, moved_weights, self_contained
 

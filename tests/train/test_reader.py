@@ -17,12 +17,12 @@ from engine.text.template import Template
 from train.loop.team import Team
 from train.reader import supply
 from train.reader.corrections import teach_reader
-from train.reader.invented import invented_lesson
-from train.reader.layouts import Layout, lay_out
+from train.reader.invented.layouts import Layout, lay_out
+from train.reader.invented.lessons import invented_lesson
+from train.reader.invented.notation import read_domains
 from train.reader.lessons import Unteachable
-from train.reader.logic2text import formed_lesson
-from train.reader.notation import read_domains
 from train.reader.objective import Objective
+from train.reader.published.logic2text import formed_lesson
 
 VECTORS = CompactEncoder().vectors
 CLINICS = """== Visits by clinic

@@ -13,7 +13,7 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, 
 from engine.descriptions.training_data import Snapshot, read_snapshot
 from engine.errors import SortieError
 from engine.models.backbones import backbone_class
-from engine.models.network import SortieNetwork
+from engine.models.symbolic.network import SortieNetwork
 from train.examples.corpus import labelled_corpus
 from train.loop.training_set import TrainingSet
 from train.recipes.recipe import Recipe

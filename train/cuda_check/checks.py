@@ -15,16 +15,16 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from engine.errors import SortieError
-from engine.models.bundles import moved
 from engine.models.catalogue import SHIPPED
-from engine.models.decoding import fill_scenes
+from engine.models.common.bundles import moved
+from engine.models.decoding.filling import fill_scenes
+from engine.models.describers.sortie import Sortie
 from engine.models.folder import load_network
+from engine.models.generators.bases.infusing import FieldInfusing
 from engine.models.generators.design import DCVED, Design
 from engine.models.generators.folder import base_class
-from engine.models.generators.infusing import FieldInfusing
 from engine.models.generators.network import GeneratorNetwork
-from engine.models.network import SortieNetwork
-from engine.models.sortie import Sortie
+from engine.models.symbolic.network import SortieNetwork
 from engine.text.template import Template
 from train.cuda_check.bench import BART_LARGE, FAMILIES, Bench
 from train.cuda_check.transfers import Transfers

@@ -8,13 +8,13 @@ from pathlib import Path
 from random import Random
 
 from engine.descriptions.finders import findings_of
-from engine.descriptions.findings import Finding
+from engine.descriptions.summaries.findings import Finding
 from engine.descriptions.training_data import Example
 from engine.language.execution.choices import draw_choices
 from engine.language.syntax import Call, Constant, Node, SlotRef, is_choice, rewrite
-from engine.models.grammar import ALL_SYMBOLS
-from engine.phrasebook.book import Family, book, family_from
-from engine.phrasebook.notation import Tier
+from engine.models.symbolic.grammar import ALL_SYMBOLS
+from engine.phrasebook.grammar.book import Family, book, family_from
+from engine.phrasebook.grammar.notation import Tier
 from engine.phrasebook.writer import Draft, Writer
 from engine.tables.table import Table
 from engine.tables.values import Value

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from engine.errors import SortieError
 from engine.evaluation.judging import is_accepted
-from engine.models.generators.words import Vocabulary
+from engine.models.generators.blocks.words import Vocabulary
 from engine.models.judges.entailment import Entailment, Statement
 from train.datasets.statements import training_entries, validation_entries
 from train.judge.reading import read_all

@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader
 
 from engine.errors import SortieError
-from engine.models.bundles import Bundle
+from engine.models.common.bundles import Bundle
 from train.loop.team import Team
 from train.recipes.recipe import Recipe
 

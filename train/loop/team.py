@@ -14,7 +14,7 @@ from accelerate.utils import DistributedDataParallelKwargs, InitProcessGroupKwar
 from torch import Tensor, nn
 
 from engine.errors import SortieError
-from engine.models.tensors import has_bf16, has_vnni
+from engine.models.common.tensors import has_bf16, has_vnni
 from train.runs.processes import is_one_of_several
 from train.workers import usable_cores
 

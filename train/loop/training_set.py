@@ -13,8 +13,8 @@ from random import Random
 from engine.descriptions.training_data import Example, Snapshot, read_snapshot
 from engine.display import counted
 from engine.errors import SortieError
-from engine.models.backbone import Backbone
-from engine.models.scene import Scene
+from engine.models.common.backbone import Backbone
+from engine.models.common.scene import Scene
 from engine.tables.table import Table
 from train.examples.corpus import GENERATED, source_of
 from train.examples.pairing import view_of

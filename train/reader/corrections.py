@@ -18,10 +18,10 @@ from engine.language.execution.executor import Outcome
 from engine.lexicon.words import fold, tokenise
 from engine.models.reader.folder import EncoderOutOfReach, load_network, save_reader
 from engine.models.reader.reading import TrainedReader
-from engine.reader.answers import answers_to
+from engine.reader.answering.answers import answers_to
 from engine.reader.filling import as_gaps, filled, slot_at
+from engine.reader.scenes.terms import MOST_TOKENS, scene_of
 from engine.reader.scopes import Gap
-from engine.reader.terms import MOST_TOKENS, scene_of
 from engine.tables.table import Table
 from engine.tables.values import Value
 from engine.text.template import Template, without_slot_marks

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from engine.errors import Span
 from engine.lexicon.words import fold
 from engine.reader.points import Point
-from engine.reader.terms import Scene
+from engine.reader.scenes.terms import Scene
 
 
 class Unteachable(Exception):  # noqa: N818

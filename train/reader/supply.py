@@ -9,17 +9,17 @@ from random import Random
 from zlib import crc32
 
 from engine.errors import SortieError
-from engine.reader.terms import MOST_TOKENS, Vectors
+from engine.reader.scenes.terms import MOST_TOKENS, Vectors
 from engine.tables.reader import parse_table
 from train.datasets.catalogue import held_out_tables, load
 from train.datasets.hitab import raw_tables, samples_by_table, workbook
-from train.reader.hierarchies import authored, made_up
-from train.reader.invented import invented_lesson
-from train.reader.layouts import lay_out
+from train.reader.invented.layouts import lay_out
+from train.reader.invented.lessons import invented_lesson
+from train.reader.invented.notation import read_domains
+from train.reader.invented.speaking import Sentence, for_domain, joined, overreaching, padded
 from train.reader.lessons import Lesson, Unteachable
-from train.reader.logic2text import formed_lesson
-from train.reader.notation import read_domains
-from train.reader.speaking import Sentence, for_domain, joined, overreaching, padded
+from train.reader.published.hierarchies import authored, made_up
+from train.reader.published.logic2text import formed_lesson
 
 Source = Callable[[Random], Iterator[Lesson]]
 # So many are made together and sorted by size, which saves padding.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.errors import SortieError
-from engine.models.generators.words import split, without_full_stop
+from engine.models.generators.blocks.words import split, without_full_stop
 from train.datasets import SPLITS, Entry, Split, data_folder_for, data_set, load
 from train.datasets.catalogue import DataSet
 

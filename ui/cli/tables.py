@@ -14,8 +14,8 @@ import engine
 from engine import SortieError
 from engine.files import write_atomically
 from engine.models.catalogue import CURRENT, require_programmes
+from engine.profile.layout.roles import roles
 from engine.profile.profile import profile
-from engine.profile.roles import roles
 from engine.search.labelling import BETA
 from engine.tables.formats.detection import FORMATS
 from ui.cli import output

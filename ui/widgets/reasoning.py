@@ -13,7 +13,7 @@ from engine import PROMISES, Check, Description, Table
 from engine.charts.choosing import chart_of
 from engine.descriptions.description import PERSON
 from engine.models.catalogue import PHRASEBOOK
-from engine.profile.outlines import label_position
+from engine.profile.naming.outlines import label_position
 from engine.tables.column import Column
 from engine.tables.derived.quoting import quotable
 from ui.app.elements import cut, mount, pieces

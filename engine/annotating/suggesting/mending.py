@@ -12,7 +12,7 @@ from engine.language.execution.choices import opened
 from engine.language.kinds import ORDERINGS
 from engine.language.syntax import Call, Node, is_choice, slots_used, walk
 from engine.lexicon.words import words_of
-from engine.profile.roles import subject
+from engine.profile.layout.roles import subject
 from engine.search.solving import meaning
 from engine.tables.table import Table
 from engine.text.entities import is_condition, is_part_of_dates

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from engine.annotating.annotation import Annotation, Lesson
 from engine.annotating.soundness import Review, review
 from engine.descriptions.description import Description
-from engine.descriptions.wording import is_well_formed, polished, repeats_a_value
+from engine.descriptions.summaries.wording import is_well_formed, polished, repeats_a_value
 from engine.language.checker import columns_used
 from engine.language.execution.choices import opened
 from engine.language.execution.executor import Outcome
 from engine.language.syntax import is_choice
 from engine.lexicon.words import words_of
-from engine.phrasebook.traits import participle, traits
-from engine.profile.headers import headers
+from engine.phrasebook.grammar.traits import participle, traits
+from engine.profile.naming.headers import headers
 from engine.search.labelling import Labels
 from engine.systems.baseline import Phrasebook
 from engine.tables.cells.numbers import without_footnotes

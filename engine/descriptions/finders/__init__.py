@@ -5,7 +5,7 @@ from engine.descriptions.finders.outlines import respects_outline
 from engine.descriptions.finders.rankings import ranking_findings
 from engine.descriptions.finders.survey import Survey
 from engine.descriptions.finders.trends import trend_findings
-from engine.descriptions.findings import Finding
+from engine.descriptions.summaries.findings import Finding
 from engine.profile.pivots import pivots
 from engine.tables.table import Table, per_table
 

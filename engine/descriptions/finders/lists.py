@@ -10,20 +10,20 @@ import numpy as np
 
 from engine.descriptions.finders.rankings import pair_fact, top_fact
 from engine.descriptions.finders.survey import Survey, Weighted
-from engine.descriptions.findings import Finding
-from engine.descriptions.wording import ANSWERS, can_be_said
+from engine.descriptions.summaries.findings import Finding
+from engine.descriptions.summaries.wording import ANSWERS, can_be_said
 from engine.errors import SortieError
 from engine.language.operators.printing import manner
 from engine.language.syntax import Constant, Node, call
 from engine.lexicon.concepts import word_list
-from engine.phrasebook.doubts import tangles
-from engine.phrasebook.terms import term
-from engine.profile.headers import headers
+from engine.phrasebook.doubts.claims import tangles
+from engine.phrasebook.grammar.terms import term
+from engine.profile.layout.roles import PLACINGS
+from engine.profile.layout.timeline import TIME_WORDS
+from engine.profile.naming.headers import headers
+from engine.profile.naming.rows import ENTRY, is_a_contest, is_past, row_noun
 from engine.profile.pivots import Field, added, cells_of
 from engine.profile.profile import is_key
-from engine.profile.roles import PLACINGS
-from engine.profile.rows import ENTRY, is_a_contest, is_past, row_noun
-from engine.profile.timeline import TIME_WORDS
 from engine.tables.choices import Role
 from engine.tables.column import Column
 

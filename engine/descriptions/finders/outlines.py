@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from engine.descriptions.findings import Finding
+from engine.descriptions.summaries.findings import Finding
 from engine.language.syntax import Call, ColumnRef, walk
-from engine.phrasebook.unlike_rows import divides_a_whole
+from engine.phrasebook.doubts.unlike_rows import divides_a_whole
+from engine.profile.layout.timeline import timeline
 from engine.profile.measures import measures
-from engine.profile.outlines import has_tiers, label_position
-from engine.profile.timeline import timeline
+from engine.profile.naming.outlines import has_tiers, label_position
 from engine.tables.column import figures_of
 from engine.tables.column_types.row_units import KIND_OF_FIGURE
 from engine.tables.derived.quoting import quotable

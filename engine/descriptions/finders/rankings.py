@@ -7,13 +7,13 @@ from itertools import combinations
 import numpy as np
 
 from engine.descriptions.finders.survey import Figures, Survey, Weighted
-from engine.descriptions.findings import Finding
+from engine.descriptions.summaries.findings import Finding
 from engine.language.syntax import call
 from engine.lexicon.concepts import word_list
 from engine.lexicon.words import STOP_WORDS, match_key
-from engine.phrasebook.doubts import tangles
-from engine.phrasebook.terms import DEED
-from engine.profile.headers import headers, speak
+from engine.phrasebook.doubts.claims import tangles
+from engine.phrasebook.grammar.terms import DEED
+from engine.profile.naming.headers import headers, speak
 from engine.profile.pivots import Field, cells_of
 from engine.profile.profile import is_key
 from engine.tables.values import Value

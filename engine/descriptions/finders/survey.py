@@ -10,24 +10,24 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.descriptions.findings import Finding
-from engine.descriptions.wording import ANSWERS, can_be_said
+from engine.descriptions.summaries.findings import Finding
+from engine.descriptions.summaries.wording import ANSWERS, can_be_said
 from engine.language.operators.printing import CODES, PLAIN, manner, printed
 from engine.language.syntax import ColumnRef, Node, call, walk
 from engine.lexicon.concepts import is_english, unit_spellings, word_list
 from engine.lexicon.numbers import CARDINALS, ORDINALS
 from engine.lexicon.words import STOP_WORDS, singular, words_of
-from engine.phrasebook.likely_summaries import likely_summaries
-from engine.phrasebook.mentions import takes_the
-from engine.phrasebook.traits import traits
-from engine.profile.headers import PARTICIPLE, SERIES, Header, headers, speak
+from engine.phrasebook.doubts.likely_summaries import likely_summaries
+from engine.phrasebook.grammar.traits import traits
+from engine.phrasebook.matching.mentions import takes_the
+from engine.profile.layout.roles import roles, subject
+from engine.profile.layout.spreads import spreads
+from engine.profile.layout.timeline import TIME_WORDS, Axis
 from engine.profile.measures import measures
+from engine.profile.naming.headers import PARTICIPLE, SERIES, Header, headers, speak
+from engine.profile.naming.rows import ENTRY, KINDS_OF_NAME, row_noun
 from engine.profile.pivots import WEEKDAY, Field, Pivot, added, cells_of, tally
 from engine.profile.profile import determines, profile
-from engine.profile.roles import roles, subject
-from engine.profile.rows import ENTRY, KINDS_OF_NAME, row_noun
-from engine.profile.spreads import spreads
-from engine.profile.timeline import TIME_WORDS, Axis
 from engine.tables.column import RowIndices, floats
 from engine.tables.column_types.row_units import differs_by_row
 from engine.tables.table import Table

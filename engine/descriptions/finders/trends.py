@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.descriptions.finders.survey import Figures, Survey, Weighted
-from engine.descriptions.findings import Finding
+from engine.descriptions.summaries.findings import Finding
 from engine.language.syntax import Call, Constant, call
 from engine.lexicon.concepts import word_list
+from engine.profile.layout.roles import roles
+from engine.profile.layout.timeline import Axis
 from engine.profile.pivots import Field
 from engine.profile.profile import is_key
-from engine.profile.roles import roles
-from engine.profile.timeline import Axis
 from engine.tables.values import Value
 
 _MOST_RIVALS = 8

@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from engine.models.backbone import STYLES, Backbone, Encoding, Written
-from engine.models.bundles import moved
+from engine.models.common.backbone import STYLES, Backbone, Encoding, Written
+from engine.models.common.bundles import moved
+from engine.models.common.scene import Scene
+from engine.models.common.tensors import length_mask, padded
 from engine.models.compact.encoder import Columns, Encoder, Phrases, SceneBatch, TableBatch, cell_words
 from engine.models.compact.vocabulary import TITLE, Pointer, TemplateToken, Vocabulary, render, template_tokens
 from engine.models.compact.writer import MAX_TOKENS, Draft, Writer
-from engine.models.scene import Scene
-from engine.models.tensors import length_mask, padded
-from engine.profile.headers import headers
+from engine.profile.naming.headers import headers
 from engine.tables.table import Table
 
 _VOCABULARY_FILE = "vocabulary.json"

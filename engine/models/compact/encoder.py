@@ -9,12 +9,12 @@ import torch
 from torch import Tensor, nn
 
 from engine.lexicon.words import words_of
-from engine.models.backbone import STYLES, Encoding
+from engine.models.common.backbone import STYLES, Encoding
+from engine.models.common.scene import MAX_COLUMNS, Scene
+from engine.models.common.tensors import full_precision, length_mask, padded, spread, take
 from engine.models.compact.features import FEATURE_COUNT, PLAN_FEATURE_COUNT, column_views
 from engine.models.compact.vocabulary import UNKNOWN, Vocabulary
-from engine.models.scene import MAX_COLUMNS, Scene
-from engine.models.tensors import full_precision, length_mask, padded, spread, take
-from engine.profile.roles import roles
+from engine.profile.layout.roles import roles
 
 _MENTION_KINDS = (None, "title", "header", "cell", "date", "number", "part")
 # A token names a column, shares a word with its header, is one of its cells, or lies within its range.

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.lexicon.words import words_of
-from engine.phrasebook.notation import Tier
-from engine.phrasebook.terms import has_own_noun, term
-from engine.phrasebook.traits import candidates, traits
-from engine.profile.headers import HEADER_FORMS, headers
-from engine.profile.roles import distinct_share, roles, subject
-from engine.profile.rows import is_past
+from engine.phrasebook.grammar.notation import Tier
+from engine.phrasebook.grammar.terms import has_own_noun, term
+from engine.phrasebook.grammar.traits import candidates, traits
+from engine.profile.layout.roles import distinct_share, roles, subject
+from engine.profile.naming.headers import HEADER_FORMS, headers
+from engine.profile.naming.rows import is_past
 from engine.tables.choices import ROLES
 from engine.tables.column import Column
 from engine.tables.table import Table, per_table

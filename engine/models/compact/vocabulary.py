@@ -10,10 +10,10 @@ from zlib import crc32
 
 from engine.lexicon.numbers import is_ordinal
 from engine.lexicon.words import singular, words_of
-from engine.models.backbone import STYLES
-from engine.models.scene import Scene
-from engine.profile.headers import headers, with_article
-from engine.profile.rows import row_noun
+from engine.models.common.backbone import STYLES
+from engine.models.common.scene import Scene
+from engine.profile.naming.headers import headers, with_article
+from engine.profile.naming.rows import row_noun
 from engine.tables.table import Table
 from engine.text.template import without_slot_marks
 

@@ -7,8 +7,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from engine.models.common.tensors import BLOCKED, attend, full_precision, gru_step, take
 from engine.models.compact.encoder import Columns
-from engine.models.tensors import BLOCKED, attend, full_precision, gru_step, take
 
 MAX_TOKENS = 40
 _END = 0

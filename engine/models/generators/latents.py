@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from engine.models.generators.layers import encoder, mean_of
-from engine.models.tensors import full_precision, padded
+from engine.models.common.tensors import full_precision, padded
+from engine.models.generators.blocks.layers import encoder, mean_of
 
 _POSITIONS = 128
 _SPELLING_WIDTH = 128

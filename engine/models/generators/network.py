@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from engine.models.bundles import moved
-from engine.models.generators.base import Base
+from engine.models.common.bundles import moved
+from engine.models.common.tensors import bf16_if, padded
+from engine.models.generators.bases.base import Base
+from engine.models.generators.blocks.layers import mean_of
+from engine.models.generators.blocks.words import SEPARATOR_MARK
 from engine.models.generators.design import COARSE_TO_FINE, CVAE, Design
 from engine.models.generators.latents import Entities, Posterior, Speller
-from engine.models.generators.layers import mean_of
-from engine.models.generators.words import SEPARATOR_MARK
-from engine.models.tensors import bf16_if, padded
 from engine.tables.table import Table
 
 _ENTITY_TOKENS = 5

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from engine.descriptions.description import Description
 from engine.descriptions.sampling import Candidates, FreeText, SampledSentence
+from engine.models.common.tensors import on_gpu_if_free
+from engine.models.generators.bases.infusing import FieldInfusing
+from engine.models.generators.blocks.words import as_a_sentence
 from engine.models.generators.folder import load_generator
-from engine.models.generators.infusing import FieldInfusing
 from engine.models.generators.network import GeneratorNetwork
-from engine.models.generators.selector import Selector
-from engine.models.generators.words import as_a_sentence
-from engine.models.tensors import on_gpu_if_free
+from engine.models.generators.selectors.selector import Selector
 from engine.tables.table import Table
 from engine.text.template import without_slot_marks
 

@@ -7,10 +7,10 @@ from typing import Any
 import torch
 
 from engine.errors import SortieError
+from engine.models.common.tensors import on_gpu_if_free
 from engine.models.judges.entailment import rows_of
 from engine.models.pretrained.files import JUDGE, load_with_tokenizer
 from engine.models.pretrained.settings import Settings
-from engine.models.tensors import on_gpu_if_free
 from engine.tables.table import Table
 
 _TRUE = re.compile(r"(entail|support)\w*|true|yes|(label_)?1", re.IGNORECASE)

@@ -13,19 +13,19 @@ import torch
 from torch import Tensor, nn
 
 from engine.errors import SortieError, Span
-from engine.models.backbone import Backbone, Encoding, Written
+from engine.models.common.backbone import Backbone, Encoding, Written
+from engine.models.common.scene import Scene
+from engine.models.common.tensors import has_bf16, has_vnni, length_mask, padded
 from engine.models.pretrained.adapters import Adapted, attach_adapters, merge_adapters
-from engine.models.pretrained.families import LENGTH_STEP, Teaching, Texts, family_of
 from engine.models.pretrained.files import load_all_but_weights, load_pretrained, save_all_but_weights
 from engine.models.pretrained.hindsight import Hindsight
+from engine.models.pretrained.inputs.linearisation import LONGEST_CELL
+from engine.models.pretrained.inputs.reading import TEMPLATE_TOKENS, Reader
+from engine.models.pretrained.inputs.tokeniser import Tokeniser
 from engine.models.pretrained.integers import IntegerLinear
-from engine.models.pretrained.linearisation import LONGEST_CELL
-from engine.models.pretrained.reading import TEMPLATE_TOKENS, Reader
 from engine.models.pretrained.settings import Settings
-from engine.models.pretrained.tokeniser import Tokeniser
-from engine.models.pretrained.writing import Writer
-from engine.models.scene import Scene
-from engine.models.tensors import has_bf16, has_vnni, length_mask, padded
+from engine.models.pretrained.writing.families import LENGTH_STEP, Teaching, Texts, family_of
+from engine.models.pretrained.writing.writer import Writer
 from engine.tables.table import Table
 from engine.text.template import MAX_CHARACTERS
 

@@ -16,8 +16,8 @@ from transformers.initialization import no_init_weights
 from transformers.utils.hub import cached_file
 
 from engine.errors import SortieError
+from engine.models.pretrained.inputs.tokeniser import Tokeniser
 from engine.models.pretrained.settings import Settings
-from engine.models.pretrained.tokeniser import Tokeniser
 
 _CONFIG, _TOKENIZER = "config.json", "tokenizer.json"
 # Keys of a configuration that make transformers fetch code, or read weights from elsewhere.

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from engine.models.tensors import take
+from engine.models.common.tensors import take
 
 
 class Hindsight(nn.Module):

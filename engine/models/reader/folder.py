@@ -10,11 +10,11 @@ from typing import Any
 
 from engine.errors import SortieError
 from engine.models.catalogue import ENCODER_FOLDER, READER_FILE
+from engine.models.common.weights import WEIGHTS_FILE, load_weights, save_weights
 from engine.models.folder import MODEL_FORMAT, opening
 from engine.models.reader.compact import CompactEncoder
 from engine.models.reader.encoder import Encoder
 from engine.models.reader.network import ReaderNetwork
-from engine.models.weights import WEIGHTS_FILE, load_weights, save_weights
 
 _MINILM = {
     "config.json": "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41",

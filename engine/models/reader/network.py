@@ -9,9 +9,9 @@ from torch import Tensor, nn
 
 from engine.models.reader.compact import CompactEncoder
 from engine.models.reader.encoder import Encoder
-from engine.reader.evidence import PAIR_FEATURES, RELATIONS, TERM_FEATURES, WORD_FEATURES, evidence_of, sort_of
 from engine.reader.points import CHOICES, COMPARED, FILTERS, OPERATIONS, POINTERS, SIDES, TESTS
-from engine.reader.terms import FIXED, Scene
+from engine.reader.scenes.evidence import PAIR_FEATURES, RELATIONS, TERM_FEATURES, WORD_FEATURES, evidence_of, sort_of
+from engine.reader.scenes.terms import FIXED, Scene
 
 # The parts of a point that are one term each, and then the column that a literal is compared with.
 POINTED = (*POINTERS, "column")

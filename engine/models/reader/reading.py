@@ -9,8 +9,8 @@ from torch import Tensor
 
 from engine.models.reader.network import Answers, ReaderNetwork, batched
 from engine.reader.points import CHOICES, OPERATIONS, POINTERS, SIDES, TESTS, Filter, Guess, Point, Reading
-from engine.reader.terms import NOTHING, Scene
-from engine.reader.wholes import is_laid_out_in_tiers
+from engine.reader.scenes.terms import NOTHING, Scene
+from engine.reader.tiers.wholes import is_laid_out_in_tiers
 
 _BEAM = 40
 _OPEN_MINDED = 1.6

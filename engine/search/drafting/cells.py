@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.language.syntax import Node, call, number
 from engine.lexicon.words import match_key
-from engine.profile.roles import distinct_share, roles
+from engine.profile.layout.roles import distinct_share, roles
 from engine.search.space.fields import ENDS, Field, Floats, Mask, passes
 from engine.search.space.question import Draft, Question
 from engine.search.space.scopes import Scope

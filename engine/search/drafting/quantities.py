@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.language.syntax import Call, Constant, Node, call
+from engine.profile.layout.roles import roles
 from engine.profile.profile import profile
-from engine.profile.roles import roles
 from engine.search.space.fields import Field, passes, vocabularies
 from engine.search.space.question import Question
 from engine.search.space.scopes import UNSPOKEN, Scope, Space

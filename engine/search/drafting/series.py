@@ -12,9 +12,9 @@ import numpy as np
 
 from engine.language.syntax import Call, ColumnRef, Constant, Node, call, number
 from engine.lexicon.words import singular
+from engine.profile.layout.spreads import Spread
+from engine.profile.layout.timeline import Axis
 from engine.profile.profile import profile
-from engine.profile.spreads import Spread
-from engine.profile.timeline import Axis
 from engine.search.drafting.quantities import Reckoning
 from engine.search.drafting.rankings import Groups, Ranking, measures_of, name_key, names_in, subjects_of
 from engine.search.space.fields import Field, Floats, passes

@@ -11,7 +11,7 @@ from engine.lexicon.comparisons import NEGATIONS, direction
 from engine.lexicon.cues import FALLING, RISING
 from engine.lexicon.times import BEFORE_A_MONTH, MONTHS
 from engine.lexicon.words import STOP_WORDS, match_key, singular, words_of
-from engine.profile.roles import subject
+from engine.profile.layout.roles import subject
 from engine.search.space.fields import Field, vocabularies
 from engine.search.space.sentence import Operand, Sentence
 from engine.tables.cells.dates import read_duration

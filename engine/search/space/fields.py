@@ -14,7 +14,7 @@ from engine.language.kinds import Cells
 from engine.language.syntax import Call, ColumnRef, Node, call, walk
 from engine.lexicon.cues import IN_CELLS
 from engine.lexicon.words import STOP_WORDS, singular, words_of
-from engine.profile.roles import roles
+from engine.profile.layout.roles import roles
 from engine.search.space.sentence import Sentence
 from engine.tables.column import ABSENT, Column, per_column
 from engine.tables.derived.embedded import dates_in, embedded_date, numbers_in

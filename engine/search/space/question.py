@@ -10,11 +10,11 @@ from engine.language.syntax import Node, SlotRef, number
 from engine.lexicon.cues import PLACINGS, SECOND_PLACE
 from engine.lexicon.numbers import CURRENCY_SIGNS, MULTIPLES, SCALES, is_ordinal
 from engine.lexicon.words import fold, singular, words_of
+from engine.profile.layout.roles import roles
+from engine.profile.layout.timeline import timeline
 from engine.profile.measures import measures
+from engine.profile.naming.rows import row_noun
 from engine.profile.profile import profile
-from engine.profile.roles import roles
-from engine.profile.rows import row_noun
-from engine.profile.timeline import timeline
 from engine.search.space.fields import ENDS, Field, Mask
 from engine.search.space.scopes import Space
 from engine.text.figures import spoken_duration, spoken_fraction

@@ -14,7 +14,7 @@ from engine.errors import SortieError
 from engine.language.execution.executor import evaluate
 from engine.language.kinds import Condition, passing
 from engine.language.syntax import Call, Constant, Node, call, number, slots_used
-from engine.profile.roles import distinct_share, subject
+from engine.profile.layout.roles import distinct_share, subject
 from engine.search.space.conditions import Test, against, periods_named, spoken_tests
 from engine.search.space.fields import Budget, Field, Floats, Mask, fields_of, passes
 from engine.search.space.sentence import Sentence

@@ -14,7 +14,7 @@ from engine.lexicon.comparisons import comparison_at
 from engine.lexicon.cues import BETTER, HIGH, IN_RANK, IN_TIME, LOW, VERBS_OF_HEADERS, WORSE, hints_in, is_superlative
 from engine.lexicon.numbers import IMPLIED, amount_of, is_ordinal, scale_power
 from engine.lexicon.words import STOP_WORDS, fold, match_key, singular
-from engine.profile.roles import roles
+from engine.profile.layout.roles import roles
 from engine.tables.table import Table
 from engine.tables.values import Value, plain, text_value
 from engine.text.figures import spoken_duration

@@ -4,8 +4,8 @@ import pytest
 
 from engine import describe, parse_table
 from engine.factcheck.proof import prove
-from engine.profile.headers import headers
-from engine.profile.rows import row_noun
+from engine.profile.naming.headers import headers
+from engine.profile.naming.rows import row_noun
 
 NAMES = "Ash Bay Cob Dun Elm Fen Gad Hob Ivy Jet Kip Lea".split()
 

@@ -8,11 +8,11 @@ import pytest
 
 from engine import LOGIC_TYPES, describe, parse_table
 from engine.descriptions.finders import findings_of
-from engine.descriptions.findings import Worded
-from engine.descriptions.wording import sentence_for
+from engine.descriptions.summaries.findings import Worded
+from engine.descriptions.summaries.wording import sentence_for
 from engine.factcheck.proof import prove
 from engine.language.parser import parse
-from engine.phrasebook.book import book
+from engine.phrasebook.grammar.book import book
 from engine.systems.baseline import Phrasebook
 from engine.systems.loading import load_model
 from train.examples.invented import invent_report_table, invent_table

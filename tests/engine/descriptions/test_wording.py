@@ -3,8 +3,8 @@ import pytest
 from engine import check, parse_table
 from engine.descriptions.description import Slot, fill
 from engine.descriptions.finders import findings_of
-from engine.descriptions.findings import Worded
-from engine.descriptions.wording import polished, sentence_for
+from engine.descriptions.summaries.findings import Worded
+from engine.descriptions.summaries.wording import polished, sentence_for
 from engine.language.parser import parse
 
 GAP = "The gap between the highest and lowest turnout is [ENT1]"

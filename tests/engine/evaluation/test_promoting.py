@@ -140,11 +140,11 @@ def test_a_model_that_an_unfinished_run_starts_from_is_kept(home, tmp_path):
     ("ablation", "name"), [("", "sortie:x"), *((part, "ablated:x") for part in ("symbolic", "scheduling", "both"))]
 )
 def test_a_model_that_lacks_a_part_is_not_called_sortie(home, ablation, name):
+    from engine.models.common.scene import Scene
     from engine.models.compact.backbone import CompactBackbone
     from engine.models.compact.vocabulary import Vocabulary
     from engine.models.folder import save_network
-    from engine.models.network import SortieNetwork
-    from engine.models.scene import Scene
+    from engine.models.symbolic.network import SortieNetwork
 
     backbone = CompactBackbone(Vocabulary.build([(Scene.of(league(1), BEST), True)], 100, 100), 16, 1, 16)
     save_network(SortieNetwork(backbone, 16, ablation=ablation), home / "runs" / "x" / "model", {})

@@ -4,12 +4,12 @@ import pytest
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from engine import SortieError, parse_table
-from engine.models.pretrained.cutting import cut_to_fit
-from engine.models.pretrained.linearisation import linearise
-from engine.models.pretrained.reading import TEMPLATE_TOKENS, Reader
+from engine.models.common.scene import Scene
+from engine.models.pretrained.inputs.cutting import cut_to_fit
+from engine.models.pretrained.inputs.linearisation import linearise
+from engine.models.pretrained.inputs.reading import TEMPLATE_TOKENS, Reader
+from engine.models.pretrained.inputs.tokeniser import Tokeniser
 from engine.models.pretrained.settings import Settings
-from engine.models.pretrained.tokeniser import Tokeniser
-from engine.models.scene import Scene
 from train.cuda_check.bench import FAMILIES, write_random_backbone
 
 # The example in B.1 of the paper.

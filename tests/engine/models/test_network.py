@@ -8,16 +8,16 @@ from engine import SortieError, parse_table
 from engine.language.checker import check
 from engine.language.execution.choices import opened
 from engine.language.parser import parse
+from engine.models.common.scene import MAX_CELLS, MAX_COLUMNS, Scene
 from engine.models.compact.backbone import CompactBackbone
 from engine.models.compact.vocabulary import Vocabulary, render, template_tokens
 from engine.models.compact.writer import _from_nucleus
-from engine.models.decoding import fill_templates
+from engine.models.decoding.filling import fill_templates
 from engine.models.folder import load_network, save_network
-from engine.models.grammar import ALL_SYMBOLS, NEED_NUMBERS, Grammar, Partial
-from engine.models.network import SortieNetwork
-from engine.models.programmer import Context, Programmer
-from engine.models.scene import MAX_CELLS, MAX_COLUMNS, Scene
-from engine.models.scripts import Resolved
+from engine.models.symbolic.grammar import ALL_SYMBOLS, NEED_NUMBERS, Grammar, Partial
+from engine.models.symbolic.network import SortieNetwork
+from engine.models.symbolic.programmer import Context, Programmer
+from engine.models.symbolic.scripts import Resolved
 
 TEMPLATE = "[ENT1] orchards in the East have over 100 trees, like [ENT2]."
 STEPS = [

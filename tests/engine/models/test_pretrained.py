@@ -8,10 +8,10 @@ from safetensors.torch import load_file, save_file
 
 from engine import SortieError
 from engine.models.backbones import backbone_class
+from engine.models.common.scene import Scene
 from engine.models.folder import load_network, save_network
-from engine.models.network import SortieNetwork
-from engine.models.pretrained import writing
-from engine.models.scene import Scene
+from engine.models.pretrained.writing import writer as writing
+from engine.models.symbolic.network import SortieNetwork
 from tests.released import RELEASED
 from train.cuda_check.bench import FAMILIES, write_random_backbone
 

@@ -6,11 +6,11 @@ import pytest
 
 import engine
 from engine.factcheck.proof import prove
-from engine.phrasebook import reader
-from engine.phrasebook.book import book
-from engine.phrasebook.notation import Tier
-from engine.phrasebook.prefilter import clauses
-from engine.phrasebook.traits import candidates
+from engine.phrasebook.grammar.book import book
+from engine.phrasebook.grammar.notation import Tier
+from engine.phrasebook.grammar.traits import candidates
+from engine.phrasebook.matching import reader
+from engine.phrasebook.matching.prefilter import clauses
 from engine.phrasebook.writer import Writer
 from ui.examples import examples
 

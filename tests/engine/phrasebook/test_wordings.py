@@ -9,8 +9,8 @@ import pytest
 import engine
 from engine.factcheck.proof import prove
 from engine.lexicon.concepts import entries
-from engine.phrasebook.book import FORMS, Wording, book
-from engine.phrasebook.notation import Tier, parse_wording
+from engine.phrasebook.grammar.book import FORMS, Wording, book
+from engine.phrasebook.grammar.notation import Tier, parse_wording
 from engine.phrasebook.writer import Writer
 
 TABLES = [

@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 
 from engine.lexicon.words import tokenise
-from engine.reader.literals import literals_in
+from engine.reader.scenes.literals import literals_in
 
 
 def read(text):

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from engine import SortieError, Table, parse_table, run
+from engine.profile.layout.roles import roles, subject
 from engine.profile.measures import measures
-from engine.profile.roles import roles, subject
 from engine.tables.assembly.sheets import table_from_rows
 from engine.tables.cells.shapes import clean
 

@@ -7,7 +7,7 @@ import xlwt
 from engine import Table, parse_table
 from engine.descriptions.finders import findings_of
 from engine.factcheck.proof import prove
-from engine.profile.headers import headers
+from engine.profile.naming.headers import headers
 from tests.engine.tables.files import ods_bytes, ods_cell, saved
 
 

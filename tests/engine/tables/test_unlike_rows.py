@@ -3,8 +3,8 @@
 import pytest
 
 from engine import parse_table, run
-from engine.profile.headers import speak
-from engine.profile.roles import roles
+from engine.profile.layout.roles import roles
+from engine.profile.naming.headers import speak
 
 
 def read(text, **choices):

@@ -5,7 +5,7 @@ import pytest
 from engine import parse_table, run
 from engine.descriptions.finders import findings_of
 from engine.factcheck.proof import prove
-from engine.phrasebook.likely_summaries import likely_summaries
+from engine.phrasebook.doubts.likely_summaries import likely_summaries
 from engine.profile.profile import profile
 
 

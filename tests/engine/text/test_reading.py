@@ -12,7 +12,7 @@ from engine.factcheck.proof import prove
 from engine.lexicon.comparisons import comparison_at
 from engine.lexicon.cues import is_superlative
 from engine.lexicon.words import tokenise
-from engine.phrasebook.mentions import find_mentions
+from engine.phrasebook.matching.mentions import find_mentions
 from engine.text.linking import link
 
 SHOPS = parse_table(

@@ -1,8 +1,8 @@
 import pytest
 
 from engine import SortieError, parse_table
-from engine.profile.headers import headers, speak, with_article
-from engine.profile.rows import row_noun
+from engine.profile.naming.headers import headers, speak, with_article
+from engine.profile.naming.rows import row_noun
 from engine.text.entities import mask, recognise
 from engine.text.linking import link
 from engine.text.template import Template

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from random import Random
 from typing import NamedTuple
 
-from engine.descriptions.findings import Finding
+from engine.descriptions.summaries.findings import Finding
 from engine.descriptions.training_data import Example, Split
 from engine.errors import SortieError
 from engine.tables.table import Table

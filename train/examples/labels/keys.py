@@ -7,7 +7,7 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from engine.models.grammar import ALL_SYMBOLS
+from engine.models.symbolic.grammar import ALL_SYMBOLS
 from train.examples.labels.jobs import Generation, Job, Pairing, Planning, Search
 
 _ROOT = Path(__file__).parents[3]
@@ -31,7 +31,7 @@ CODE = {
     Generation: (
         *_SHARED,
         "engine/phrasebook",
-        "engine/descriptions/findings.py",
+        "engine/descriptions/summaries/findings.py",
         "train/examples/generated.py",
         "train/examples/invented.py",
         "train/examples/typed.toml",

@@ -15,7 +15,7 @@ from engine.evaluation.judging import load_judge
 from engine.models.generators.design import Design
 from engine.models.generators.folder import base_class, load_generator, save_generator
 from engine.models.generators.network import GeneratorNetwork
-from engine.models.generators.selector import Selector, SmallEncoder, TextEncoder
+from engine.models.generators.selectors.selector import Selector, SmallEncoder, TextEncoder
 from engine.models.generators.system import Generator
 from train.loop.card import card_of
 from train.loop.loop import Loop
@@ -154,6 +154,6 @@ def _for_the_selector(recipe: Recipe) -> Recipe:
 def _encoder(recipe: Recipe, training: Sentences) -> TextEncoder:
     if not recipe.selector_encoder:
         return SmallEncoder.create(training.by_table.values())
-    from engine.models.generators.hub_encoder import HubEncoder  # transformers takes seconds to import
+    from engine.models.generators.selectors.hub_encoder import HubEncoder  # transformers takes seconds to import
 
     return HubEncoder.create(recipe.selector_encoder)

@@ -12,10 +12,10 @@ from torch import Tensor, nn
 
 from engine.descriptions.description import fill
 from engine.descriptions.training_data import Example
-from engine.models.bundles import moved
-from engine.models.generators.base import Base
+from engine.models.common.bundles import moved
+from engine.models.generators.bases.base import Base
+from engine.models.generators.blocks.words import SLOT_MARK, without_full_stop
 from engine.models.generators.network import GeneratorNetwork, Pair, PairBatch
-from engine.models.generators.words import SLOT_MARK, without_full_stop
 from engine.tables.table import Table
 from train.examples.pairing import view_of
 from train.loop.training_set import batches

@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from engine.descriptions.sampling import CANDIDATES, Sampler
 from engine.evaluation.judging import Judge
 from engine.metrics.bleu import sentence_bleu
-from engine.models.generators.selector import Selector
-from engine.models.generators.words import split, without_full_stop
+from engine.models.generators.blocks.words import split, without_full_stop
+from engine.models.generators.selectors.selector import Selector
 from train.systems.generators.objective import Sentences
 
 # γ1 and γ2.

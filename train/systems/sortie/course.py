@@ -12,12 +12,12 @@ import torch
 from engine.descriptions.training_data import Example
 from engine.display import counted
 from engine.errors import SortieError
-from engine.models.backbone import STYLES, Backbone
 from engine.models.backbones import backbone_class
+from engine.models.common.backbone import STYLES, Backbone
 from engine.models.compact.backbone import CompactBackbone
 from engine.models.folder import load_network
-from engine.models.grammar import ALL_SYMBOLS
-from engine.models.network import SortieNetwork
+from engine.models.symbolic.grammar import ALL_SYMBOLS
+from engine.models.symbolic.network import SortieNetwork
 from train.examples.generated import constants
 from train.loop.card import card_of
 from train.loop.loop import Loop

@@ -11,9 +11,9 @@ from engine.descriptions.description import fill
 from engine.descriptions.training_data import Example
 from engine.language.parser import parse
 from engine.language.syntax import Node, SlotRef, is_choice, rewrite, unprinted
-from engine.models.network import Scenes, SortieNetwork
-from engine.models.scene import Scene
-from engine.models.scripts import Resolved, Script, Scripts, Suite
+from engine.models.common.scene import Scene
+from engine.models.symbolic.network import Scenes, SortieNetwork
+from engine.models.symbolic.scripts import Resolved, Script, Scripts, Suite
 from engine.tables.table import Table
 from train.examples.pairing import view_of
 from train.recipes.recipe import Recipe

@@ -21,10 +21,10 @@ from engine.models.catalogue import (
     reader_folder,
     template_mark,
 )
+from engine.models.common.weights import WEIGHTS_FILE
+from engine.models.describers.sortie import Sortie
 from engine.models.folder import save_network
-from engine.models.network import SortieNetwork
-from engine.models.sortie import Sortie
-from engine.models.weights import WEIGHTS_FILE
+from engine.models.symbolic.network import SortieNetwork
 from engine.systems.describing import describe
 from engine.tables.table import Table
 from train.loop.team import Team

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from engine.models.bundles import Bundle
-from engine.models.network import SortieNetwork
+from engine.models.common.bundles import Bundle
+from engine.models.symbolic.network import SortieNetwork
 from train.loop.stepping import Batch, Stepper
 from train.loop.team import Team
 from train.recipes.recipe import Recipe

@@ -10,10 +10,10 @@ import torch
 
 from engine.descriptions.training_data import Snapshot
 from engine.evaluation.accuracy import EntityScore, by_value, score
-from engine.models.bundles import moved
-from engine.models.decoding import fill_scenes
-from engine.models.network import SortieNetwork
-from engine.models.scene import Scene
+from engine.models.common.bundles import moved
+from engine.models.common.scene import Scene
+from engine.models.decoding.filling import fill_scenes
+from engine.models.symbolic.network import SortieNetwork
 from train.examples.pairing import view_of
 from train.loop.checkpoint import FEWEST_SLOTS_TO_STOP_ON
 from train.loop.training_set import TrainingSet

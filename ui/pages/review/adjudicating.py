@@ -8,7 +8,7 @@ import streamlit as st
 
 from engine import SortieError
 from engine.display import counted
-from engine.profile.roles import subject
+from engine.profile.layout.roles import subject
 from store.database import Database
 from store.workbench.answers import revised_items, unruled_items
 from store.workbench.records import Collection, State

@@ -8,8 +8,8 @@ from typing import Any
 import streamlit as st
 
 from engine import Table
+from engine.profile.layout.roles import roles
 from engine.profile.profile import profile
-from engine.profile.roles import roles
 from engine.tables.assembly.hidden import is_about_hidden
 from engine.tables.choices import COMBININGS, MAX_HEADER_ROWS, ROLES, TYPES
 from engine.tables.grids.source import Source

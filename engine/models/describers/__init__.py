@@ -1,0 +1,1 @@
+"""Networks as systems that describe a table, alone or joined."""

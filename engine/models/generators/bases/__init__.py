@@ -1,0 +1,1 @@
+"""The encoders and decoders that DCVED can stand on."""

@@ -1,0 +1,1 @@
+"""The words, fields and layers that generators and selectors share."""

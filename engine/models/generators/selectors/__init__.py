@@ -1,0 +1,1 @@
+"""DCVED's selector and its encoders."""

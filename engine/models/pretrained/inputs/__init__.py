@@ -1,0 +1,1 @@
+"""From a table and a template to the tokens that a language model reads."""

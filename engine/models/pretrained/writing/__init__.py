@@ -1,0 +1,1 @@
+"""From those tokens to templates."""

@@ -1,0 +1,1 @@
+"""Why a claim that holds may still be no proof."""

@@ -1,0 +1,1 @@
+"""The wordings, and what a table lends to them."""

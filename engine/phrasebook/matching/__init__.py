@@ -1,0 +1,1 @@
+"""Finding the wordings that cover a sentence's words."""

@@ -1,0 +1,1 @@
+"""From a wording to its programmes and its claim."""

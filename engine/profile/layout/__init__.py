@@ -1,0 +1,1 @@
+"""What each column is for, and where time and other dimensions lie."""

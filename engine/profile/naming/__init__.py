@@ -1,0 +1,1 @@
+"""What a table, its rows and its columns are called."""

@@ -1,0 +1,1 @@
+"""From a point to its programmes, and to what the table answers."""

@@ -1,0 +1,1 @@
+"""What the reader is shown of a table and a sentence."""

@@ -1,0 +1,1 @@
+"""Quoting the cells of a table with wholes and sections."""

@@ -1,0 +1,1 @@
+"""Lessons from the wordings, on invented tables."""

@@ -1,0 +1,1 @@
+"""Lessons from published data sets."""
