@@ -54,3 +54,8 @@ def is_ordinal(word: str) -> bool:
 
 def ordinal(n: int) -> str:
     return f"{n}{'th' if 10 < n % 100 < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(n % 10, 'th')}"
+
+
+def has_fraction(amount: Decimal) -> bool:
+    """`amount % 1` would raise for one of more digits than a Decimal's precision."""
+    return amount != amount.to_integral_value()

@@ -15,7 +15,7 @@ from engine.descriptions.summaries.wording import ANSWERS, can_be_said
 from engine.language.operators.printing import CODES, PLAIN, manner, printed
 from engine.language.syntax import ColumnRef, Node, call, walk
 from engine.lexicon.concepts import is_english, unit_spellings, word_list
-from engine.lexicon.numbers import CARDINALS, ORDINALS
+from engine.lexicon.numbers import CARDINALS, ORDINALS, has_fraction
 from engine.lexicon.words import STOP_WORDS, singular, words_of
 from engine.phrasebook.doubts.likely_summaries import likely_summaries
 from engine.phrasebook.grammar.traits import traits
@@ -156,7 +156,7 @@ class Survey:
 
     def is_raced(self, position: int) -> bool:
         """Whether these are the times of a race, which has places or is timed to a fraction of a second."""
-        is_exact = any(amount % 1 for amount in self.table.columns[position].amounts[:20])
+        is_exact = any(map(has_fraction, self.table.columns[position].amounts[:20]))
         return {"duration", "?time"} <= self.traits[position] and (is_exact or "rank" in roles(self.table))
 
     def is_minor(self, position: int) -> bool:

@@ -14,6 +14,7 @@ from engine.language.kinds import Cells
 from engine.language.operators.printing import MEAN, OPENING, PLACE, PLAIN, RATIO, SHARE, WORD, Manner, manner, printed
 from engine.language.syntax import Call, Constant, Node, call, is_choice, number, walk
 from engine.lexicon.concepts import word_list
+from engine.lexicon.numbers import has_fraction
 from engine.lexicon.words import fold, words_of
 from engine.phrasebook.grammar.notation import Tier
 from engine.phrasebook.grammar.terms import DEED
@@ -194,7 +195,7 @@ def _needs_the(name: str, value: Value) -> bool:
 
 def _is_spelt(tree: Node, value: Value, table: Table, opens: bool) -> bool:
     """A count is a word below ten, and where it opens the sentence."""
-    if value.type != "number" or value.amount < 0 or value.amount % 1 or (value.amount >= 10 and not opens):
+    if value.type != "number" or value.amount < 0 or has_fraction(value.amount) or (value.amount >= 10 and not opens):
         return False
     at = unit_column(tree, table)
     is_of_things = at is not None and "count" in traits(table)[at] and not any(unit_of(at, table))

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.errors import SortieError
 from engine.language.kinds import Cells
+from engine.lexicon.numbers import has_fraction
 from engine.tables.column import ABSENT, Column, ComputedTexts, RowIndices, Style
 from engine.tables.values import NO_UNIT, CellType, Unit, Value, computed
 
@@ -61,7 +62,7 @@ def amounts_in(column: Column, rows: RowIndices) -> list[Decimal]:
 
 def aggregate(column: Column, amount: Decimal, is_mean: bool) -> Value:
     """A large mean is written whole, and so is that of times which have no fractions."""
-    in_seconds = column.type == "duration" and amount >= 100 and not any(level % 1 for level in column.amounts[:200])
+    in_seconds = column.type == "duration" and amount >= 100 and not any(map(has_fraction, column.amounts[:200]))
     coarse = is_mean and (in_seconds or (column.type == "number" and abs(amount) >= 1000))
     return computed(column.type, amount, column.style.unit, 0 if coarse else None)
 

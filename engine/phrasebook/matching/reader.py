@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from engine.language.syntax import ColumnRef, Node, SlotRef, walk
+from engine.lexicon.numbers import has_fraction
 from engine.lexicon.words import STOP_WORDS, tokenise
 from engine.phrasebook.grammar.book import Family, Test, book
 from engine.phrasebook.grammar.notation import (
@@ -164,8 +165,10 @@ class _Reader:
             return self.match(words, state) if (words := title_terms(self.table)[piece.form]) else []
         if variable in ("nth", "few"):
             places = [m for m in self.mentions.get(self.hard[at], ()) if m.end == m.start + 1 and not m.units]
-            places = [m for m in places if m.is_ordinal == (variable == "nth") and not (m.amount or 0) % 1]
-            return [(m.end, phrase._replace(place=int(m.amount))) for m in places if m.amount and m.amount > 1]
+            places = [
+                m for m in places if m.is_ordinal == (variable == "nth") and not (m.amount and has_fraction(m.amount))
+            ]
+            return [(m.end, phrase._replace(place=int(m.amount))) for m in places if m.amount]
         if variable == "N":
             nouns = row_terms(self.table)[piece.form]
             state = [(at, phrase._replace(names_a_row=True))] if not piece.form else state

@@ -15,6 +15,7 @@ from engine.language.execution.trace import Step
 from engine.language.kinds import Cells, Rows
 from engine.language.operators.printing import FRACTION, PLAIN, printed
 from engine.language.syntax import Call, ColumnRef, Constant, Node, SlotRef, call, number, rewrite, walk
+from engine.lexicon.numbers import has_fraction
 from engine.phrasebook.doubts.claims import counts_beginnings, doubts
 from engine.phrasebook.grammar.book import Family
 from engine.phrasebook.grammar.notation import Tier
@@ -296,7 +297,7 @@ class _Judge:
             fine = error < Decimal("0.005") or shown >= (2 if is_inexact or mention.scale else 3)
             fine |= self.meaning.family.is_reported and is_a_percentage(tree)
             is_long = (
-                bool(amount % 1)
+                has_fraction(amount)
                 and max(len(amount.as_tuple().digits), -int(amount.as_tuple().exponent)) >= _MANY_DIGITS
             )
             may_round = bool(operators.intersection(_ARITHMETIC)) or bool(mention.scale) or is_long

@@ -15,7 +15,7 @@ from engine.lexicon.concepts import (
     unit_spellings,
     word_list,
 )
-from engine.lexicon.numbers import SCALES
+from engine.lexicon.numbers import SCALES, has_fraction
 from engine.lexicon.words import STOP_WORDS, singular, words_of
 from engine.profile.layout.roles import roles
 from engine.profile.layout.spreads import spreads
@@ -132,7 +132,7 @@ def _in_full(header: Header, column: Column) -> str:
     if header.unit[1] in (" hours", " minutes", " seconds", " days") and header.form == "noun":
         is_an_act = re.search(r"(?:tion|sion|ment|ing|nse|ery)$", name) and not header.concept.name
         return f"{name} time" if is_an_act and not _is_a_quantity(name) else ""
-    is_whole = not any(amount % 1 for amount in column.amounts[:200]) and not any(column.style.unit + header.unit)
+    is_whole = all(own == int(own) for own in column.amounts[:200]) and not any(column.style.unit + header.unit)
     is_tallied = header.concept.name in (*_COUNTS, "games", "goals", "points", "medals")
     return header.plural if is_whole and is_tallied and header.plural in set(header.concept.headers) - {name} else ""
 
@@ -187,7 +187,7 @@ def _names_from_the_title(table: Table, spoken: Sequence[Header]) -> dict[int, s
     are_kinds = bool(read_title(table.title).units) and len(kinds) >= max(2, 0.6 * len(places))
     for at in places if subject else ():
         word, noun = spoken[at].spoken, subject.split()[-1]
-        is_money = singular(noun) in word_list("money") and any(own % 1 for own in table.columns[at].amounts[:20])
+        is_money = singular(noun) in word_list("money") and any(map(has_fraction, table.columns[at].amounts[:20]))
         if word in ("median", "average", "mean"):
             found[at] = f"{word} {noun}"
         elif word in ("rate", "index") and noun != word:
@@ -219,7 +219,7 @@ def _is_no_quantity(header: Header, column: Column) -> bool:
     if header.form == "plural" and not any((*header.unit, *column.style.unit, header.concept.name)):
         # Nobody has "affairs of 0.7", but one may have ratings or assets of 0.7.
         is_mass = re.search(r"ings\b|assets|profits|exports|imports|emissions|odds|rates|prices|costs", header.spoken)
-        return not is_mass and " per " not in header.spoken and any(amount % 1 for amount in column.amounts[:200])
+        return not is_mass and " per " not in header.spoken and any(map(has_fraction, column.amounts[:200]))
     if header.form != "noun" or any(header.unit):
         return False
     noun = words_of(_head(re.sub(r"\s*\(.*\)", "", header.spoken)))[-1]

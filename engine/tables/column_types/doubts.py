@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from itertools import pairwise
 
+from engine.lexicon.numbers import has_fraction
 from engine.tables.cells.dates import DAY_OR_MONTH_FIRST, DateParts
 from engine.tables.cells.numbers import MINUS_SIGNS, read_number
 from engine.tables.column import Column
@@ -156,12 +157,12 @@ def spelling_doubt(texts: Sequence[str]) -> str:
 
 def bracket_doubt(amounts: Mapping[str, Decimal]) -> str:
     """Accounts bracket their losses, and regressions their standard errors."""
-    bracketed = [text for text in amounts if text[0] == "(" and ("." in text or amounts[text] % 1)]
+    bracketed = [text for text in amounts if text[0] == "(" and ("." in text or has_fraction(amounts[text]))]
     if not bracketed:
         return ""
     # Accounts have no stars, no second way to write a loss, and seldom a third decimal.
     has_signs = any(text.endswith("*") or text.lstrip("(")[0] in "-−–" for text in amounts)
-    is_fine = any(amounts[text] * 100 % 1 for text in bracketed)
+    is_fine = any(has_fraction(amounts[text] * 100) for text in bracketed)
     alternates = len(bracketed) > 2 and list(amounts)[1 : 2 * len(bracketed) : 2] == bracketed
     if not (has_signs or is_fine or alternates):
         return ""

@@ -10,6 +10,7 @@ from typing import Literal
 
 import numpy as np
 
+from engine.lexicon.numbers import has_fraction
 from engine.lexicon.times import CELL_MONTHS, MONTH_NAMES
 from engine.tables.cells.numbers import without_footnotes
 from engine.tables.column import ABSENT, Column, ComputedTexts, Style
@@ -77,7 +78,7 @@ def months_in_years(years: Column, months: Column) -> Column:
 
     def period(year: int, month: int) -> Period | None:
         number, part = years.value(year), read_period(months.texts[month])
-        if number.type != "number" or number.amount % 1 or not 1 <= number.amount <= 9999 or part is None:
+        if number.type != "number" or has_fraction(number.amount) or not 1 <= number.amount <= 9999 or part is None:
             return None
         start = date.fromordinal(int(part[0]))
         is_part = start.year == _ANY_YEAR and not _SEASON.fullmatch(fold(part[1]))
@@ -89,7 +90,7 @@ def months_in_years(years: Column, months: Column) -> Column:
 def days_in_months(months: Column, days: Column) -> Column:
     def period(month: int, day: int) -> Period | None:
         start, number = months.value(month), days.value(day)
-        if start.type != "date" or number.type != "number" or number.amount % 1:
+        if start.type != "date" or number.type != "number" or has_fraction(number.amount):
             return None
         first = date.fromordinal(int(start.amount))
         if not 1 <= number.amount <= monthrange(first.year, first.month)[1]:

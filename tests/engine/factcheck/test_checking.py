@@ -125,3 +125,9 @@ def test_any_text_gets_a_verdict_that_its_claim_bears_out(sentence):
     found = engine.check(PORTS, sentence)
     assert found.verdict == "unknown" or found.outcome.value is (found.verdict == "supported")
     assert json.dumps(found.to_json())
+
+
+def test_a_figure_of_more_digits_than_a_decimal_holds_is_described_and_checked():
+    stars = engine.parse_table("Star,Mass,Price\nAsh,2e30,(1e40)\nElm,9e31,5e33\nFir,4e29,7e35")
+    assert engine.describe(stars, model="phrasebook")
+    assert engine.check(stars, "Elm has the highest mass.", model="phrasebook").verdict == "supported"
