@@ -165,10 +165,8 @@ class _Reader:
             return self.match(words, state) if (words := title_terms(self.table)[piece.form]) else []
         if variable in ("nth", "few"):
             places = [m for m in self.mentions.get(self.hard[at], ()) if m.end == m.start + 1 and not m.units]
-            places = [
-                m for m in places if m.is_ordinal == (variable == "nth") and not (m.amount and has_fraction(m.amount))
-            ]
-            return [(m.end, phrase._replace(place=int(m.amount))) for m in places if m.amount]
+            amounts = {m.end: m.amount for m in places if m.is_ordinal == (variable == "nth") and m.amount}
+            return [(end, phrase._replace(place=int(n))) for end, n in amounts.items() if n > 1 and not has_fraction(n)]
         if variable == "N":
             nouns = row_terms(self.table)[piece.form]
             state = [(at, phrase._replace(names_a_row=True))] if not piece.form else state
