@@ -88,11 +88,10 @@ def test_the_key_covers_the_code_that_labelling_imports(kind, module):
     # These decide no label, or are in the key by value.
     aside = (
         "engine/errors",
-        "engine/counting",
         "engine/display",
         "engine/descriptions/training_data",
         "engine/descriptions/description",
-        "engine/models/grammar",
+        "engine/models/symbolic/grammar",
     )
     seen, paths = set(), [module]
     while paths:
