@@ -57,7 +57,7 @@ def test_cards_are_listed_and_shown_whatever_they_hold(sortie, home):
         finished_run(home, f"junk{at}", card=junk)
     (finished_run(home, "torn") / "sortie.json").write_text("{")
     listed = answer(sortie)
-    assert (listed["current"], len(listed["models"]), listed["models"][-1]["kind"]) == ("sortie", 9, "shipped")
+    assert (listed["current"], len(listed["models"]), listed["models"][-1]["kind"]) == ("sortie", 10, "shipped")
     for model in listed["models"]:
         code, out, _ = sortie("models", "show", model["name"])
         assert code == 0 and "\x1b" not in out and len(out) < 3_000
@@ -82,7 +82,7 @@ def test_promote_describe_and_roll_back(sortie, home, orchards_file, tmp_path):
     assert (answer(sortie, "rollback")["current"], system()) == ("sortie", "sortie")
     assert [change["action"] for change in answer(sortie, "history")["changes"]] == ["promoted", "rolled back to"]
     assert sortie("models", "remove", "model", "--yes")[0] == 0
-    assert (len(answer(sortie, "list")["models"]), (source / "sortie.json").exists()) == (2, True)
+    assert (len(answer(sortie, "list")["models"]), (source / "sortie.json").exists()) == (3, True)
 
 
 def test_comparing_on_the_stores_gold_a_snapshot_and_a_table(sortie, home, tmp_path, orchards_file):
