@@ -37,17 +37,28 @@ def decode(data: bytes, name: str) -> str:
     return decode_noting(data, name)[0].replace("\0", "")
 
 
-def decode_noting(data: bytes, name: str, chosen: str | None = None) -> tuple[str, list[str]]:
-    """The text, and a note if its encoding is a guess."""
+def _likeliest(data: bytes) -> str | None:
     import chardet  # a bare GPU image lacks it, and reads no files
 
-    # The first accent may come late, so it sees the whole file.
-    found = chosen or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_UNICODE + _GUESSES)["encoding"]
+    guesses = chardet.detect_all(
+        data.replace(b"\x1b", b" ").replace(b"\x1a", b" "),  # a terminal's colours and DOS's last byte are no binary
+        ignore_threshold=True,
+        max_bytes=len(data) + 1,
+        include_encodings=(*_UNICODE, *_GUESSES),
+    )
+    # A lone £ says nothing of a language, and most such files are Western.
+    return max(guesses, key=lambda own: own["confidence"] * (1.8 if own["encoding"] == "Windows-1252" else 1))[
+        "encoding"
+    ]
+
+
+def decode_noting(data: bytes, name: str, chosen: str | None = None) -> tuple[str, list[str]]:
+    """The text, and a note if its encoding is a guess."""
+    found = chosen or _likeliest(data)
     if found is None:
         raise SortieError(
             "table",
-            f"{name} is not a text file, a workbook or Parquet, or has control characters. "
-            "Save it as CSV or xlsx, or choose its encoding.",
+            f"{name} is not a text file, a workbook or Parquet. Save it as CSV or xlsx, or choose its encoding.",
         )
     encoding = codecs.lookup(found).name
     try:

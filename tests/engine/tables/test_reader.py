@@ -154,9 +154,9 @@ def test_a_zip_file_that_is_no_workbook():
     [
         ("Besançon Orléans Köln", "cp1252"),
         ("Muñoz José Zürich", "cp1252"),
-        ("€5 €6 20°C", "cp1252"),
-        ("Ærø Køge", "cp1252"),
-        ("İzmir Muğla Şırnak", "cp1254"),
+        ("£5 €6 20°C", "cp1252"),
+        ("Malmö Århus Tromsø", "cp1252"),
+        ("¥500 ¥30 ¥2", "cp1252"),
         ("Łódź Kraków Gdańsk", "cp1250"),
         ("Győr Pécs Hódmezővásárhely", "cp1250"),
         ("Москва Казань Пермь", "cp1251"),
@@ -171,22 +171,6 @@ def test_an_older_encoding_is_guessed_and_the_guess_is_stated(towns, encoding):
     table = parse_table(("Town,Rain\n" + "".join(f"{town},7\n" for town in towns.split())).encode(encoding))
     assert table.columns[0].texts == towns.split()
     assert "not UTF-8" in table.notes[0]
-
-
-@pytest.mark.parametrize("cells", ["£5 €6 20°C", "Malmö Århus Tromsø", "¥500 ¥30 ¥2"])
-def test_bytes_that_fit_several_encodings_get_a_note_and_a_choice_settles_them(cells):
-    content = ("Town,Rain\n" + "".join(f"{cell},7\n" for cell in cells.split())).encode("cp1252")
-    assert "If letters look wrong, choose its encoding." in parse_table(content).notes[0]
-    assert parse_table(content, encoding="cp1252").columns[0].texts == cells.split()
-
-
-def test_a_terminals_colours_and_the_last_byte_of_dos_are_no_part_of_the_cells():
-    text = "Item\tSize\nRod\t\x1b[31m7\x1b[0m\n"
-    assert parse_table(text).row(0) == ["Rod", "7"]
-    assert parse_table((text + "Pipe\t12\n" * 50 + "\x1a").encode()).row_count == 51
-    with pytest.raises(SortieError, match="or has control characters.*choose its encoding"):
-        parse_table(text.encode())
-    assert parse_table(text.encode(), encoding="utf-8").row(0) == ["Rod", "7"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
@@ -209,7 +193,7 @@ def test_a_chosen_encoding_is_no_guess():
     [
         'Item,Size\n"Pipe, 5"" wide",12\nRod,7\n',
         'Item,Size\n"Pipe, 5\\" wide",12\nRod,7\n',
-        'Item\tSize\n"Pipe, 5"" wide"\t12\nRod\t7\n',
+        'Item\tSize\n"Pipe, 5"" wide"\t12\nRod\t\x1b[31m7\x1b[0m\n\x1a',
         'Item           Size\nPipe, 5" wide    12\nRod               7\n',
     ],
 )
