@@ -154,12 +154,12 @@ def test_the_model_is_the_one_that_describe_has(app):
 
 def test_a_slot_that_the_reader_declines_is_filled_with_one_click(app):
     press(app, "Describe", "link")
-    fill(app, "Your own template", "Together Marram and Zanzibar Queen carried [ENT] passengers.", exact=True)
+    fill(app, "Your own template", "Marram carried [ENT] passengers to Zanzibar.", exact=True)
     press(app, "Fill it in")
     expect(app.locator(".declined")).to_contain_text("[ENT1] is left open.")
     value = app.locator(".option b").first.text_content()
     click(app.locator(".option").first)
-    expect(app.locator(".sentences .words").first).to_contain_text(f"Queen carried {value} passengers.")
+    expect(app.locator(".sentences .words").first).to_contain_text(f"Marram carried {value} passengers to")
     expect(app.locator(".columns").first).to_contain_text("From the column")
     expect(app.locator(".sentences .edited")).to_have_count(1)
     expect(app.locator(".declined")).to_have_count(0)

@@ -80,10 +80,13 @@ def answers_to(guesses: Sequence[Guess], scene: Scene, gaps: Mapping[int, Gap]) 
     """Readings that are ill formed, whatever the figures, count for nothing. Those that find no rows count against."""
     answers, merged = Answers(guesses[0].point.anchor), dict[tuple[Node, Node | None], Answer]()
     well_formed = 0.0
+    # A gap that the table cannot answer still has its nearest readings.
+    is_gap = scene.tokens[answers.anchor].is_slot
+    likeliest = next((own.probability for own in guesses if not is_gap or own.point.operation != "lacks"), 0)
     for at, (point, probability) in enumerate(guesses):
         if point.operation == "lacks":
             answers.lacking += probability
-        elif probability < _LEAST * guesses[0].probability or (merged and at * scene.table.row_count > _MOST_CELLS):
+        elif probability < _LEAST * likeliest or (merged and at * scene.table.row_count > _MOST_CELLS):
             continue
         else:
             ran, fault = _ran(mended_by_gaps(Scope(scene, mended(point, scene), gaps)), probability)

@@ -160,6 +160,12 @@ def test_a_gap_fails_where_the_table_lacks_something_or_a_name_goes_unread(words
     assert reason in filled(table("long"), Template.parse(words), Told(ent1=told)).slots[0].error.message
 
 
+def test_a_gap_that_is_surely_lacking_still_has_its_nearest_reading():
+    told = Told(ent1=[point("lacks", chance=0.999), point("figure", measure="Revenue", chance=0.001)])
+    (slot,) = filled(table("long"), Template.parse("[ENT] in profit"), told).slots
+    assert (slot.error.kind, slot.nearest[0]) == ("lacking", "TOTAL(<Revenue>)")
+
+
 def test_a_fall_that_is_a_rise_refutes_its_template():
     told = Told(ent1=point("growth", "+2021", "-2018", measure="Revenue", low=True))
     found = filled(table("long"), Template.parse("Takings slid [ENT]% over 2018 and 2021."), told)
