@@ -48,10 +48,13 @@ class _Labels(NamedTuple):
 def gold(domains: Sequence[Domain], vectors: Vectors, random: Random) -> Iterator[tuple[Table, Description]]:
     while True:
         layout = lay_out(domain := random.choice(domains), domains, random)
-        for line in random.sample(domain.lines, 12):
+        for line in random.sample(domain.lines, min(12, len(domain.lines))):
             with suppress(Unteachable, SortieError):
                 lesson = invented_lesson(line, layout, random, vectors)
                 template = Template.parse(lesson.scene.text)
+                gaps = {at for at, token in enumerate(lesson.scene.tokens) if token.is_slot}
+                if not gaps <= {point.anchor for point in lesson.points}:
+                    continue
                 found = filled(layout.table, template, _Labels(lesson, vectors))
                 is_computed = found.status != "failed" and not any(slot.is_choice for slot in found.slots)
                 if is_computed and template.text == lesson.scene.text and not lesson.scene.opening:
