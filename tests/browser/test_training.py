@@ -102,6 +102,7 @@ def test_runs_queue_outlive_the_app_fail_resume_and_are_cancelled(app, page, orc
 
         press(card(page, "short"), "Compare and promote")
         expect(page.get_by_role("combobox", name="Candidate")).to_have_value("short")
+        kill_server(address)  # asked to stop beside an open tab, Streamlit can take over half a minute
 
 
 def test_curves_grow_and_a_run_is_exported_imported_and_deleted(app, page):
