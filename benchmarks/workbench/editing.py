@@ -94,6 +94,7 @@ def measure(editor: Page, empty: Page, rounds: int) -> dict[str, list[float]]:
     laps: dict[str, list[float]] = {"empty click": [], "typed edit": [], "picked candidate": []}
     field, line = editor.get_by_label("Programme", exact=True), ".annotator .line"
     editor.locator(line).wait_for()
+    editor.wait_for_timeout(2000)  # an item takes no key before it was seen
     editor.keyboard.press("2")
     for at in range(rounds):
         laps["empty click"].append(lap(empty, "[data-testid=stMain]", empty.get_by_role("button", name="Click").click))
