@@ -1,7 +1,7 @@
 """Training runs. The names below are the public interface; every submodule is private."""
 
-from train.recipes.recipe import Recipe, load_recipe
+from train.execution import train_run
+from train.recipes import Recipe, load_recipe
 from train.runs.run import Run
-from train.systems.execution import train_run
 
 __all__ = ["Recipe", "Run", "load_recipe", "train_run"]

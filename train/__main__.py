@@ -7,12 +7,12 @@ import sys
 from pathlib import Path
 
 from engine.errors import SortieError
+from train.execution import label_run, train_run
 from train.runs.control import STOPPED, stopping_on_signals
-from train.runs.portable.importing import settle_in, unpack_beside
+from train.runs.portable import settle_in, unpack_beside
 from train.runs.processes import is_one_of_several, rank
 from train.runs.records import EARLY_STAGES, echoing
 from train.runs.run import Run
-from train.systems.execution import label_run, train_run
 
 
 def main() -> int:

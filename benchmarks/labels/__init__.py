@@ -1,1 +1,1 @@
-"""The search for weak labels, against gold forms."""
+"""Weak labels, the editor's options and the queue's suggestions, against gold forms."""

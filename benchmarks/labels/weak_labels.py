@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 
-from benchmarks.workbench.options import Case, behaviour, shuffled_copies, valued_cases
+from benchmarks.labels.options import Case, behaviour, shuffled_copies, valued_cases
 from engine import label
 from engine.descriptions.description import fill
 from engine.language.syntax import Constant, Node, SlotRef, rewrite

@@ -18,7 +18,7 @@ from engine.descriptions.training_data import Rejection, Snapshot
 from engine.models.catalogue import SHIPPED, SHIPPED_MODEL
 from engine.models.describers.sortie import Sortie
 from train.examples.invented import invent_table
-from train.systems.sortie.rejections import learn_selector
+from train.sortie.rejections import learn_selector
 
 Dislike = Callable[[Description], bool]
 Offers = Sequence[Sequence[Description]]

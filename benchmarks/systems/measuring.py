@@ -7,8 +7,7 @@ from typing import Any
 from benchmarks.systems.trials import TRIALS, trained
 from engine.files import write_json
 from train import Run
-from train.scoring.benchmark import Benchmark
-from train.scoring.outputs import read_outputs
+from train.scoring.benchmark import Benchmark, read_outputs
 from train.scoring.scores import GIVEN, TABLE_ONLY, score
 from train.scoring.writing import Writing
 

@@ -9,7 +9,7 @@ from typing import Any
 from benchmarks.systems.measuring import FACTS, RELEASED_OUTPUTS
 from benchmarks.systems.trials import TRIALS
 from engine.files import write_json
-from train.scoring.outputs import FAULTS
+from train.scoring.benchmark import FAULTS
 from train.scoring.scores import (
     FIGURES,
     GIVEN,

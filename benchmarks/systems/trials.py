@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from engine.errors import SortieError
 from train import Recipe, Run, train_run
-from train.recipes.recipe import overridden, recipe_settings
+from train.recipes import overridden, recipe_settings
 from train.scoring.writing import FIRST, OFFERED, ORACLE_BLEU, ORACLE_ENTAILMENT, SCORED
 
 _ROOT = Path(__file__).parents[2]

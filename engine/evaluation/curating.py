@@ -15,14 +15,17 @@ from engine.descriptions.sampling import FreeText
 from engine.errors import SortieError
 from engine.evaluation.cards import ORIGIN_FILE
 from engine.files import new_folder, write_json
-from engine.models import hub
 from engine.models.catalogue import (
     CURRENT,
+    HUB_PREFIX,
     RESERVED,
+    SAFE_FILES,
     SETTINGS_FILE,
     SHIPPED_MODEL,
     added_folder,
+    download,
     find_model,
+    hub_address_of,
     is_generator,
     model_names,
     own_models,
@@ -101,17 +104,17 @@ def add_model(source: str, name: str | None = None) -> str:
     """Copies the safe files of a folder or of a model on the hub, once it has passed its trial. Returns its name."""
     if name:
         require_free_name(name)
-    folder = (hub.download(source, SETTINGS_FILE) if source.startswith(hub.PREFIX) else find_model(source)).resolve()
+    folder = (download(source, SETTINGS_FILE) if source.startswith(HUB_PREFIX) else find_model(source)).resolve()
     name = name or re.sub(r"[^\w.-]+", "-", re.sub(r".*/|@\w+$", "", own_name(folder))).strip(".-")
     require_free_name(name)
     try_out(str(folder))
     try:
         with new_folder(added_folder() / name) as scratch:
             for path in (*folder.glob("[!.]*"), *folder.glob("[!.]*/[!.]*")):
-                if path.is_file() and any(fnmatch(path.name, pattern) for pattern in hub.SAFE_FILES):
+                if path.is_file() and any(fnmatch(path.name, pattern) for pattern in SAFE_FILES):
                     (copy := scratch / path.relative_to(folder)).parent.mkdir(exist_ok=True)
                     shutil.copyfile(path, copy)
-            origin = {"format": ORIGIN_FORMAT, "source": hub.address_of(folder) or str(folder)}
+            origin = {"format": ORIGIN_FORMAT, "source": hub_address_of(folder) or str(folder)}
             write_json(scratch / ORIGIN_FILE, origin)
     except OSError as error:
         require_free_name(name)  # another process may have taken it

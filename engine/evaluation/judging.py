@@ -5,8 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
-from engine.models import hub
-from engine.models.catalogue import SHIPPED_MODEL
+from engine.models.catalogue import HUB_PREFIX, SHIPPED_MODEL
 from engine.systems.checking import check
 from engine.tables.table import Table
 
@@ -45,4 +44,4 @@ def load_judge(name: str = "") -> Judge:
         return Entailment.load(folder)
     from engine.models.judges.hub import HubJudge
 
-    return HubJudge(name.removeprefix(hub.PREFIX))
+    return HubJudge(name.removeprefix(HUB_PREFIX))

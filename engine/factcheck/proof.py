@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from engine.display import Displayed
 from engine.errors import SortieError
 from engine.language.execution.executor import Outcome, execute
-from engine.language.reading import reading
+from engine.language.execution.trace import reading
 from engine.language.syntax import Node
 from engine.phrasebook.grammar.book import Logic
 from engine.phrasebook.grammar.notation import Tier

@@ -1,4 +1,4 @@
-"""concepts.toml, loaded."""
+"""What is looked up by word: concepts.toml, the dictionary, and the names of countries."""
 
 import os
 import re
@@ -6,12 +6,15 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from engine.lexicon.words import fold, match_key
 
 _WORDING_KEYS = ("est", "er", "verb", "means", "prep", "done")
+
+_ALSO = {"united kingdom", "great britain", "uk", "u.k.", "us", "u.s.", "usa"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,3 +101,11 @@ def dictionary() -> frozenset[str]:
 def unit_spellings() -> dict[str, str]:
     """Each spelling of a unit, folded, with the way that it is written."""
     return {fold(other): unit for unit, others in entries()["units"].items() for other in (unit, *listed(others))}
+
+
+@cache
+def countries() -> frozenset[str]:
+    """In lower case, as the time zone database lists them. Georgia is as often a state."""
+    lines = (files("tzdata.zoneinfo") / "iso3166.tab").read_text(encoding="utf-8").splitlines()
+    names = {line.split("\t")[1].lower().partition(" (")[0] for line in lines if "\t" in line and line[0] != "#"}
+    return frozenset(names - {"georgia"} | _ALSO)

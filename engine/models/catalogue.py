@@ -1,16 +1,16 @@
-"""Finding model folders by name, without loading torch."""
+"""Finding model folders by name, here or on the hub, without loading torch."""
 
 import hashlib
 import json
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from engine.errors import SortieError
 from engine.files import home
-from engine.models import hub
 from engine.models.promotions import WAY_BACK, read_promotions
 
 SHIPPED_MODEL = "sortie"
@@ -46,6 +46,12 @@ COMPACT_READER = SHIPPED_READER / "compact"
 ENCODER_FOLDER = "SORTIE_ENCODER"
 # A finished run holds its model in this subfolder.
 RUN_MODEL = "model"
+
+# A model on the Hugging Face hub is hf:OWNER/NAME or hf:OWNER/NAME@REVISION.
+HUB_PREFIX = "hf:"
+# Settings, weights and tokenizers. None of them holds code or a pickle.
+SAFE_FILES = ("*.json", "*.safetensors", "*merges.txt", "*vocab.txt", "*spiece.model")
+_ADDRESS = re.compile(rf"{HUB_PREFIX}(\w[\w.-]*/\w[\w.-]*)(?:@(\w[\w./-]*))?", re.ASCII)
 
 
 def runs_folder() -> Path:
@@ -162,7 +168,7 @@ def find_model(name: str | Path) -> Path:
     if name in (PHRASEBOOK, PATTERN):
         what = "a grammar" if name == PHRASEBOOK else "one fixed sentence"
         raise SortieError("model", f"The {name} is {what}, and has no weights to load or to train.")
-    if isinstance(name, str) and name.startswith(hub.PREFIX):
+    if isinstance(name, str) and name.startswith(HUB_PREFIX):
         return _downloaded(name, home())
     path = Path(os.path.expanduser(name))  # noqa: PTH111, since Path's raises for "~nobody"
     for folder in (runs_folder() / path / RUN_MODEL, added_folder() / path, path, path / RUN_MODEL):
@@ -175,7 +181,7 @@ def find_model(name: str | Path) -> Path:
     raise SortieError(
         "model",
         f"There is no model “{name}”. Give a folder with a {SETTINGS_FILE}, a model on the hub as "
-        f"{hub.PREFIX}OWNER/NAME, or one of: {', '.join(system_names())}.",
+        f"{HUB_PREFIX}OWNER/NAME, or one of: {', '.join(system_names())}.",
     )
 
 
@@ -186,7 +192,7 @@ def training_command(system: str) -> str:
 @cache
 def _downloaded(address: str, _home: Path) -> Path:
     """A process asks the hub once, so a branch that moves changes no batch half-way."""
-    return hub.download(address, SETTINGS_FILE)
+    return download(address, SETTINGS_FILE)
 
 
 def _modified(path: Path) -> float:
@@ -194,3 +200,42 @@ def _modified(path: Path) -> float:
         return path.stat().st_mtime
     except OSError:  # it was removed a moment ago
         return 0
+
+
+def download(address: str, needed: str) -> Path:
+    """The folder of its safe files. Nothing more is fetched from a repository that lacks the file `needed`."""
+    found = _ADDRESS.fullmatch(address)
+    if found is None or ".." in address:
+        raise SortieError("model", f"A model on the hub is {HUB_PREFIX}OWNER/NAME[@REVISION], not “{address}”.")
+    folder = _fetch(found[1], found[2], [needed])
+    if not (folder / needed).is_file():
+        raise SortieError("model", f"{address} has no {needed}, so it is not a model that Sortie trained.")
+    return _fetch(found[1], folder.name, SAFE_FILES)
+
+
+def hub_address_of(folder: Path) -> str | None:
+    """With its commit, if the folder is a download."""
+    if folder.resolve().parents[2:3] != (_hub_cache().resolve(),):
+        return None
+    return f"{HUB_PREFIX}{folder.parents[1].name.removeprefix('models--').replace('--', '/')}@{folder.name}"
+
+
+def _fetch(repository: str, revision: str | None, patterns: Sequence[str]) -> Path:
+    from huggingface_hub import errors, snapshot_download  # slow to import
+
+    try:
+        return Path(
+            snapshot_download(repository, revision=revision, allow_patterns=[*patterns], cache_dir=_hub_cache())
+        )
+    except errors.RevisionNotFoundError as error:
+        raise SortieError("model", f"{repository} has no revision “{revision}” on the hub.") from error
+    except errors.RepositoryNotFoundError as error:
+        advice = "Check its name. A private or gated one needs HF_TOKEN."
+        raise SortieError("model", f"The hub has no model “{repository}” that you may read. {advice}") from error
+    except Exception as error:  # its HTTP client's errors come through as they are
+        reason = str(error).partition("\n")[0] or type(error).__name__
+        raise SortieError("model", f"Cannot download {repository} from the hub. {reason}") from error
+
+
+def _hub_cache() -> Path:
+    return home() / "hub"

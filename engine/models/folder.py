@@ -11,12 +11,23 @@ from torch import nn
 
 from engine.errors import SortieError, check_format
 from engine.files import new_folder, write_json
-from engine.models.backbones import backbone_class
 from engine.models.catalogue import SETTINGS_FILE
+from engine.models.common.backbone import Backbone
 from engine.models.common.weights import WEIGHTS_FILE, load_weights, save_weights
+from engine.models.compact.backbone import CompactBackbone
 from engine.models.symbolic.network import SortieNetwork
 
 MODEL_FORMAT = 1
+
+
+def backbone_class(kind: str) -> type[Backbone]:
+    if kind == CompactBackbone.kind:
+        return CompactBackbone
+    if kind in ("pretrained", "seq2seq"):  # stored recipes may have either name
+        from engine.models.pretrained.backbone import PretrainedBackbone  # transformers takes seconds to import
+
+        return PretrainedBackbone
+    raise SortieError("model", f"There is no backbone “{kind}”. Choose compact or pretrained.")
 
 
 def save_network(

@@ -13,7 +13,6 @@ from engine.descriptions.description import Description
 from engine.descriptions.sampling import FreeText
 from engine.descriptions.summaries.findings import Finding, Worded
 from engine.errors import SortieError
-from engine.models import hub
 from engine.models.catalogue import (
     COMPACT,
     COMPACT_READER,
@@ -33,6 +32,7 @@ from engine.models.catalogue import (
     added_folder,
     find_model,
     follows_the_paper,
+    hub_address_of,
     is_generator,
     left_to_programmer,
     parts_of,
@@ -46,8 +46,8 @@ from engine.tables.table import Table
 from engine.text.template import Template
 
 if TYPE_CHECKING:
+    from engine.models.describers.generator import Generator
     from engine.models.describers.sortie import Sortie
-    from engine.models.generators.system import Generator
 
 # These leave out the scheduler or the programmer, so what they write is not SORTIE's.
 _LACKING_A_PART = ("symbolic", "scheduling", "both")
@@ -168,7 +168,7 @@ def _stamps(folder: Path) -> tuple[tuple[str, int, int], ...]:
 
 def own_name(folder: Path) -> str:
     is_in_a_run = folder.name == RUN_MODEL and folder.parent != added_folder().resolve()
-    return hub.address_of(folder) or (folder.parent.name if is_in_a_run else folder.name)
+    return hub_address_of(folder) or (folder.parent.name if is_in_a_run else folder.name)
 
 
 @lru_cache(maxsize=4)
@@ -189,8 +189,10 @@ def _load(folder: Path, _stamps: Hashable, is_compact: bool) -> System:
 
 
 def _sortie(folder: Path, is_compact: bool) -> "Sortie":
-    from engine.models.describers.sortie import Sortie  # torch takes seconds to import
-    from engine.models.describers.unplanned import Unplanned
+    from engine.models.describers.sortie import (
+        Sortie,  # torch takes seconds to import
+        Unplanned,
+    )
 
     system = (Unplanned if follows_the_paper(folder) else Sortie).load(folder, COMPACT if is_compact else SHIPPED_MODEL)
     if reader_folder(folder):
@@ -205,7 +207,7 @@ def _sortie(folder: Path, is_compact: bool) -> "Sortie":
 
 
 def _generator(folder: Path) -> "Generator":
-    from engine.models.generators.system import Generator
+    from engine.models.describers.generator import Generator
 
     system = Generator.load(folder, SHIPPED_DCVED)
     if folder != SHIPPED_FOLDERS[SHIPPED_DCVED].resolve():

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from engine.errors import SortieError
 from engine.language.syntax import Constant
-from engine.lexicon.comparisons import is_threshold
-from engine.lexicon.cues import is_superlative
+from engine.lexicon.cues import is_superlative, is_threshold
 from engine.lexicon.numbers import ORDINALS, is_ordinal
 from engine.lexicon.times import MONTHS
 from engine.lexicon.words import match_key

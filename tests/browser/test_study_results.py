@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from playwright.sync_api import expect
 
-from benchmarks.studies.scripted_ratings import scripted_study
+from benchmarks.studies import scripted_study
 from engine.studies.sample import Sample, StudyItem
 from engine.tables.assembly.sheets import table_from_rows
 from store.database import Database

@@ -13,9 +13,9 @@ from engine import SortieError
 from engine.descriptions.training_data import read_snapshot
 from tests.published import logic2text, logicnlg, logicnlg_tables, scigen, write_files
 from train import Recipe
+from train.examples import label_cache
 from train.examples.corpus import labelled_corpus, source_of
-from train.examples.labels import cache, keys, labeller
-from train.examples.labels.jobs import Generation, Search
+from train.examples.jobs import Generation, Search
 from train.examples.weak_labels import weak_examples
 
 ROOT = Path(__file__).parents[2]
@@ -76,7 +76,7 @@ def test_only_what_is_new_is_searched(data, searched):
 def test_a_larger_beta_or_other_code_is_searched_again(data, searched, monkeypatch):
     corpus(most_tables=1)
     corpus(most_tables=1, beta=6)
-    monkeypatch.setattr(keys, "_code", lambda kind: "changed")
+    monkeypatch.setattr(label_cache, "_code", lambda kind: "changed")
     corpus(most_tables=1)
     assert len(searched) == 3
 
@@ -100,7 +100,7 @@ def test_the_key_covers_the_code_that_labelling_imports(kind, module):
             imports = (n for n in ast.walk(ast.parse((ROOT / path).read_bytes())) if isinstance(n, ast.ImportFrom))
             paths += [f"{node.module.replace('.', '/')}.py" for node in imports]
     assert len(seen) > 20
-    assert [path for path in seen if not path.startswith(keys.CODE[kind])] == []
+    assert [path for path in seen if not path.startswith(label_cache.CODE[kind])] == []
 
 
 def test_a_smaller_beta_gives_the_first_suites_of_a_larger(orchards):
@@ -141,7 +141,7 @@ def test_damage_is_mended_by_searching_only_what_was_lost(data, searched):
     whole = read_snapshot(folder := corpus())
     searched.clear()
     (folder / "examples.jsonl").write_text("")
-    (journal,) = cache.cache_folder().glob("journals*/*")
+    (journal,) = label_cache.cache_folder().glob("journals*/*")
     journal.write_bytes(journal.read_bytes().replace(b"reds", b"\xff", 1)[:-9])
     assert (read_snapshot(corpus()).digest, len(searched)) == (whole.digest, 2)
     (folder / "snapshot.json").unlink()
@@ -160,10 +160,10 @@ def test_a_stopped_search_goes_on_where_it_was(data, searched):
 
 def test_workers_give_what_one_process_gives(data, searched, monkeypatch):
     alone = read_snapshot(corpus(generated_per_table=3, invented_tables=3)).digest
-    assert cache.clear_cache() > 0 == cache.cached_bytes()
+    assert label_cache.clear_cache() > 0 == label_cache.cached_bytes()
     searched.clear()
-    monkeypatch.setattr(labeller, "JOBS_WORTH_A_WORKER", 1)
-    monkeypatch.setattr(labeller, "usable_cores", lambda: 2)
+    monkeypatch.setattr(label_cache, "JOBS_WORTH_A_WORKER", 1)
+    monkeypatch.setattr(label_cache, "usable_cores", lambda: 2)
     assert (read_snapshot(corpus(generated_per_table=3, invented_tables=3)).digest, searched) == (alone, [])
 
 
@@ -172,7 +172,7 @@ def test_only_the_allowed_cores_count():
     allowed = os.sched_getaffinity(0)
     try:
         os.sched_setaffinity(0, {min(allowed)})
-        assert labeller.usable_cores() == 1
+        assert label_cache.usable_cores() == 1
     finally:
         os.sched_setaffinity(0, allowed)
 
@@ -182,12 +182,12 @@ def test_two_processes_search_once_between_them(data):
         "from train import Recipe; from train.examples.corpus import labelled_corpus;"
         "print(labelled_corpus(Recipe(datasets=['logicnlg']), None, lambda *_: print('asked', flush=True)))"
     )
-    cache.cache_folder().mkdir()
-    with FileLock(cache.cache_folder() / ".lock"):
+    label_cache.cache_folder().mkdir()
+    with FileLock(label_cache.cache_folder() / ".lock"):
         both = [subprocess.Popen([sys.executable, "-c", script], cwd=ROOT, stdout=subprocess.PIPE) for _ in range(2)]
         assert [process.stdout.readline().strip() for process in both] == [b"asked"] * 2  # both wait
         with pytest.raises(SortieError, match="labelling now"):
-            cache.clear_cache()
+            label_cache.clear_cache()
     assert {process.communicate()[0].decode().splitlines()[-1] for process in both} == {str(corpus())}
-    (journal,) = cache.cache_folder().glob("journals*/*")
+    (journal,) = label_cache.cache_folder().glob("journals*/*")
     assert len(journal.read_text().strip().splitlines()) == 5

@@ -18,8 +18,8 @@ from train.examples.generated import generate, typed_families
 from train.examples.invented import invent_table
 from train.examples.weak_labels import weak_examples
 from train.loop.training_set import batches
-from train.recipes.recipe import load_recipe
-from train.systems.sortie.objective import parsed
+from train.recipes import load_recipe
+from train.sortie.objective import parsed
 
 GRID = [["club", "goals"], ["reds", "9"], ["blues", "4"], ["greens", "6"]]
 SENTENCE = "reds had the most goal"

@@ -6,18 +6,17 @@ import torch
 from engine import fill
 from engine.language.execution.choices import draw_choices, opened
 from engine.language.parser import parse
-from engine.models.backbones import backbone_class
+from engine.models.folder import backbone_class
 from engine.models.symbolic.network import SortieNetwork
 from engine.tables.reader import parse_table
 from train import Recipe, load_recipe
 from train.cuda_check.bench import write_random_backbone
 from train.datasets import Entry
-from train.examples.every_sentence import whole_example
-from train.examples.labels.jobs import Search
+from train.examples.jobs import Search
+from train.examples.weak_labels import whole_example
 from train.loop.team import Team
-from train.recipes.recipe import built_in_recipes
-from train.systems.sortie.objective import Lessons
-from train.systems.sortie.trainer import Trainer
+from train.recipes import built_in_recipes
+from train.sortie.objective import Lessons, Trainer
 
 GRID = [
     ["club", "town", "goals"],

@@ -18,11 +18,10 @@ from tests.published import grid, logicnlg, logicnlg_tables, write_files
 from train import Recipe, Run, load_recipe, train_run
 from train.cuda_check.bench import write_random_backbone
 from train.examples.pairing import paired
-from train.runs.portable.exporting import export_run
-from train.runs.portable.importing import import_run
+from train.generators.objective import Sentences, confounders, frequent_entities, kl_weight
+from train.generators.selecting import margin_losses
+from train.runs.portable import export_run, import_run
 from train.runs.summary import RunSummary
-from train.systems.generators.objective import Sentences, confounders, frequent_entities, kl_weight
-from train.systems.generators.selecting import margin_losses
 
 TINY = {"kind": "field-infusing", "width": 32, "layers": 1, "dropout": 0.0}
 RECIPE = Recipe(system="dcved", backbone=TINY, datasets=["logicnlg"], steps=6, batch_size=8, learning_rate=5e-3)

@@ -12,18 +12,16 @@ import torch
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from engine.models.common.bundles import Bundle
+from engine.models.common.tensors import Bundle
 from tests.published import logicnlg, logicnlg_tables, write_files
 from train import Recipe, Run, load_recipe
-from train.cuda_check.bench import FAMILIES, Bench
+from train.cuda_check.bench import FAMILIES, Bench, Transfers
 from train.cuda_check.checks import transfers
-from train.cuda_check.transfers import Transfers
 from train.datasets import data_folder
+from train.execution import label_run
 from train.loop.team import Team
-from train.runs.portable.exporting import export_run
-from train.systems.execution import label_run
-from train.systems.sortie.objective import Objective
-from train.systems.sortie.trainer import Trainer
+from train.runs.portable import export_run
+from train.sortie.objective import Objective, Trainer
 
 ROOT = Path(__file__).parents[2]
 

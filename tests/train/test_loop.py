@@ -18,12 +18,11 @@ from engine.evaluation.cards import read_card
 from train import Recipe, Run, train_run
 from train.cuda_check.bench import write_random_backbone
 from train.examples.corpus import labelled_corpus
-from train.loop.checkpoint import History
+from train.loop.loop import History
 from train.loop.team import Team
 from train.loop.training_set import batches
-from train.systems.sortie.objective import Objective
-from train.systems.sortie.trainer import Trainer
-from train.systems.sortie.validation import Validation
+from train.sortie.objective import Objective, Trainer
+from train.sortie.validation import Validation
 
 ROOT = Path(__file__).parents[2]
 TINY = {"kind": "compact", "width": 16, "layers": 1, "writer_width": 16, "words": 200, "outputs": 200}
@@ -181,7 +180,7 @@ def test_a_failed_write_leaves_the_last_checkpoint(snapshot, monkeypatch):
 
     def fill_the_disk(stage, done, total):
         if (stage, done) == ("Training", 6):
-            patch.setattr("train.loop.checkpoint.save_file", full_disk)
+            patch.setattr("train.loop.loop.save_file", full_disk)
 
     run = Run.create(RECIPE, snapshot=snapshot, name="broken")
     with monkeypatch.context() as patch, pytest.raises((OSError, SortieError)):

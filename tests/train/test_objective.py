@@ -11,7 +11,7 @@ from engine.models.common.scene import Scene
 from engine.models.compact.backbone import CompactBackbone
 from engine.models.symbolic.network import SortieNetwork
 from train import Recipe, Run, train_run
-from train.systems.sortie.objective import Lessons, Objective, moved_weights, self_contained
+from train.sortie.objective import Lessons, Objective, moved_weights, self_contained
 
 SIZES = {"width": 32, "layers": 1, "writer_width": 16, "words": 200, "outputs": 200}
 TEMPLATE = "[ENT1] is the orchard with [ENT2] trees, the fewest."

@@ -18,11 +18,10 @@ from engine.descriptions.training_data import Rejection, read_snapshot, write_sn
 from tests.train.running import snapshot_of, tiny_run
 from train import train_run
 from train.cuda_check.bench import write_random_backbone
-from train.examples.labels.cache import clear_cache
+from train.examples.label_cache import clear_cache
+from train.execution import label_run
 from train.loop.training_set import load_training_set
-from train.runs.portable.exporting import export_run
-from train.runs.portable.importing import import_run, unpack_beside
-from train.systems.execution import label_run
+from train.runs.portable import export_run, import_run, unpack_beside
 
 ROOT = Path(__file__).parents[2]
 
@@ -135,7 +134,7 @@ def test_a_run_keeps_its_labels_until_it_has_finished(orchards, monkeypatch):
     before = load_training_set(run, lambda done, total: None)
     clear_cache()
     shutil.rmtree(snapshot)
-    monkeypatch.setattr("train.runs.portable.labels.labelled_corpus", None)
+    monkeypatch.setattr("train.runs.labels.labelled_corpus", None)
     assert load_training_set(run, lambda done, total: None).examples == before.examples
     train_run(run)
     assert [path.name for path in run.folder.iterdir() if path.is_dir()] == ["model"]

@@ -12,11 +12,10 @@ import pytest
 from engine import SortieError
 from engine.models.promotions import Change, changing_promotions
 from tests.train.running import ENDLESS, ended, held_queue, kill_queued_runs, shadow, tiny_run, until
-from train import Run, train_run
+from train import Run, execution, train_run
 from train.runs.control import cancel, delete_run, queued_runs, stopping_on_signals
 from train.runs.processes import Process, ticket_of
 from train.runs.summary import RunSummary, summaries
-from train.systems import execution
 
 HANGS = "import time\nprint('downloading', flush=True)\ntime.sleep(900)"
 

@@ -2,7 +2,7 @@ import pytest
 
 from engine import SortieError
 from train import load_recipe
-from train.recipes.recipe import built_in_recipes
+from train.recipes import built_in_recipes
 
 
 def test_every_built_in_recipe_loads_and_has_a_description():

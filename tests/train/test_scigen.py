@@ -8,7 +8,7 @@ from engine import SortieError
 from tests.published import scigen, scigen_record, write_files
 from train.datasets import at_hand, data_set, held_out_tables, load
 from train.datasets.formats import sentences_of
-from train.recipes.recipe import load_recipe
+from train.recipes import load_recipe
 
 
 def loaded(folder, *records):

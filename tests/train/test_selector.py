@@ -13,8 +13,8 @@ from engine.descriptions.training_data import Example, Rejection, Snapshot, writ
 from engine.models.catalogue import SHIPPED
 from engine.systems.baseline import Phrasebook
 from train import Recipe, Run, train_run
-from train.systems.sortie import rejections as fitting
-from train.systems.sortie.rejections import learn_selector
+from train.sortie import rejections as fitting
+from train.sortie.rejections import learn_selector
 
 NOTHING = Snapshot({}, [])
 SUBJECTS = ("Shop", "Farm", "Hotel", "School", "Club", "Museum")

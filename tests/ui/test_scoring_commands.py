@@ -13,15 +13,13 @@ from engine import SortieError, load_model, parse_table
 from engine.evaluation.comparison import compare_models
 from engine.evaluation.judging import Parser, load_judge
 from engine.metrics.bleu import corpus_bleu, distinct_2, self_bleu
-from engine.models.judges.clues import CLUES, tokens_of
-from engine.models.judges.grid import Grid, amount_of
+from engine.models.judges.clues import CLUES, Grid, amount_of, tokens_of
 from tests.conftest import ORCHARDS
 from tests.published import grid, logic2text, logicnlg, logicnlg_tables, scigen, sentences, write_files
 from train.cuda_check.bench import write_random_backbone
 from train.datasets import Entry, data_set
-from train.judge.course import train_judge
-from train.scoring.benchmark import Benchmark, in_style
-from train.scoring.outputs import aligned
+from train.judge import train_judge
+from train.scoring.benchmark import Benchmark, aligned, in_style
 from train.scoring.scores import measured_rows, saved_rows, trusted
 
 RIGHT = {f"{n}.csv": sentences(n) for n in (1, 2, 3)}

@@ -14,7 +14,7 @@ import torch
 from engine.errors import SortieError
 from train.cuda_check.bench import Bench
 from train.cuda_check.checks import CHECKS, Failure
-from train.runs.portable.importing import unpack_beside
+from train.runs.portable import unpack_beside
 
 
 def _passes(bench: Bench) -> bool:

@@ -16,28 +16,26 @@ from torch import Tensor
 
 from engine.errors import SortieError
 from engine.models.catalogue import SHIPPED
-from engine.models.common.bundles import moved
-from engine.models.decoding.filling import fill_scenes
+from engine.models.common.tensors import moved
 from engine.models.describers.sortie import Sortie
 from engine.models.folder import load_network
-from engine.models.generators.bases.infusing import FieldInfusing
 from engine.models.generators.design import DCVED, Design
 from engine.models.generators.folder import base_class
+from engine.models.generators.infusing import FieldInfusing
 from engine.models.generators.network import GeneratorNetwork
+from engine.models.symbolic.filling import fill_scenes
 from engine.models.symbolic.network import SortieNetwork
 from engine.text.template import Template
-from train.cuda_check.bench import BART_LARGE, FAMILIES, Bench
-from train.cuda_check.transfers import Transfers
+from train.cuda_check.bench import BART_LARGE, FAMILIES, Bench, Transfers
+from train.dispatch import explaining_memory
+from train.execution import train_run
+from train.generators.objective import Elbo, Pairs, Sentences, frequent_entities
 from train.loop.stepping import MeanStepper, Stepper
 from train.loop.team import Team
 from train.loop.training_set import mixed_batches
-from train.recipes.recipe import Recipe
+from train.recipes import Recipe
 from train.runs.run import Run
-from train.systems.dispatch import explaining_memory
-from train.systems.execution import train_run
-from train.systems.generators.objective import Elbo, Pairs, Sentences, frequent_entities
-from train.systems.sortie.objective import Lesson, Objective
-from train.systems.sortie.trainer import Trainer
+from train.sortie.objective import Lesson, Objective, Trainer
 
 # cuDNN's recurrent layers use TF32, which has ten bits.
 _FP32_TOLERANCE, _BF16_TOLERANCE = 0.01, 0.05

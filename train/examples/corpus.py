@@ -6,12 +6,10 @@ from pathlib import Path
 from engine.descriptions.training_data import Example, Snapshot, Split
 from engine.search.labelling import BETA
 from train.datasets import Entry, at_hand, data_folder, data_set, held_out_tables, load
-from train.examples.labels import cache
-from train.examples.labels.jobs import GENERATED as GENERATED
-from train.examples.labels.jobs import Generation, Job, Labelled, Pairing, Planning, Search
-from train.examples.labels.keys import key_of, key_of_files, method_of
-from train.examples.labels.labeller import Labeller
-from train.recipes.recipe import Recipe
+from train.examples.jobs import GENERATED as GENERATED
+from train.examples.jobs import Generation, Job, Labelled, Pairing, Planning, Search
+from train.examples.label_cache import Labeller, find_corpus, keep_corpus, key_of, key_of_files, method_of, writing
+from train.recipes import Recipe
 
 
 def source_of(example: Example) -> str:
@@ -28,15 +26,15 @@ def labelled_corpus(recipe: Recipe, data: Path | None, report: Callable[[int, in
     wanted = recipe.validation_examples if candidates else 0
     jobs = [(method_of(job), key_of(job)) for job in (*training, *candidates)]
     key = key_of([key_of_files([Path(__file__)]), wanted, jobs])
-    if found := cache.find_corpus(key):
+    if found := find_corpus(key):
         return found
-    with cache.writing(lambda: report(0, len(training))):
-        if found := cache.find_corpus(key):  # made while this process waited
+    with writing(lambda: report(0, len(training))):
+        if found := find_corpus(key):  # made while this process waited
             return found
         labeller = Labeller(report)
         parts = [*labeller.label(training), *_enough(labeller, candidates, wanted)]
         tables = {part.examples[0].table_id: part.table for part in parts if part.table}
-        return cache.keep_corpus(key, Snapshot(tables, [example for part in parts for example in part.examples]))
+        return keep_corpus(key, Snapshot(tables, [example for part in parts for example in part.examples]))
 
 
 def _training_jobs(recipe: Recipe, data: Path) -> list[Job]:

@@ -16,9 +16,9 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader
 
 from engine.errors import SortieError
-from engine.models.common.bundles import Bundle
+from engine.models.common.tensors import Bundle
 from train.loop.team import Team
-from train.recipes.recipe import Recipe
+from train.recipes import Recipe
 
 
 class BatchPart(NamedTuple):

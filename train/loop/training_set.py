@@ -18,8 +18,8 @@ from engine.models.common.scene import Scene
 from engine.tables.table import Table
 from train.examples.corpus import GENERATED, source_of
 from train.examples.pairing import view_of
-from train.recipes.recipe import Recipe
-from train.runs.portable.labels import keep_labels, read_gold
+from train.recipes import Recipe
+from train.runs.labels import keep_labels, read_gold
 from train.runs.run import Run
 
 _BATCHES_SORTED_TOGETHER = 40

@@ -11,12 +11,12 @@ import torch
 
 from engine.models.reader.folder import Settings, new_network, save_reader
 from train.loop.card import code_version
-from train.loop.checkpoint import History, restore_checkpoint, save_checkpoint
+from train.loop.loop import History, restore_checkpoint, save_checkpoint
 from train.loop.stepping import MeanStepper
 from train.loop.team import Team
 from train.reader import supply
 from train.reader.objective import Objective
-from train.recipes.recipe import Recipe
+from train.recipes import Recipe
 from train.runs.records import CHECKPOINT_FILE
 
 _SAVED_EVERY, _CHECKED_EVERY, _CHECKED = 100, 1000, 320

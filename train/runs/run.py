@@ -21,7 +21,7 @@ from engine.errors import SortieError
 from engine.files import new_folder, write_atomically, write_json
 from engine.models.catalogue import RUN_MODEL, find_model, real_name, require_free_name, runs_folder
 from train.datasets import at_hand, data_folder, data_set
-from train.recipes.recipe import Recipe
+from train.recipes import Recipe
 from train.runs.processes import (
     RUN_LOCK,
     Process,

@@ -18,9 +18,8 @@ from engine.evaluation.judging import is_accepted
 from engine.files import home, make_folder, write_json
 from engine.metrics.bleu import corpus_bleu, distinct_2, self_bleu, sentence_bleu
 from train.datasets.formats import sentences_of
-from train.scoring.benchmark import Benchmark, references
+from train.scoring.benchmark import Benchmark, Outputs, references
 from train.scoring.fidelity import ENTAILMENT, PARSER, beliefs, judge_card, own_name
-from train.scoring.outputs import Outputs
 
 BLEU, DIVERSITY = "bleu", "diversity"
 METRICS = (BLEU, DIVERSITY, PARSER, ENTAILMENT)

@@ -12,7 +12,7 @@ from engine.studies.sampling import Model
 from engine.tables.formats.detection import SUFFIXES
 from engine.tables.table import fingerprint
 from train.datasets import SPLITS, data_folder_for, data_set, load
-from train.runs.portable.labels import read_gold
+from train.runs.labels import read_gold
 from train.runs.run import Run
 from ui.examples import examples
 

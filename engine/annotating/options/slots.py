@@ -16,7 +16,7 @@ from engine.language.execution.executor import Outcome
 from engine.language.kinds import Result
 from engine.language.parser import parse
 from engine.language.syntax import Node, is_choice, slots_used
-from engine.lexicon.comparisons import is_threshold
+from engine.lexicon.cues import is_threshold
 from engine.lexicon.words import fold, tokenise
 from engine.search.solving import Solution, drafts, solutions, with_a_choice
 from engine.search.space.fields import passes

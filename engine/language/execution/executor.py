@@ -14,11 +14,10 @@ import numpy as np
 from engine.display import Displayed
 from engine.errors import SortieError
 from engine.language.checker import check, resolve
-from engine.language.execution.trace import Step, result_text, trace_json
+from engine.language.execution.trace import Step, reading, result_text, trace_json
 from engine.language.kinds import Cells, Result, Rows
 from engine.language.operators.registry import Parameter
 from engine.language.parser import parse
-from engine.language.reading import reading
 from engine.language.syntax import Call, ColumnRef, Constant, Node, SlotRef, slots_used
 from engine.tables.cells.shapes import word_key
 from engine.tables.derived.quoting import named_wholes, quotable, with_wholes

@@ -11,9 +11,8 @@ import torch
 from torch import Tensor
 
 from engine.models.common.backbone import STYLES, Backbone, Encoding, Written
-from engine.models.common.bundles import moved
 from engine.models.common.scene import Scene
-from engine.models.common.tensors import length_mask, padded
+from engine.models.common.tensors import length_mask, moved, padded
 from engine.models.compact.encoder import Columns, Encoder, Phrases, SceneBatch, TableBatch, cell_words
 from engine.models.compact.vocabulary import TITLE, Pointer, TemplateToken, Vocabulary, render, template_tokens
 from engine.models.compact.writer import MAX_TOKENS, Draft, Writer

@@ -11,10 +11,10 @@ from engine.descriptions.description import Description
 from engine.descriptions.sampling import Candidates, FreeText, SampledSentence
 from engine.models.catalogue import INSTRUCT
 from engine.models.common.tensors import on_gpu_if_free
-from engine.models.generators.blocks.words import as_a_sentence
+from engine.models.generators.words import as_a_sentence
 from engine.models.pretrained.files import INSTRUCTED, load_with_tokenizer
 from engine.models.pretrained.settings import Settings
-from engine.models.pretrained.writing.writer import Draw
+from engine.models.pretrained.writer import Draw
 from engine.tables.table import Table
 
 _TASK = (

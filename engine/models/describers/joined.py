@@ -1,22 +1,31 @@
 """The two papers joined: a writer samples templates, SORTIE fills them, the verifier filters, the selector ranks."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from random import Random
+from statistics import fmean, geometric_mean
 
 from engine.descriptions.description import Description
 from engine.descriptions.sampling import Candidates, FreeText, SampledSentence, Sampler
 from engine.errors import SortieError
-from engine.models.decoding.filling import fill_guessed
-from engine.models.decoding.guesses import Guessed, masked_guesses
-from engine.models.describers.consensus import consensus
+from engine.lexicon.words import words_of
+from engine.metrics.bleu import ngrams
 from engine.models.describers.sortie import Sortie
+from engine.models.symbolic.filling import fill_guessed
+from engine.models.symbolic.guesses import Guessed, masked_guesses
 from engine.tables.table import Table
 from engine.text.template import Template
 
 # Many templates repeat, have no slot, or are refuted once they are filled.
 _DRAWN_FOR_EACH = 2
 _BEAMS = 3
+
+_ORDERS = (1, 2, 3)
+# An n-gram counts by the chance that any of so many samples has it, so a few can carry it.
+_PANEL = 3
+_SMOOTHING = 0.1
 
 
 class Joined(Sampler):
@@ -66,3 +75,23 @@ class Joined(Sampler):
 
     def fillings(self, table: Table, template: Template, seed: int) -> Iterator[Description]:
         return self.filler.fillings(table, template, seed)
+
+
+def consensus(sentences: Sequence[str], samples: Sequence[str]) -> list[float]:
+    """From 0 to 1: about the BLEU-3 that each would get against three of the samples.
+
+    The most agreed one is the choice of least Bayes risk.
+    """
+    drawn = [words_of(sample) for sample in samples]
+    holders = Counter(gram for words in drawn for order in _ORDERS for gram in ngrams(words, order))
+    usual_length = fmean(map(len, drawn))
+
+    def precision(grams: Collection[tuple[str, ...]]) -> float:
+        held = sum(1 - (1 - holders[gram] / len(drawn)) ** _PANEL for gram in grams)
+        return (held + _SMOOTHING) / (max(1, len(grams)) + _SMOOTHING)
+
+    return [
+        math.exp(min(0, 1 - usual_length / max(1, len(words))))
+        * geometric_mean(precision(ngrams(words, order)) for order in _ORDERS)
+        for words in map(words_of, sentences)
+    ]

@@ -11,8 +11,11 @@ from random import Random
 import torch
 
 from engine.descriptions.description import Description
+from engine.descriptions.finders import findings_of
 from engine.descriptions.rejections import load_selector
+from engine.descriptions.sampling import Candidates, SampledSentence, Sampler
 from engine.descriptions.summaries.findings import Finding, Worded
+from engine.descriptions.summaries.planning import columns_of, page_of, plan
 from engine.descriptions.summaries.summary import Selector
 from engine.errors import SortieError
 from engine.lexicon.words import tokenise
@@ -20,8 +23,9 @@ from engine.models.catalogue import COMPACT, template_mark
 from engine.models.common.scene import Scene
 from engine.models.common.tensors import on_gpu_if_free
 from engine.models.compact.backbone import CompactBackbone
-from engine.models.decoding.filling import fill_apart, fill_templates, other_fillings, programme_scenes
 from engine.models.folder import load_network
+from engine.models.generators.words import as_a_sentence
+from engine.models.symbolic.filling import fill_apart, fill_templates, other_fillings, programme_scenes
 from engine.models.symbolic.network import SortieNetwork
 from engine.phrasebook.grammar.book import LOGIC_TYPES
 from engine.reader import filling
@@ -34,6 +38,9 @@ BEAMS = 5
 _FILLED_AT_ONCE = 64
 # A model that has not learnt a kind of finding is asked for its logic type, and hits on it by chance.
 _TRIES_BY_LOGIC_TYPE = 4
+
+# One beam search gives several templates, of which the later ones are mostly the first again.
+_FROM_A_SEARCH = 3
 
 
 class Sortie:
@@ -152,3 +159,30 @@ def _with_slots(written: Sequence[str]) -> list[str]:
         with suppress(SortieError):
             templates.append(Template.parse(text).text)
     return templates
+
+
+class Unplanned(Sortie, Sampler):
+    """SORTIE as the paper runs it. It has learnt no findings, so of each it is given only the columns.
+
+    Its sentences are its own, verified or not. The phrasebook would stand in for nearly all that had to be.
+    """
+
+    def draw(
+        self, tables: Sequence[Table], count: int, seeds: Sequence[int], explains: bool = False
+    ) -> list[Candidates]:
+        return [self._candidates(table, count, seed) for table, seed in zip(tables, seeds, strict=True)]
+
+    def _candidates(self, table: Table, count: int, seed: int) -> Candidates:
+        views = _given_columns(table, max(1, count // 2), seed)
+        found = self.likeliest_of(views, "logicnlg", _FROM_A_SEARCH)
+        in_turn = [own[place] for place in range(_FROM_A_SEARCH) for own in found if place < len(own)]
+        written = (SampledSentence(replace(own, template=as_a_sentence(own.template)).on(table)) for own in in_turn)
+        return Candidates([own for own in written if not own.is_garbled][:count])
+
+
+def _given_columns(table: Table, count: int, seed: int) -> list[Table]:
+    findings = findings_of(table)
+    # A study's seed is any number, and there are fewer pages than findings.
+    planned = plan(page_of(findings, count, seed % max(1, len(findings))), 2 * count, is_choosy=False)
+    named = dict.fromkeys(tuple(own.name for own in table.columns if own.name in columns_of(one)) for one in planned)
+    return [table.with_columns(names) for names in named if names][:count] or [table]

@@ -8,12 +8,12 @@ from engine.errors import SortieError
 from engine.files import new_folder
 from engine.models.common.weights import WEIGHTS_FILE, load_weights, save_weights
 from engine.models.folder import opening, save_contents
-from engine.models.generators.bases.base import Base
-from engine.models.generators.bases.infusing import FieldInfusing
-from engine.models.generators.blocks.words import Vocabulary
+from engine.models.generators.base import Base
 from engine.models.generators.design import Design
+from engine.models.generators.infusing import FieldInfusing
 from engine.models.generators.network import GeneratorNetwork
-from engine.models.generators.selectors.selector import Selector, SmallEncoder, TextEncoder
+from engine.models.generators.selector import Selector, SmallEncoder, TextEncoder
+from engine.models.generators.words import Vocabulary
 
 _SELECTOR = "selector"
 
@@ -22,7 +22,7 @@ def base_class(kind: str) -> type[Base]:
     if kind == FieldInfusing.kind:
         return FieldInfusing
     if kind == "pretrained":
-        from engine.models.generators.bases.pretrained import Pretrained  # transformers takes seconds to import
+        from engine.models.generators.pretrained import Pretrained  # transformers takes seconds to import
 
         return Pretrained
     raise SortieError("model", f"This system has no backbone “{kind}”. Choose field-infusing or pretrained.")
@@ -61,6 +61,6 @@ def load_generator(folder: Path) -> tuple[GeneratorNetwork, Selector | None]:
 def _encoder(name: str, folder: Path) -> TextEncoder:
     if not name:
         return SmallEncoder(Vocabulary.load(folder))
-    from engine.models.generators.selectors.hub_encoder import HubEncoder
+    from engine.models.generators.pretrained import HubEncoder
 
     return HubEncoder.load(name, folder)

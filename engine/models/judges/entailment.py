@@ -16,10 +16,9 @@ from engine.errors import SortieError, check_format
 from engine.files import new_folder, write_json
 from engine.models.common.tensors import on_gpu_if_free
 from engine.models.common.weights import WEIGHTS_FILE, load_weights, save_weights
-from engine.models.generators.blocks.layers import encoder, mean_of
-from engine.models.generators.blocks.words import UNKNOWN, Vocabulary
-from engine.models.judges.clues import CLUES, Token, tokens_of
-from engine.models.judges.grid import MOST_ROWS, Grid
+from engine.models.generators.layers import encoder, mean_of
+from engine.models.generators.words import UNKNOWN, Vocabulary
+from engine.models.judges.clues import CLUES, MOST_ROWS, Grid, Token, tokens_of
 from engine.tables.table import Table, per_table
 
 JUDGE_FORMAT = 1

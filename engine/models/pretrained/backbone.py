@@ -15,17 +15,13 @@ from torch import Tensor, nn
 from engine.errors import SortieError, Span
 from engine.models.common.backbone import Backbone, Encoding, Written
 from engine.models.common.scene import Scene
-from engine.models.common.tensors import has_bf16, has_vnni, length_mask, padded
-from engine.models.pretrained.adapters import Adapted, attach_adapters, merge_adapters
+from engine.models.common.tensors import has_bf16, has_vnni, length_mask, padded, take
+from engine.models.pretrained.adapters import Adapted, IntegerLinear, attach_adapters, merge_adapters
+from engine.models.pretrained.families import LENGTH_STEP, Teaching, Texts, family_of
 from engine.models.pretrained.files import load_all_but_weights, load_pretrained, save_all_but_weights
-from engine.models.pretrained.hindsight import Hindsight
-from engine.models.pretrained.inputs.linearisation import LONGEST_CELL
-from engine.models.pretrained.inputs.reading import TEMPLATE_TOKENS, Reader
-from engine.models.pretrained.inputs.tokeniser import Tokeniser
-from engine.models.pretrained.integers import IntegerLinear
+from engine.models.pretrained.prompts import LONGEST_CELL, TEMPLATE_TOKENS, Reader, Tokeniser
 from engine.models.pretrained.settings import Settings
-from engine.models.pretrained.writing.families import LENGTH_STEP, Teaching, Texts, family_of
-from engine.models.pretrained.writing.writer import Writer
+from engine.models.pretrained.writer import Writer
 from engine.tables.table import Table
 from engine.text.template import MAX_CHARACTERS
 
@@ -236,3 +232,32 @@ def _without_frozen(backbone: PretrainedBackbone, state: dict[str, Tensor], pref
     if backbone.keeps_adapters:
         for name in [name for name in state if name.startswith(f"{prefix}model.") and ".lora_" not in name]:
             del state[name]
+
+
+class Hindsight(nn.Module):
+    """One bidirectional layer over the template's tokens.
+
+    Under GPT-2 a token sees only those before it, but "[ENT] has the most wins" says what its slot is afterwards.
+    """
+
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.queries_keys_values = nn.Linear(width, 3 * width)
+        self.mix = nn.Sequential(nn.Linear(2 * width, width), nn.GELU(), nn.Linear(width, width))
+
+    def forward(self, states: Tensor, mask: Tensor, places: Tensor, present: Tensor) -> Tensor:
+        """`places` are the templates' tokens, where `present`."""
+        states = _standardised(states, mask)
+        words = take(states, places)
+        parts = self.queries_keys_values(words).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        seen = nn.functional.scaled_dot_product_attention(parts[0], parts[1], parts[2], present[:, None, None])
+        change = self.mix(torch.cat([words, seen.transpose(1, 2).flatten(2)], -1)) * present[..., None]
+        return states.scatter_add(1, places[..., None].expand_as(change), change.to(states.dtype))
+
+
+def _standardised(states: Tensor, mask: Tensor) -> Tensor:
+    """Each dimension over each text's tokens. A few of GPT-2's are so large that all its states look alike."""
+    shares = (mask / mask.sum(1, keepdim=True))[..., None]
+    centred = states - (states * shares).sum(1, keepdim=True)
+    return centred * ((centred.square() * shares).sum(1, keepdim=True) + 1e-5).rsqrt()

@@ -16,7 +16,7 @@ from transformers.initialization import no_init_weights
 from transformers.utils.hub import cached_file
 
 from engine.errors import SortieError
-from engine.models.pretrained.inputs.tokeniser import Tokeniser
+from engine.models.pretrained.prompts import Tokeniser
 from engine.models.pretrained.settings import Settings
 
 _CONFIG, _TOKENIZER = "config.json", "tokenizer.json"

@@ -1,1 +1,1 @@
-"""SORTIE's network: the scheduler and the programmer over a backbone, and their symbols."""
+"""SORTIE's network: the scheduler and the programmer over a backbone, their symbols, and filling templates."""

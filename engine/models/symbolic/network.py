@@ -9,13 +9,10 @@ import torch
 from torch import Tensor, nn
 
 from engine.models.common.backbone import Backbone, Encoding
-from engine.models.common.bundles import moved
 from engine.models.common.scene import VALUE, Scene
-from engine.models.common.tensors import BLOCKED, bf16_if, length_mask, padded, take
+from engine.models.common.tensors import BLOCKED, bf16_if, length_mask, moved, padded, take
 from engine.models.symbolic.grammar import FIRST_SYMBOLS, KIND_MASKS, OPERAND, SLOT, Grammar
-from engine.models.symbolic.picker import CellBatch, Cells, Picker
-from engine.models.symbolic.programmer import Context, Programmer
-from engine.models.symbolic.scheduler import Scheduler
+from engine.models.symbolic.heads import CellBatch, Cells, Context, Picker, Programmer, Scheduler
 from engine.models.symbolic.scripts import Order, Orders, Script, Scripts, Suite
 
 

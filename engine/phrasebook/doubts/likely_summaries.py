@@ -5,7 +5,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from engine.lexicon.countries import countries
+from engine.lexicon.concepts import countries
 from engine.lexicon.words import fold
 from engine.phrasebook.doubts.overlaps import overlapping_rows
 from engine.profile.naming.outlines import has_tiers, label_position

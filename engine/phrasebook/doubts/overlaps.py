@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from engine.lexicon.countries import countries
+from engine.lexicon.concepts import countries
 from engine.phrasebook.doubts.unlike_rows import divides_a_whole
 from engine.profile.measures import measures
 from engine.profile.naming.outlines import label_position

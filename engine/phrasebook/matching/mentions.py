@@ -11,8 +11,8 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from engine.language.operators.printing import CODES, PLAIN, manner, printed
-from engine.lexicon.comparisons import relations_before
 from engine.lexicon.concepts import is_english, unit_spellings, word_list
+from engine.lexicon.cues import relations_before
 from engine.lexicon.numbers import CURRENCY_SIGNS, is_ordinal, scale_name, scale_power
 from engine.lexicon.words import Token, singular
 from engine.profile.measures import measures

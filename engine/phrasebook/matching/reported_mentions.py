@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from engine.lexicon.comparisons import ABOUT, relations_before
+from engine.lexicon.cues import ABOUT, relations_before
 from engine.lexicon.numbers import CARDINALS, PARTS
 from engine.lexicon.words import Token
 from engine.phrasebook.matching.mentions import Mention, find_mentions

@@ -11,8 +11,7 @@ from engine.language.syntax import Node, call, number
 from engine.lexicon.numbers import scale_power
 from engine.lexicon.words import words_of
 from engine.profile.measures import measures
-from engine.search.drafting.arithmetic import Arithmetic
-from engine.search.drafting.quantities import Reckoning, alone, quantities, tallies
+from engine.search.drafting.quantities import Arithmetic, Reckoning, alone, quantities, tallies
 from engine.search.space.question import Draft, Question
 from engine.search.space.scopes import Scope
 from engine.tables.cells.dates import read_duration

@@ -10,8 +10,18 @@ from engine.errors import SortieError
 from engine.language.execution.executor import Outcome, execute
 from engine.language.kinds import Result
 from engine.language.syntax import Call, Constant, Node, SlotRef, rewrite
-from engine.lexicon.comparisons import comparison_at
-from engine.lexicon.cues import BETTER, HIGH, IN_RANK, IN_TIME, LOW, VERBS_OF_HEADERS, WORSE, hints_in, is_superlative
+from engine.lexicon.cues import (
+    BETTER,
+    HIGH,
+    IN_RANK,
+    IN_TIME,
+    LOW,
+    VERBS_OF_HEADERS,
+    WORSE,
+    comparison_at,
+    hints_in,
+    is_superlative,
+)
 from engine.lexicon.numbers import IMPLIED, amount_of, is_ordinal, scale_power
 from engine.lexicon.words import STOP_WORDS, fold, match_key, singular
 from engine.profile.layout.roles import roles

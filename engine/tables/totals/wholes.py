@@ -6,7 +6,7 @@ from itertools import groupby, takewhile
 
 import numpy as np
 
-from engine.lexicon.countries import countries
+from engine.lexicon.concepts import countries
 from engine.lexicon.words import fold
 from engine.tables.cells.shapes import YEAR, shape
 from engine.tables.column import ABSENT, Column, Floats, figures_of

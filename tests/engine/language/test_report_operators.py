@@ -7,8 +7,8 @@ import duckdb
 import pytest
 
 from engine import SortieError, parse_table, run
+from engine.language.execution.trace import reading
 from engine.language.parser import parse
-from engine.language.reading import reading
 from engine.tables.assembly.sheets import table_from_rows
 
 FIRST = "ORDER BY min(row)"

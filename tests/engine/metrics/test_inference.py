@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.stats import permutation_test
 from statsmodels.stats.multitest import multipletests
 
-from benchmarks.studies.calibration import simulate
+from benchmarks.studies import simulate
 from engine.metrics import resampling
 from engine.metrics.agreement import count_matrix
 from engine.metrics.analysis import Scale, analyse, compare

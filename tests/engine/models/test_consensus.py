@@ -1,6 +1,6 @@
 import pytest
 
-from engine.models.describers.consensus import consensus
+from engine.models.describers.joined import consensus
 
 SAMPLES = ["Ash won the most games.", "Elm won the most games.", "Ash won the cup twice.", "Rain fell all day long."]
 

@@ -7,15 +7,23 @@ import torch
 
 import engine
 from engine import SortieError, parse_table
-from engine.models.generators.bases.choosing import Chooser
-from engine.models.generators.blocks.fields import fields_of, ids_of, text_of
-from engine.models.generators.blocks.layers import DecoderLayer
-from engine.models.generators.blocks.words import END, SEPARATOR, UNKNOWN, Vocabulary, as_a_sentence, split
 from engine.models.generators.design import ABLATIONS, Design
 from engine.models.generators.folder import base_class, load_generator, save_generator
-from engine.models.generators.latents import Gaussian
-from engine.models.generators.network import GeneratorNetwork
-from engine.models.generators.selectors.selector import Selector, SmallEncoder
+from engine.models.generators.infusing import Chooser
+from engine.models.generators.layers import DecoderLayer
+from engine.models.generators.network import Gaussian, GeneratorNetwork
+from engine.models.generators.selector import Selector, SmallEncoder
+from engine.models.generators.words import (
+    END,
+    SEPARATOR,
+    UNKNOWN,
+    Vocabulary,
+    as_a_sentence,
+    fields_of,
+    ids_of,
+    split,
+    text_of,
+)
 from train.cuda_check.bench import FAMILIES, write_random_backbone
 
 SENTENCES = [["the orchard with the most tree is in the valley"]]

@@ -9,8 +9,8 @@ from engine.descriptions.sampling import Candidates, FreeText, SampledSentence
 from engine.language.execution.choices import draw_choices, opened
 from engine.language.execution.executor import evaluate
 from engine.language.parser import parse
-from engine.models.decoding.guesses import masked_guesses
 from engine.models.describers.joined import Joined
+from engine.models.symbolic.guesses import masked_guesses
 from train.cuda_check.bench import write_random_backbone
 
 

@@ -5,10 +5,7 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from engine import SortieError, parse_table
 from engine.models.common.scene import Scene
-from engine.models.pretrained.inputs.cutting import cut_to_fit
-from engine.models.pretrained.inputs.linearisation import linearise
-from engine.models.pretrained.inputs.reading import TEMPLATE_TOKENS, Reader
-from engine.models.pretrained.inputs.tokeniser import Tokeniser
+from engine.models.pretrained.prompts import TEMPLATE_TOKENS, Reader, Tokeniser, cut_to_fit, linearise
 from engine.models.pretrained.settings import Settings
 from train.cuda_check.bench import FAMILIES, write_random_backbone
 

@@ -12,11 +12,11 @@ from engine.models.common.scene import MAX_CELLS, MAX_COLUMNS, Scene
 from engine.models.compact.backbone import CompactBackbone
 from engine.models.compact.vocabulary import Vocabulary, render, template_tokens
 from engine.models.compact.writer import _from_nucleus
-from engine.models.decoding.filling import fill_templates
 from engine.models.folder import load_network, save_network
+from engine.models.symbolic.filling import fill_templates
 from engine.models.symbolic.grammar import ALL_SYMBOLS, NEED_NUMBERS, Grammar, Partial
+from engine.models.symbolic.heads import Context, Programmer
 from engine.models.symbolic.network import SortieNetwork
-from engine.models.symbolic.programmer import Context, Programmer
 from engine.models.symbolic.scripts import Resolved
 
 TEMPLATE = "[ENT1] orchards in the East have over 100 trees, like [ENT2]."

@@ -7,10 +7,9 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from engine import SortieError
-from engine.models.backbones import backbone_class
 from engine.models.common.scene import Scene
-from engine.models.folder import load_network, save_network
-from engine.models.pretrained.writing import writer as writing
+from engine.models.folder import backbone_class, load_network, save_network
+from engine.models.pretrained import writer as writing
 from engine.models.symbolic.network import SortieNetwork
 from tests.released import RELEASED
 from train.cuda_check.bench import FAMILIES, write_random_backbone

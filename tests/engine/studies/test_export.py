@@ -10,7 +10,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from benchmarks.studies.scripted_ratings import scripted_study
+from benchmarks.studies import scripted_study
 from engine.spreadsheet import unguarded
 from engine.studies.design import Criterion, Crowd
 from engine.studies.plan import PRESETS

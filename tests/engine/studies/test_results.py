@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from benchmarks.studies.scripted_ratings import scripted_study
+from benchmarks.studies import scripted_study
 from engine.studies.plan import PRESETS
 from engine.studies.ratings import Exclusion, Output, Rater, Rating, StudyRatings
 from engine.studies.report.export import export_files

@@ -9,8 +9,7 @@ from engine.annotating.annotation import Annotation
 from engine.annotating.options import slot_options
 from engine.annotating.soundness import review
 from engine.factcheck.proof import prove
-from engine.lexicon.comparisons import comparison_at
-from engine.lexicon.cues import is_superlative
+from engine.lexicon.cues import comparison_at, is_superlative
 from engine.lexicon.words import tokenise
 from engine.phrasebook.matching.mentions import find_mentions
 from engine.text.linking import link

@@ -13,7 +13,7 @@ from rich.progress import BarColumn, Progress, TextColumn
 from engine import SortieError
 from train.datasets import data_folder, data_folder_for, fetching
 from train.datasets.catalogue import PUBLICATIONS, publication_of
-from train.examples.labels.cache import cache_folder, cached_bytes, clear_cache
+from train.examples.label_cache import cache_folder, cached_bytes, clear_cache
 from ui.cli.output import note, say
 from ui.cli.tables import AsJson
 from ui.workflows.training.data_sets import holding, licence_of, overview, progress_of

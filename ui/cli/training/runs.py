@@ -12,12 +12,11 @@ import typer
 from engine import SortieError
 from engine.display import counted
 from train import Run, train_run
+from train.execution import label_run
 from train.runs.control import STOPPED, cancel, in_turn, stopping_on_signals
-from train.runs.portable.exporting import can_export, export_run, require_new_file
-from train.runs.portable.importing import import_run
+from train.runs.portable import can_export, export_run, import_run, require_new_file
 from train.runs.records import cause_of_error, last_lines
 from train.runs.summary import RunSummary, summaries
-from train.systems.execution import label_run
 from ui.cli.output import bars, note, say
 from ui.cli.tables import AsJson
 from ui.workflows.training.runs import USUAL_RECIPE, Order, create_run, remove_run

@@ -10,9 +10,8 @@ import typer
 from engine import SortieError
 from engine.display import counted
 from engine.files import write_json
-from train.scoring.benchmark import Benchmark
+from train.scoring.benchmark import Benchmark, fault_lines, read_outputs
 from train.scoring.fidelity import ENTAILMENT, PARSER
-from train.scoring.outputs import fault_lines, read_outputs
 from train.scoring.scores import (
     FIGURES,
     GIVEN,

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from engine import Check, Description, SortieError, Table, check_text, fill
 from engine.descriptions.description import PERSON
 from engine.factcheck.proof import Mark, Rival
+from engine.language.execution.trace import reading
 from engine.language.parser import parse
-from engine.language.reading import reading
 from engine.language.syntax import Call, Constant, Node, walk
 from engine.lexicon.words import fold
 from engine.models.catalogue import CURRENT

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from engine import Check, Table, check
 from engine.descriptions.description import PERSON
 from engine.factcheck.reports import INLINE, split_sentences
-from engine.lexicon.comparisons import OPPOSITES, RELATIONS
+from engine.lexicon.cues import OPPOSITES, RELATIONS
 from engine.lexicon.numbers import ORDINALS, SCALES, SHORT_SCALES, ordinal
 from engine.models.catalogue import CURRENT, PHRASEBOOK
 

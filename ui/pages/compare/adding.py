@@ -7,8 +7,7 @@ import streamlit as st
 from engine import SortieError
 from engine.models.catalogue import PATTERN, system_names
 from train.datasets import DATA_SETS, at_hand, data_folder
-from train.scoring.benchmark import Benchmark
-from train.scoring.outputs import Outputs, aligned, parse_outputs
+from train.scoring.benchmark import Benchmark, Outputs, aligned, parse_outputs
 from train.scoring.scores import (
     SAVED,
     SETTINGS,

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from engine.display import counted
-from train.scoring.outputs import fault_lines
+from train.scoring.benchmark import fault_lines
 from train.scoring.scores import FIGURES, OURS, PRINTED_FIGURES, RELEASED, SAVED, Row, judge_line, printed_rows, trusted
 
 _COLOURS = {OURS: "#5b6cf0", RELEASED: "#8a8f9c", SAVED: "#e08a1e"}

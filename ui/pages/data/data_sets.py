@@ -7,7 +7,7 @@ from engine import SortieError
 from train.datasets import data_folder
 from train.datasets.catalogue import PUBLICATIONS, Publication
 from train.datasets.fetching import Fetched, fetch, remove
-from train.examples.labels.cache import cached_bytes, clear_cache
+from train.examples.label_cache import cached_bytes, clear_cache
 from ui.app.access import require
 from ui.app.elements import show_doubt, show_error, show_note
 from ui.widgets.binding import keep_in_tab_only, kept, kept_form

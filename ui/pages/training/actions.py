@@ -8,7 +8,7 @@ import streamlit as st
 from engine import SortieError
 from train import Run
 from train.runs.control import cancel
-from train.runs.portable.exporting import write_export
+from train.runs.portable import write_export
 from ui.app.access import require
 from ui.app.elements import show_error, show_note
 

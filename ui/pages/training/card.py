@@ -12,7 +12,7 @@ import streamlit as st
 from engine import SortieError
 from engine.models.catalogue import is_generator
 from train import Run
-from train.runs.portable.exporting import can_export, exported_bytes
+from train.runs.portable import can_export, exported_bytes
 from train.runs.records import LABELLED, last_lines
 from train.runs.summary import RunSummary
 from ui.app.elements import show_error

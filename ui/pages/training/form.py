@@ -13,8 +13,8 @@ from engine.models.catalogue import PHRASEBOOK, generator_names, model_names, re
 from store.snapshots import count_examples, count_rejections
 from train import Recipe
 from train.datasets import DATA_SETS, at_hand, data_folder
-from train.recipes.recipe import built_in_recipes
-from train.runs.portable.importing import import_run
+from train.recipes import built_in_recipes
+from train.runs.portable import import_run
 from train.runs.run import require_at_hand
 from ui.app.access import open_database
 from ui.app.elements import show_doubt, show_error

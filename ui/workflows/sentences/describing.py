@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from engine import Description, Slot, SortieError, Table, check, load_model
 from engine.descriptions.sampling import SampledSentence, Sampler
 from engine.language.checker import columns_used
-from engine.language.reading import reading
+from engine.language.execution.trace import reading
 from engine.systems.describing import candidates_for
 from ui.workflows.sentences.verdicts import checking_model
 

@@ -13,7 +13,7 @@ from engine.evaluation.curating import delete_copy, retiring
 from engine.models.catalogue import CURRENT, added_folder, own_models, real_name
 from train import Recipe, Run
 from train.datasets import SPLITS, at_hand, data_folder
-from train.recipes.recipe import overridden, recipe_settings
+from train.recipes import overridden, recipe_settings
 from train.runs.control import delete_run, queued_runs, why_kept, why_needed
 from train.runs.processes import changing_queue
 

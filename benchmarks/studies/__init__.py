@@ -1,1 +1,0 @@
-"""A study's statistics, on scripted ratings."""

@@ -1,1 +1,0 @@
-"""The workbench's candidates, its queue and its speed."""

@@ -1,1 +1,0 @@
-"""Filling templates with a trained network."""

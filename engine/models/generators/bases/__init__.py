@@ -1,1 +1,0 @@
-"""The encoders and decoders that DCVED can stand on."""

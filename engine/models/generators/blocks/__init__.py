@@ -1,1 +1,0 @@
-"""The words, fields and layers that generators and selectors share."""

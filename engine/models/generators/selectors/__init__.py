@@ -1,1 +1,0 @@
-"""DCVED's selector and its encoders."""

@@ -1,1 +1,0 @@
-"""From a table and a template to the tokens that a language model reads."""

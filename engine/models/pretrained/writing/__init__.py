@@ -1,1 +1,0 @@
-"""From those tokens to templates."""

@@ -1,1 +1,0 @@
-"""Labelling tables in parallel, and keeping the result for later runs."""

@@ -1,1 +1,0 @@
-"""Training the entailment judge on TabFact."""

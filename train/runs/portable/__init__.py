@@ -1,1 +1,0 @@
-"""Runs that hold all they learn from, and travel to another machine and back."""

@@ -1,1 +1,0 @@
-"""What each kind of system needs of the training loop."""
