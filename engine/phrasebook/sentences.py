@@ -21,7 +21,7 @@ from engine.phrasebook.matching.reader import read_clause
 from engine.phrasebook.meanings.claims import ONLY_ROUNDED, Reading, conjunction, judge
 from engine.phrasebook.meanings.reported import continued, judge_reported
 from engine.profile.pivots import Pivot, pivots
-from engine.tables.cells.shapes import word_key
+from engine.tables.cells import word_key
 from engine.tables.derived.quoting import quotable, with_wholes
 from engine.tables.table import Table
 

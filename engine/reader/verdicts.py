@@ -15,7 +15,7 @@ from engine.reader.rulings import BARS, Bars, Ruling, ruling_on
 from engine.reader.scenes.terms import Scene, scene_of
 from engine.reader.tiers.wholes import is_laid_out_in_tiers, label_words
 from engine.reader.unread import left_out, words_used
-from engine.tables.assembly.hidden import is_about_hidden
+from engine.tables.layout.hidden import is_about_hidden
 from engine.tables.table import Table
 from engine.tables.values import Value, computed, plain
 

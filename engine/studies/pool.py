@@ -10,10 +10,9 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from engine.display import counted
 from engine.errors import SortieError
-from engine.tables.formats.detection import SUFFIXES
+from engine.tables.formats.delimited import read_delimited
+from engine.tables.formats.detection import SUFFIXES, is_workbook, open_workbook
 from engine.tables.formats.encodings import decode
-from engine.tables.formats.plain.delimited import read_delimited
-from engine.tables.formats.workbooks import is_workbook, open_workbook
 from engine.tables.reader import fallback_title, parse_table
 from engine.tables.table import Table, fingerprint
 from engine.tables.values import fold

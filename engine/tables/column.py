@@ -14,8 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.lexicon.words import fold
-from engine.tables.cells.dates import DateParts, read_date, read_duration
-from engine.tables.cells.numbers import NO_UNIT, Unit, read_number
+from engine.tables.cells import NO_UNIT, DateParts, Unit, read_date, read_duration, read_number
 
 CellType = Literal["number", "date", "duration", "text"]
 # A number itself, a date's day number, a duration's seconds, or folded text.

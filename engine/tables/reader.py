@@ -8,11 +8,11 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, TypeAlias, Unpack
 
 from engine.errors import SortieError
-from engine.tables.assembly.sheets import table_from_sheet
 from engine.tables.choices import ChoiceArguments, Choices
 from engine.tables.formats.detection import open_book
 from engine.tables.grids.limits import check_extent, check_longest_cell, file_bytes
-from engine.tables.grids.rows import Rows
+from engine.tables.grids.sheet import Rows
+from engine.tables.layout.sheets import table_from_sheet
 from engine.tables.table import Table
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def parse_table(
     """Reads a file's bytes, pasted text or a DataFrame. `name` is for messages, and its ending hints at the format."""
     content = bytes(content) if isinstance(content, bytearray) else content
     if not isinstance(content, bytes | str):
-        from engine.tables.assembly.frames import frame_table
+        from engine.tables.layout.frames import frame_table
 
         return frame_table(content, title, name, Choices.of(choices))
     chosen = Choices.of(choices)
@@ -57,7 +57,7 @@ def parse_table(
 def as_table(table: TableOrFrame) -> Table:
     if isinstance(table, Table):
         return table
-    from engine.tables.assembly.frames import frame_table
+    from engine.tables.layout.frames import frame_table
 
     return frame_table(table)
 

@@ -16,10 +16,10 @@ import numpy as np
 
 from engine.display import counted, html_table
 from engine.errors import SortieError, check_format
-from engine.tables.cells.shapes import clean
+from engine.tables.cells import clean
 from engine.tables.choices import FILE_CHOICES, ProfileChoices
 from engine.tables.column import Column, Style
-from engine.tables.grids.source import Source
+from engine.tables.grids.sheet import Source
 from engine.tables.values import fold
 
 TABLE_FORMAT = 1

@@ -4,8 +4,8 @@ from datetime import date
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 from engine.lexicon.words import fold as fold
-from engine.tables.cells.numbers import NO_UNIT as NO_UNIT
-from engine.tables.cells.numbers import Unit as Unit
+from engine.tables.cells import NO_UNIT as NO_UNIT
+from engine.tables.cells import Unit as Unit
 from engine.tables.column import CellType as CellType
 from engine.tables.column import Key as Key
 from engine.tables.column import Value as Value

@@ -11,8 +11,7 @@ from typing import Literal, NamedTuple
 from engine.lexicon.numbers import CARDINALS, CURRENCY_SIGNS, FACTORS, MULTIPLES, PARTS, amount_of
 from engine.lexicon.times import CELL_MONTHS, MONTHS, QUARTERS, SECONDS_IN
 from engine.lexicon.words import Token, fold
-from engine.tables.cells.dates import DateParts, read_date, read_duration
-from engine.tables.cells.numbers import read_number
+from engine.tables.cells import DateParts, read_date, read_duration, read_number
 from engine.tables.column import Style, read_as
 from engine.tables.values import ARITHMETIC
 

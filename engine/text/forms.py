@@ -11,7 +11,7 @@ from engine.lexicon.numbers import amount_of
 from engine.lexicon.times import SECONDS_IN
 from engine.lexicon.words import fold, match_key, words_of
 from engine.profile.naming.headers import headers
-from engine.tables.cells.dates import read_date
+from engine.tables.cells import read_date
 from engine.tables.column import Column, Style, read_as
 from engine.tables.derived.embedded import embedded_date
 from engine.tables.table import Table, per_table

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from benchmarks.studies import scripted_study
 from engine.studies.sample import Sample, StudyItem
-from engine.tables.assembly.sheets import table_from_rows
+from engine.tables.layout.sheets import table_from_rows
 from store.database import Database
 from store.studies.lifecycle import create_study, open_study
 from store.studies.visits import RaterAnswer, Ticket, consent, save_answers, window

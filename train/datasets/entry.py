@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from engine.tables.assembly.sheets import table_from_rows
+from engine.tables.layout.sheets import table_from_rows
 from engine.tables.table import Table
 
 Split = Literal["train", "validation", "test"]

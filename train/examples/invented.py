@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from random import Random
 
 from engine.lexicon.times import MONTH_NAMES
-from engine.tables.assembly.sheets import table_from_rows
+from engine.tables.layout.sheets import table_from_rows
 from engine.tables.table import Table
 
 _LABELS = (

@@ -19,7 +19,7 @@ from engine.language.operators.registry import Operator, Parameter
 from engine.language.parser import parse
 from engine.language.syntax import Call, ColumnRef, Constant, Node, SlotRef, call, number, slots_used, walk
 from engine.profile.layout.roles import subject
-from engine.tables.cells.numbers import read_number
+from engine.tables.cells import read_number
 from engine.tables.table import Table
 from engine.tables.values import Value, plain
 

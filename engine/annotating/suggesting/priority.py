@@ -19,7 +19,7 @@ from engine.phrasebook.grammar.traits import participle, traits
 from engine.profile.naming.headers import headers
 from engine.search.labelling import Labels
 from engine.systems.baseline import Phrasebook
-from engine.tables.cells.numbers import without_footnotes
+from engine.tables.cells import without_footnotes
 from engine.tables.table import Table
 from engine.tables.values import Value, fold
 from engine.text.template import Template

@@ -12,7 +12,7 @@ from engine.profile.layout.timeline import timeline
 from engine.profile.measures import measures
 from engine.profile.naming.outlines import has_tiers, label_position
 from engine.tables.column import figures_of
-from engine.tables.column_types.row_units import KIND_OF_FIGURE
+from engine.tables.column_types.units import KIND_OF_FIGURE
 from engine.tables.derived.quoting import quotable
 from engine.tables.table import Table, per_table
 

@@ -29,7 +29,7 @@ from engine.profile.naming.rows import ENTRY, KINDS_OF_NAME, row_noun
 from engine.profile.pivots import WEEKDAY, Field, Pivot, added, cells_of, tally
 from engine.profile.profile import determines, profile
 from engine.tables.column import RowIndices, floats
-from engine.tables.column_types.row_units import differs_by_row
+from engine.tables.column_types.units import differs_by_row
 from engine.tables.table import Table
 from engine.tables.values import Value, text_value
 

@@ -19,7 +19,7 @@ from engine.language.kinds import Cells, Result, Rows
 from engine.language.operators.registry import Parameter
 from engine.language.parser import parse
 from engine.language.syntax import Call, ColumnRef, Constant, Node, SlotRef, slots_used
-from engine.tables.cells.shapes import word_key
+from engine.tables.cells import word_key
 from engine.tables.derived.quoting import named_wholes, quotable, with_wholes
 from engine.tables.derived.stacking import repeated
 from engine.tables.table import Table, per_table

@@ -12,8 +12,7 @@ from engine.lexicon.concepts import codes, is_english, word_list
 from engine.lexicon.numbers import CARDINALS, SCALES, ordinal
 from engine.lexicon.times import MONTH_NAMES, MONTHS
 from engine.lexicon.words import STOP_WORDS, singular, words_of
-from engine.tables.cells.dates import read_date
-from engine.tables.cells.numbers import without_footnotes
+from engine.tables.cells import read_date, without_footnotes
 from engine.tables.column import Column
 from engine.tables.derived.periods import read_period
 from engine.tables.values import Value, plain, rounded

@@ -16,10 +16,10 @@ from engine.phrasebook.grammar.traits import traits
 from engine.profile.layout.roles import subject
 from engine.profile.layout.timeline import TIME_WORDS, timeline
 from engine.profile.naming.outlines import has_tiers
-from engine.tables.assembly.hidden import is_about_hidden
-from engine.tables.cells.numbers import without_footnotes
+from engine.tables.cells import without_footnotes
 from engine.tables.column import ABSENT, Column
-from engine.tables.column_types.slips import is_about_a_slip
+from engine.tables.column_types.doubts import is_about_a_slip
+from engine.tables.layout.hidden import is_about_hidden
 from engine.tables.table import Table, per_table
 from engine.tables.values import Value
 

@@ -10,12 +10,11 @@ from engine.lexicon.words import fold
 from engine.phrasebook.doubts.overlaps import overlapping_rows
 from engine.profile.naming.outlines import has_tiers, label_position
 from engine.profile.pivots import unstacked
-from engine.tables.cells.shapes import YEAR, shape
+from engine.tables.cells import YEAR, shape
 from engine.tables.column import ABSENT, Column, figures_of
-from engine.tables.layout.outline import OF_WHICH
-from engine.tables.layout.worded_rows import EVERYTHING
+from engine.tables.layout.outline import EVERYTHING, OF_WHICH
+from engine.tables.layout.wholes import PLACES, may_hold
 from engine.tables.table import Table, per_table
-from engine.tables.totals.wholes import PLACES, may_hold
 
 _SUMMARY = re.compile(
     r"turnout|majority|electorate|swing|(?:registered|eligible) (?:voters|electors)|career|overall|world(?:wide)?"

@@ -12,8 +12,8 @@ from engine.profile.measures import measures
 from engine.profile.naming.outlines import label_position
 from engine.tables.column import Column, Floats, figures_of
 from engine.tables.derived.quoting import with_wholes
+from engine.tables.layout.sums import MOST_COLUMNS, MOST_ROWS, step_of
 from engine.tables.table import Table
-from engine.tables.totals.sums import MOST_COLUMNS, MOST_ROWS, step_of
 
 _MOST_ROWS_PAIRED = 40
 

@@ -12,12 +12,12 @@ from engine.phrasebook.grammar.traits import traits
 from engine.profile.measures import measures
 from engine.profile.naming.outlines import has_tiers, label_position
 from engine.profile.pivots import added
-from engine.tables.cells.shapes import word_key
+from engine.tables.cells import word_key
 from engine.tables.column import Column, Floats, RowIndices, floats, read_as
-from engine.tables.column_types.row_units import lists_measures, names_measures
+from engine.tables.column_types.units import lists_measures, names_measures
 from engine.tables.derived.quoting import quotable, with_wholes
 from engine.tables.layout.headers import is_no_result
-from engine.tables.layout.worded_rows import TOTAL_WORDS
+from engine.tables.layout.outline import TOTAL_WORDS
 from engine.tables.table import Table, per_table
 
 _ADDING = re.compile(r"TOTAL|AVG|COUNT|MEDIAN|MOST|MODE|CORRELATION")

@@ -20,7 +20,7 @@ from engine.profile.naming.headers import PARTICIPLE, SERIES, Header, headers
 from engine.profile.naming.outlines import has_tiers
 from engine.profile.naming.rows import ENTRY, row_noun
 from engine.profile.pivots import added
-from engine.tables.cells.dates import read_date
+from engine.tables.cells import read_date
 from engine.tables.column import Column, floats
 from engine.tables.table import Table, per_table
 

@@ -23,7 +23,7 @@ from engine.profile.layout.timeline import timeline
 from engine.profile.naming.outlines import kind_and_owner
 from engine.profile.naming.title import CURRENCIES, read_title
 from engine.tables.column import Column
-from engine.tables.column_types.row_units import KIND_OF_FIGURE
+from engine.tables.column_types.units import KIND_OF_FIGURE
 from engine.tables.table import Table, per_table
 from engine.tables.values import NO_UNIT, Unit, fold
 

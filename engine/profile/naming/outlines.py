@@ -5,7 +5,7 @@ import re
 from engine.language.syntax import ColumnRef, Node, call
 from engine.profile.naming.title import Unit, read_unit
 from engine.tables.column import joint_codes
-from engine.tables.column_types.row_units import KIND_OF_FIGURE
+from engine.tables.column_types.units import KIND_OF_FIGURE
 from engine.tables.table import Table
 from engine.tables.values import fold
 

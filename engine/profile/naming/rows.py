@@ -10,7 +10,7 @@ from engine.profile.layout.spreads import spreads
 from engine.profile.layout.timeline import timeline
 from engine.profile.naming.headers import Header, headers, named, speak
 from engine.profile.naming.title import read_title
-from engine.tables.cells.numbers import without_footnotes
+from engine.tables.cells import without_footnotes
 from engine.tables.column import Column
 from engine.tables.table import Table, per_table
 from engine.tables.values import fold

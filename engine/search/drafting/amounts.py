@@ -14,7 +14,7 @@ from engine.profile.measures import measures
 from engine.search.drafting.quantities import Arithmetic, Reckoning, alone, quantities, tallies
 from engine.search.space.question import Draft, Question
 from engine.search.space.scopes import Scope
-from engine.tables.cells.dates import read_duration
+from engine.tables.cells import read_duration
 from engine.tables.values import fold
 from engine.text.figures import spoken_amount, spoken_duration, spoken_fraction, written_amount
 from engine.text.forms import time_units

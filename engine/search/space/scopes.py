@@ -21,7 +21,7 @@ from engine.lexicon.words import STOP_WORDS, match_key, singular, words_of
 from engine.profile.layout.roles import distinct_share, subject
 from engine.search.space.fields import Budget, Field, Floats, Mask, fields_of, passes, vocabularies
 from engine.search.space.sentence import Operand, Sentence
-from engine.tables.cells.dates import read_duration
+from engine.tables.cells import read_duration
 from engine.tables.column import read_as
 from engine.tables.values import Value, computed
 from engine.text.figures import Period, spoken_duration, spoken_period

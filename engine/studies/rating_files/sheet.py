@@ -15,9 +15,9 @@ from engine.errors import SortieError
 from engine.spreadsheet import unguarded
 from engine.studies.rating_files.choices import KappaOptions, OpenReading, Part
 from engine.studies.rating_files.scales import is_blank, score_number
+from engine.tables.formats.delimited import read_delimited
+from engine.tables.formats.detection import is_workbook, open_workbook
 from engine.tables.formats.encodings import decode
-from engine.tables.formats.plain.delimited import read_delimited
-from engine.tables.formats.workbooks import is_workbook, open_workbook
 from engine.tables.grids.limits import MAX_BYTES, check_extent
 
 _NAMES = {

@@ -6,9 +6,8 @@ from dataclasses import replace
 from functools import partial
 
 from engine.tables.column import Column
-from engine.tables.column_types.conventions import Conventions
+from engine.tables.column_types.conventions import Conventions, with_serials_as_dates
 from engine.tables.column_types.readings import reading_of
-from engine.tables.column_types.serials import with_serials_as_dates
 from engine.tables.grids.texts import ListedTexts, Texts
 
 

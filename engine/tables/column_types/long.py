@@ -13,9 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from engine.tables.cells.dates import read_date, read_duration
-from engine.tables.cells.numbers import read_number
-from engine.tables.cells.shapes import is_gap, word_key
+from engine.tables.cells import is_gap, read_date, read_duration, read_number, word_key
 from engine.tables.column import ABSENT, Column, Style
 from engine.tables.column_types.readings import Decide, Reading
 from engine.tables.grids.packed import Late, PackedTexts

@@ -9,19 +9,22 @@ from typing import TypeVar
 
 from engine.errors import SortieError
 from engine.lexicon.times import CELL_MONTHS, MONTHS
-from engine.tables.cells.dates import (
+from engine.tables.cells import (
     DAY_OR_MONTH_FIRST,
     WORDLIKE_MONTHS,
     DateParts,
+    Number,
     full_year,
+    is_gap,
+    is_missing,
+    is_nil,
     read_date,
     read_duration,
+    read_number,
+    word_key,
 )
-from engine.tables.cells.numbers import Number, is_nil, read_number
-from engine.tables.cells.shapes import is_gap, is_missing, word_key
-from engine.tables.cells.units import clashing_units, is_percentage, is_plain_measure, is_unit, shared_unit, stray_units
 from engine.tables.column import Column, Style
-from engine.tables.column_types.conventions import Conventions
+from engine.tables.column_types.conventions import Conventions, serial_doubt
 from engine.tables.column_types.doubts import (
     bracket_doubt,
     century_doubt,
@@ -35,7 +38,14 @@ from engine.tables.column_types.doubts import (
     survey_code_doubt,
     swap_doubt,
 )
-from engine.tables.column_types.serials import serial_doubt
+from engine.tables.column_types.units import (
+    clashing_units,
+    is_percentage,
+    is_plain_measure,
+    is_unit,
+    shared_unit,
+    stray_units,
+)
 from engine.tables.values import NO_UNIT, CellType, Key
 
 _DIGIT = re.compile(r"\d")

@@ -10,7 +10,7 @@ from decimal import Decimal
 import numpy as np
 
 from engine.lexicon.times import MONTHS
-from engine.tables.cells.dates import DateParts
+from engine.tables.cells import DateParts
 from engine.tables.column import ABSENT, Column, Style, per_column
 
 _NUMBER = re.compile(r"(^[-−–] ?)?((?:\d+:){1,2})?(\d{1,3}(?:,\d{3})+(?!\d)|\d{1,40}|^(?=\.\d))(\.\d{1,40})?", re.ASCII)

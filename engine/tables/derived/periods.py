@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.lexicon.numbers import has_fraction
 from engine.lexicon.times import CELL_MONTHS, MONTH_NAMES
-from engine.tables.cells.numbers import without_footnotes
+from engine.tables.cells import without_footnotes
 from engine.tables.column import ABSENT, Column, ComputedTexts, Style
 from engine.tables.values import CellType, Key, fold
 

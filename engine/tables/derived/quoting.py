@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from engine.tables.cells.shapes import is_gap, word_key
+from engine.tables.cells import is_gap, word_key
 from engine.tables.column import ABSENT, Column, Key, read_as
 from engine.tables.table import Table, per_table
 

@@ -1,23 +1,24 @@
 """Which format a file is in. Its content decides, since many an .xls is a web page, and its name breaks ties."""
 
+import io
 import json
 import re
 from dataclasses import replace
 from pathlib import PurePath
+from zipfile import ZipFile
 
-from engine.tables.formats.book import Book, refusing, whole_characters
-from engine.tables.formats.documents.latex_tables import ENVIRONMENTS, open_latex
-from engine.tables.formats.documents.markdown import has_pipe_table, open_markdown
+from engine.errors import SortieError
+from engine.tables.formats.aligned import aligned_grid, console_sheet, listed_grid
+from engine.tables.formats.archive import check_unpacked, chunks
+from engine.tables.formats.book import Book, refusing, stated_size, whole_characters
+from engine.tables.formats.delimited import read_delimited, with_flags_as_marks
 from engine.tables.formats.encodings import decode_noting
-from engine.tables.formats.marks import stated_size
-from engine.tables.formats.plain.aligned import aligned_grid, listed_grid
-from engine.tables.formats.plain.consoles import console_sheet
-from engine.tables.formats.plain.delimited import read_delimited, with_flags_as_marks
-from engine.tables.formats.records.json_tables import open_json
-from engine.tables.formats.workbooks import is_workbook, open_workbook
-from engine.tables.formats.workbooks.ods import open_ods
+from engine.tables.formats.json_tables import open_json
+from engine.tables.formats.latex import ENVIRONMENTS, open_latex
+from engine.tables.formats.markdown import has_pipe_table, open_markdown
+from engine.tables.formats.ods import open_ods
 from engine.tables.grids.limits import check_bytes
-from engine.tables.grids.source import Sheet
+from engine.tables.grids.sheet import Sheet
 
 FORMATS = "CSV, TSV, xlsx, xls, ods, JSON, Parquet, Markdown, HTML or LaTeX"
 _DELIMITED = (".csv", ".tsv", ".tab", ".psv")
@@ -35,6 +36,8 @@ _TABULAR = re.compile(rf"\\begin\s*\{{(?:{ENVIRONMENTS})\}}")
 _LATEX_ROW = re.compile(r"\\\\[ \t]*(?:\\[a-z]+ *)?$")
 _OPENING = 4000
 
+_ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
 
 def open_book(content: bytes | str, name: str, encoding: str | None = None, header_row: int | None = None) -> Book:
     """`header_row` is the last row of a header that a person chose."""
@@ -44,7 +47,7 @@ def open_book(content: bytes | str, name: str, encoding: str | None = None, head
     elif is_workbook(content):
         return open_workbook(content, name)
     elif content.startswith(b"PAR1") and b"\0" in content:
-        from engine.tables.formats.records.parquet import open_parquet
+        from engine.tables.formats.parquet import open_parquet
 
         return open_parquet(content, name)
     else:
@@ -80,7 +83,7 @@ def _marked_up(text: str, name: str) -> Book | None:
     if not is_markup and has_pipe_table(text if is_document else first_lines):
         return open_markdown(text, name)
     if _PAGE_OPENING.match(opening) or ((is_document or is_markup) and _HTML_TABLE.search(text)):
-        from engine.tables.formats.documents.html_tables import open_html
+        from engine.tables.formats.html_tables import open_html
 
         return open_html(text, name)
     return open_latex(text, name) if suffix in _DOCUMENTS and _TABULAR.search(text) else None
@@ -124,3 +127,28 @@ def _plain(text: str, name: str, header_row: int | None) -> Book:
     grid, separator = read_delimited(text, name, header_row)
     sheet = Sheet(grid=grid, origin="semicolons" if separator == ";" else "text")
     return Book.single(name, with_flags_as_marks(sheet))
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((_ZIP, _COMPOUND))
+
+
+def open_workbook(data: bytes, name: str) -> Book:
+    """Its visible sheets. Each format's library is loaded only for that format."""
+    with refusing(name, "a workbook"):
+        if data.startswith(_COMPOUND):
+            from engine.tables.formats.xls import open_xls
+
+            return open_xls(data, name)
+        archive = ZipFile(io.BytesIO(data))
+        check_unpacked(archive, len(data), name)
+        parts = {path.lower().replace("\\", "/") for path in archive.namelist()}
+        if "xl/workbook.xml" in parts:
+            from engine.tables.formats.xlsx import open_xlsx
+
+            return open_xlsx(archive, data, name)
+        if "content.xml" in parts:
+            return open_ods(chunks(archive, "content.xml"), name)
+    if "xl/workbook.bin" in parts:
+        raise SortieError("table", f"{name} is a binary workbook (xlsb). Save it as xlsx.")
+    raise SortieError("table", f"{name} is a zip file, but not a workbook. Unpack it, or save the table as xlsx.")

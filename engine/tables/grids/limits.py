@@ -5,7 +5,7 @@ from itertools import chain
 from pathlib import Path
 
 from engine.errors import SortieError
-from engine.tables.grids.rows import Rows
+from engine.tables.grids.sheet import Rows
 
 MAX_BYTES = 50 * 2**20
 MAX_ROWS = 1_000_000

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from engine.tables.cells.shapes import CLEANED_MARKS, clean, is_missing
+from engine.tables.cells import CLEANED_MARKS, clean, is_missing
 from engine.tables.grids.texts import Texts
 
 Item = TypeVar("Item")

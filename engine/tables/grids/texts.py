@@ -6,7 +6,7 @@ import re
 from abc import abstractmethod
 from collections.abc import Sequence
 
-from engine.tables.cells.shapes import clean, is_missing
+from engine.tables.cells import clean, is_missing
 
 
 class Texts(Sequence[str]):

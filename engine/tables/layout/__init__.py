@@ -1,1 +1,1 @@
-"""Where the tables, titles, headers and headings lie on a sheet."""
+"""From a sheet to a table: where it lies, its header, its outline and its totals, under a person's choices."""

@@ -7,8 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from engine.lexicon.concepts import concept_of
-from engine.tables.cells.numbers import read_number
-from engine.tables.cells.shapes import WORD, YEAR, filled, is_gap, shape
+from engine.tables.cells import WORD, YEAR, filled, is_gap, read_number, shape
 from engine.tables.values import fold
 
 Row = Sequence[str]

@@ -7,7 +7,7 @@ import duckdb
 import pytest
 
 from engine import SortieError, run
-from engine.tables.assembly.sheets import table_from_rows
+from engine.tables.layout.sheets import table_from_rows
 
 SIGNS = {"EQ": "=", "NEQ": "<>", "GT": ">", "GEQ": ">=", "LT": "<", "LEQ": "<="}
 WORDS = ["red", "Red", "dark red", "blue", "green"]

@@ -9,7 +9,7 @@ import pytest
 from engine import SortieError, parse_table, run
 from engine.language.execution.trace import reading
 from engine.language.parser import parse
-from engine.tables.assembly.sheets import table_from_rows
+from engine.tables.layout.sheets import table_from_rows
 
 FIRST = "ORDER BY min(row)"
 BY_YEAR = "(SELECT y, sum(n) AS v, min(row) AS row FROM data WHERE n IS NOT NULL GROUP BY y)"

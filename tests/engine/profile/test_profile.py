@@ -2,8 +2,8 @@ import pytest
 
 from engine import SortieError, Table, parse_table
 from engine.profile.profile import profile
-from engine.tables.assembly.sheets import reread
 from engine.tables.choices import Choices
+from engine.tables.layout.sheets import reread
 
 WATER = "year,source,net_output\n" + "".join(
     f"{year}-01-01,{source},{base + 7 * (year - 2001)}\n"

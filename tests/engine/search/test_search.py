@@ -10,7 +10,7 @@ from engine.language.execution.executor import execute
 from engine.language.kinds import ORDERINGS
 from engine.language.syntax import ColumnRef, call, slots_used, topological_order
 from engine.search.printed import _literals, _numbers, find_candidates
-from engine.tables.assembly.sheets import table_from_rows
+from engine.tables.layout.sheets import table_from_rows
 from engine.tables.values import Value
 
 CELLS = {

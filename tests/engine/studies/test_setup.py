@@ -13,7 +13,7 @@ from engine.studies.plan import PRESETS, plan_text, read_plan
 from engine.studies.pool import Written, cover, pool_of_files, read_outputs
 from engine.studies.sample import Shown, normalised, surface_notes
 from engine.studies.sampling import Model, draw_sample
-from engine.tables.assembly.sheets import table_from_rows
+from engine.tables.layout.sheets import table_from_rows
 from store.studies.seating import Dealable, shuffled
 
 SMALL = replace(PRESETS["sortie"], tables=4, practice=0)

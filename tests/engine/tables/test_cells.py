@@ -5,8 +5,8 @@ import pytest
 from engine import SortieError, Table, parse_table, run
 from engine.profile.layout.roles import roles, subject
 from engine.profile.measures import measures
-from engine.tables.assembly.sheets import table_from_rows
-from engine.tables.cells.shapes import clean
+from engine.tables.cells import clean
+from engine.tables.layout.sheets import table_from_rows
 
 
 def column_of(*cells, name="x"):

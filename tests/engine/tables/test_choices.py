@@ -3,8 +3,8 @@ import json
 import pytest
 
 from engine import SortieError, Table, parse_table, run
-from engine.tables.assembly.sheets import reread, table_from_rows
 from engine.tables.choices import Choices
+from engine.tables.layout.sheets import reread, table_from_rows
 
 VISITS = """Visits;;;
 ;;;

@@ -7,8 +7,8 @@ import xlwt
 from openpyxl.styles import Font
 
 from engine import SortieError, Table, check, parse_table, run
-from engine.tables.assembly.sheets import reread
 from engine.tables.choices import Choices
+from engine.tables.layout.sheets import reread
 from tests.engine.tables.files import grid, ods_bytes, ods_cell, ods_row, saved, unzipped, workbook_bytes, zipped
 
 ROWS = [["Boat", "Crew", "Catch"], ["Tern", 4, 31], ["Skua", 9, 80], ["Gull", 2, 17], ["Puffin", 6, 55]]

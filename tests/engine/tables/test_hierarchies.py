@@ -11,9 +11,9 @@ from openpyxl.styles import Alignment
 from engine import SortieError, Table, describe, parse_table, run
 from engine.factcheck.proof import prove
 from engine.profile.profile import profile
-from engine.tables.assembly.sheets import reread
 from engine.tables.choices import Choices
 from engine.tables.derived.quoting import quotable, with_wholes
+from engine.tables.layout.sheets import reread
 from ui.widgets.reasoning import table_window
 
 

@@ -9,7 +9,7 @@ from random import Random
 import pytest
 
 from engine import SortieError, parse_table, run
-from engine.tables.grids import rows
+from engine.tables.grids import sheet
 from engine.tables.grids.packed import Late
 
 COUNT = 600
@@ -60,8 +60,8 @@ def as_csv(lines, **dialect):
 def both_ways(monkeypatch, text):
     found = []
     for long in (10**9, 100):
-        monkeypatch.setattr(rows, "LONG_ROWS", long)
-        monkeypatch.setattr(rows, "LONG_CELLS", long)
+        monkeypatch.setattr(sheet, "LONG_ROWS", long)
+        monkeypatch.setattr(sheet, "LONG_CELLS", long)
         try:
             found.append(parse_table(text).to_json())
         except SortieError as error:
@@ -108,7 +108,7 @@ def test_an_odd_line_in_the_middle(monkeypatch, line, newline):
 
 
 def test_a_long_table_is_read_in_bulk_and_stays_exact():
-    count = rows.LONG_CELLS
+    count = sheet.LONG_CELLS
     table = parse_table("Name,Price\n" + "".join(f"item {at:x}z,{at}.10\n" for at in range(count)))
     assert isinstance(table.columns[0].words, Late) and isinstance(table.columns[1].amounts, Late)
     for read in (pickle.loads(pickle.dumps(table)), table):
@@ -118,7 +118,7 @@ def test_a_long_table_is_read_in_bulk_and_stays_exact():
 
 
 def test_a_long_columns_equal_cells_are_one_string():
-    regions = ["North", "South", "North", "East"] * rows.LONG_CELLS
+    regions = ["North", "South", "North", "East"] * sheet.LONG_CELLS
     table = parse_table("Region,N\n" + "".join(f"{region},{at}\n" for at, region in enumerate(regions)))
     texts = table.columns[0].texts
     assert isinstance(texts, Late) and texts[1:4] == regions[1:4] and texts[:0] == []

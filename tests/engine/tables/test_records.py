@@ -9,8 +9,8 @@ import pyarrow as pa
 import pytest
 
 from engine import SortieError, parse_table, run, sheet_names
-from engine.tables.assembly.sheets import reread
 from engine.tables.choices import Choices
+from engine.tables.layout.sheets import reread
 from tests.engine.tables.files import grid, parquet_bytes
 
 FRAME = pd.DataFrame({"Town": ["Évry", "Ayr", "Rye"], "Rain": [12.5, None, 1.234]})

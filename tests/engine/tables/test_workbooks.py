@@ -6,8 +6,8 @@ import pytest
 import xlwt
 
 from engine import SortieError, Table, parse_table, run, sheet_names
-from engine.tables.assembly.sheets import reread
 from engine.tables.choices import Choices
+from engine.tables.layout.sheets import reread
 from tests.engine.tables.files import grid, ods_bytes, ods_cell, ods_row, saved, workbook_bytes, xls_bytes, zipped
 
 SHEETS = {

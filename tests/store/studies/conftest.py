@@ -4,7 +4,7 @@ import pytest
 
 from engine.studies.plan import PRESETS
 from engine.studies.sample import Sample, StudyItem
-from engine.tables.assembly.sheets import table_from_rows
+from engine.tables.layout.sheets import table_from_rows
 from store.database import Database
 from store.studies.lifecycle import create_study
 

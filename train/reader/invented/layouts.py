@@ -10,7 +10,7 @@ from random import Random
 from typing import NamedTuple
 
 from engine.lexicon.concepts import is_english
-from engine.tables.assembly.sheets import table_from_rows
+from engine.tables.layout.sheets import table_from_rows
 from engine.tables.table import Table
 from train.reader.invented.notation import Dimension, Domain, Measure
 

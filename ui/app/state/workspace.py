@@ -11,8 +11,8 @@ import streamlit as st
 
 from engine import SortieError, Table
 from engine.models.catalogue import CURRENT, SHIPPED_MODEL
-from engine.tables.assembly.sheets import reread
 from engine.tables.choices import Choices
+from engine.tables.layout.sheets import reread
 from store import Correction
 from store.people.unsent import load_draft, remove_draft
 from store.tables import is_stored

@@ -10,9 +10,9 @@ import streamlit as st
 from engine import Table
 from engine.profile.layout.roles import roles
 from engine.profile.profile import profile
-from engine.tables.assembly.hidden import is_about_hidden
 from engine.tables.choices import COMBININGS, MAX_HEADER_ROWS, ROLES, TYPES
-from engine.tables.grids.source import Source
+from engine.tables.grids.sheet import Source
+from engine.tables.layout.hidden import is_about_hidden
 from ui.app.elements import reporting, show_doubt, show_left_notice
 from ui.app.state.workspace import Workspace
 from ui.widgets.binding import kept, tied

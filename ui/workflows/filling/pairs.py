@@ -13,9 +13,9 @@ from typing import Any
 
 from engine import SortieError
 from engine.tables.choices import NO_CHOICES, Choices
+from engine.tables.formats.delimited import SEPARATORS, read_delimited
+from engine.tables.formats.detection import is_workbook, open_workbook
 from engine.tables.formats.encodings import decode
-from engine.tables.formats.plain.delimited import SEPARATORS, read_delimited
-from engine.tables.formats.workbooks import is_workbook, open_workbook
 from engine.tables.grids.limits import check_bytes
 from engine.tables.values import fold
 from ui.workflows.filling.supply import Batch, File, Supply, file_at

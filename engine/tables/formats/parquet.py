@@ -10,9 +10,9 @@ import pyarrow.parquet as pq
 
 from engine.errors import SortieError
 from engine.tables.formats.book import Book, refusing
-from engine.tables.formats.typed_cells import value_text
+from engine.tables.formats.cell_texts import value_text
 from engine.tables.grids import limits
-from engine.tables.grids.source import Origin, Sheet
+from engine.tables.grids.sheet import Origin, Sheet
 
 _UNNAMED_INDEX = "__index_level_"
 _BATCH_ROWS = 20_000

@@ -7,11 +7,10 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from engine.errors import SortieError
-from engine.tables.formats.book import Book
-from engine.tables.formats.documents.inline import Shown
-from engine.tables.formats.marks import hidden_in, left_out
+from engine.tables.formats.book import Book, hidden_in, left_out
+from engine.tables.formats.cell_texts import Shown
 from engine.tables.grids.limits import check_cells, check_extent
-from engine.tables.grids.source import Grid, Sheet
+from engine.tables.grids.sheet import Grid, Sheet
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -120,7 +119,7 @@ def _plain(cell: str) -> str:
     if len(cell) > _LONGEST_MARKED_CELL or not _HAS_MARKUP.search(cell):
         return cell
     if "\\" in cell and _FORMULA.search(cell):
-        from engine.tables.formats.documents.latex_text import latex_text
+        from engine.tables.formats.latex import latex_text
 
         cell = _FORMULA.sub(lambda found: latex_text(found[0]), cell)
     shown, picture = Shown(), ""

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from engine.errors import SortieError
-from engine.tables.assembly.sheets import table_from_sheet
 from engine.tables.choices import MAX_HEADER_ROWS, NO_CHOICES, Choices
 from engine.tables.formats.book import whole_characters
-from engine.tables.formats.typed_cells import value_text
+from engine.tables.formats.cell_texts import value_text
 from engine.tables.grids.limits import check_characters, check_extent, check_longest_cell
-from engine.tables.grids.source import Sheet
+from engine.tables.grids.sheet import Sheet
+from engine.tables.layout.sheets import table_from_sheet
 from engine.tables.table import Table
 from engine.tables.values import fold
 

@@ -1,18 +1,26 @@
-"""The grid that a table was found in, kept so that a person can have it read in another way."""
+"""A grid held by column, and the sheet that a table was found in, kept so that it can be read in another way."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, fields
-from typing import Any, Literal
+from itertools import zip_longest
+from typing import Any, Literal, TypeVar, overload
 
 from engine.tables.choices import Choices
+from engine.tables.grids.texts import ListedTexts, Texts
 
 Grid = list[list[str]]
 # What the kind of file says of 1.234. Typed numbers, as in a workbook, have points; semicolons go with either mark.
 Origin = Literal["text", "semicolons", "workbook"]
 ALL_PARTS = -1
 _STORED_WHERE_SET = ("name", "sheet_names", "marked_header", "is_records", "part")
+
+LONG_ROWS, LONG_CELLS = 1000, 60_000
+# More would only wait for the interpreter's lock, and each reserves address space.
+_THREADS = 2
+Found = TypeVar("Found")
 
 
 def part_name(sheet: str, part: int) -> str:
@@ -117,3 +125,59 @@ class Source(Sheet):
             hidden=Hidden.from_json(stored.get("hidden", {})),
             **{key: stored[key] for key in _STORED_WHERE_SET if key in stored},
         )
+
+
+def is_long(rows: int, columns: int) -> bool:
+    """Whether Arrow saves more time than it takes to load."""
+    return rows >= LONG_ROWS and rows * columns >= LONG_CELLS
+
+
+class Rows(Sequence[list[str]]):
+    def __init__(self, columns: Sequence[Texts]) -> None:
+        self.columns = columns
+
+    @classmethod
+    def of(cls, grid: Sequence[Sequence[str]]) -> Rows:
+        """With clean cells, and short rows padded."""
+        if isinstance(grid, Rows):
+            return cls(grid.for_each_column(lambda _, texts: texts.cleaned()))
+        if not is_long(len(grid), max(map(len, grid), default=0)):
+            return cls([ListedTexts(texts).cleaned() for texts in zip_longest(*grid, fillvalue="")])
+        from engine.tables.grids.packed import PackedTexts
+
+        return cls([PackedTexts.of(texts).cleaned() for texts in zip_longest(*grid, fillvalue="")])
+
+    def __len__(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return map(list, zip(*self.columns, strict=True))
+
+    @overload
+    def __getitem__(self, at: int) -> list[str]: ...
+    @overload
+    def __getitem__(self, at: slice) -> list[list[str]]: ...
+    def __getitem__(self, at: Any) -> Any:
+        found = [texts[at] for texts in self.columns]
+        return list(map(list, zip(*found, strict=True))) if isinstance(at, slice) else found
+
+    def for_each_column(self, work: Callable[[int, Texts], Found]) -> list[Found]:
+        """Long columns are worked on side by side, since Arrow and NumPy leave the interpreter free."""
+        places = range(len(self.columns))
+        if not is_long(len(self), len(self.columns)):
+            return list(map(work, places, self.columns))
+        with ThreadPoolExecutor(_THREADS) as pool:
+            return list(pool.map(work, places, self.columns))
+
+    def taken(self, rows: Sequence[int]) -> Rows:
+        return Rows([texts.taken(rows) for texts in self.columns])
+
+    def rows_of(self, row: Sequence[str]) -> list[int]:
+        """Where this very row stands."""
+        found = self.columns[0].rows_of(row[0])
+        for texts, text in zip(self.columns[1:], row[1:], strict=True):
+            found = found and [found[at] for at in texts.taken(found).rows_of(text)]
+        return found
+
+    def without_empty_columns(self) -> Rows:
+        return Rows([texts for texts in self.columns if any(texts[:10]) or len(texts.rows_of("")) < len(texts)])

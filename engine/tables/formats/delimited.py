@@ -13,11 +13,9 @@ from typing import Any
 import numpy as np
 
 from engine.errors import SortieError
-from engine.tables.cells.numbers import read_number
-from engine.tables.cells.shapes import WORD, YEAR, is_gap, shape
+from engine.tables.cells import WORD, YEAR, is_gap, read_number, shape
 from engine.tables.grids.limits import MAX_CELLS, MAX_COLUMNS, check_extent
-from engine.tables.grids.rows import Rows, is_long
-from engine.tables.grids.source import Grid, Sheet
+from engine.tables.grids.sheet import Grid, Rows, Sheet, is_long
 
 SEPARATORS = "\t;,#|"
 _SAMPLE_ROWS = 200
@@ -39,6 +37,9 @@ csv.field_size_limit(2**26)
 
 _CORNER = re.compile(r"\w\\(?:TIME_PERIOD|time|geo)\s*$")
 _FLAGGED = re.compile(r"\s*(-?[\d.]+|:) (@?[A-Za-z]{1,4})\s*")
+
+# Small enough to stay in the processor's cache.
+_BLOCK_BYTES = 2**17
 
 
 def read_delimited(text: str, name: str, header_row: int | None = None) -> tuple[Sequence[list[str]], str]:
@@ -87,9 +88,8 @@ def _split_long(text: str, separator: str, name: str, header_row: int | None) ->
         check_extent(name, lines, width)
     elif lines * width > 2 * MAX_CELLS:
         return None
-    from engine.tables.formats.plain.long_delimited import around
 
-    return around(ends[0], middle, ends[1], separator, lines)
+    return _around(ends[0], middle, ends[1], separator, lines)
 
 
 def _has_odd_quotes(text: bytes, separator: str) -> bool:
@@ -265,7 +265,7 @@ def _check_widths(rows: Grid, name: str, header_row: int | None) -> None:
             raise SortieError(
                 "table",
                 f"{name}: row {number} has {len(row)} cells, but the header has {len(rows[header])}. "
-                "Put quotation marks around cells that hold the separator.",
+                "Put quotation marks _around cells that hold the separator.",
             )
 
 
@@ -284,3 +284,32 @@ def with_flags_as_marks(sheet: Sheet) -> Sheet:
 def _marked(cell: str) -> str:
     found = _FLAGGED.fullmatch(cell)
     return f"{found[1]} [{found[2].removeprefix('@')}]" if found else cell
+
+
+def _around(head: Grid, middle: bytes, tail: Grid, separator: str, lines: int) -> Rows | None:
+    """Arrow splits the middle. None unless each of its lines is one row, as wide as the widest at either end."""
+    import pyarrow as pa
+    import pyarrow.csv as arrow_csv
+
+    from engine.tables.grids.packed import PackedTexts
+
+    width = max(map(len, head + tail))
+    names = list(map(str, range(width)))
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(middle),
+            arrow_csv.ReadOptions(use_threads=False, block_size=_BLOCK_BYTES, column_names=names),
+            arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if table.num_rows != lines:
+        return None
+
+    def part(rows: Grid, at: int) -> object:
+        return pa.array([row[at] if at < len(row) else "" for row in rows], pa.string())
+
+    return Rows(
+        [PackedTexts(pa.concat_arrays([part(head, at), *table[at].chunks, part(tail, at)])) for at in range(width)]
+    )

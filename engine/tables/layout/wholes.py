@@ -8,9 +8,9 @@ import numpy as np
 
 from engine.lexicon.concepts import countries
 from engine.lexicon.words import fold
-from engine.tables.cells.shapes import YEAR, shape
+from engine.tables.cells import YEAR, shape
 from engine.tables.column import ABSENT, Column, Floats, figures_of
-from engine.tables.layout.worded_rows import EVERYTHING
+from engine.tables.layout.outline import EVERYTHING
 
 PLACES = re.compile(
     r"\b(?:provinc|territor|jurisdiction|states?\b|region|cit(?:y|ies)|metropolitan|count(?:y|ies)|geograph|area|locat)"

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 
 from lxml import etree
 
-from engine.tables.formats.book import Book, refusing
-from engine.tables.formats.documents.inline import Shown, is_struck, is_unseen
-from engine.tables.formats.marks import Span, fill_spans, hidden_in, marked_header
+from engine.tables.formats.book import Book, Span, fill_spans, hidden_in, marked_header, refusing
+from engine.tables.formats.cell_texts import Shown, is_struck, is_unseen
 from engine.tables.grids.limits import MAX_COLUMNS, MAX_ROWS, check_cells, check_extent
-from engine.tables.grids.source import Grid, Sheet
+from engine.tables.grids.sheet import Grid, Sheet
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _CELL_TAG = re.compile(r"<t[dh][\s>]", re.IGNORECASE)

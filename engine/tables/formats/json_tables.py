@@ -9,12 +9,11 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from engine.errors import SortieError
-from engine.tables.cells.shapes import WORD, shape
-from engine.tables.formats.book import Book, whole_characters
-from engine.tables.formats.marks import left_out
-from engine.tables.formats.typed_cells import is_nested, value_text
+from engine.tables.cells import WORD, shape
+from engine.tables.formats.book import Book, left_out, whole_characters
+from engine.tables.formats.cell_texts import is_nested, value_text
 from engine.tables.grids.limits import check_cells, check_characters, check_extent
-from engine.tables.grids.source import Grid, Sheet
+from engine.tables.grids.sheet import Grid, Sheet
 
 _HEADER_KEYS = ("columns", "header", "headers", "fields", "cols", "column_names")
 _BODY_KEYS = ("data", "rows", "values", "records")

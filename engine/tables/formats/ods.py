@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import lru_cache
 
-from engine.tables.formats.book import Book
-from engine.tables.formats.marks import Span, fill_spans, hidden_in
-from engine.tables.formats.typed_cells import GENERAL, INDENT, MOST_INDENTS, NumberFormat, cell_text, number_format
-from engine.tables.formats.workbooks.archive import Attributes, walk
+from engine.tables.formats.archive import Attributes, walk
+from engine.tables.formats.book import Book, Span, fill_spans, hidden_in
+from engine.tables.formats.cell_texts import GENERAL, INDENT, MOST_INDENTS, NumberFormat, cell_text, number_format
 from engine.tables.grids.limits import MAX_COLUMNS, check_cells, check_characters, check_extent
-from engine.tables.grids.source import Grid, Sheet
+from engine.tables.grids.sheet import Grid, Sheet
 
 _CELLS = ("table:table-cell", "table:covered-table-cell")
 _SPACES = {"text:s": " ", "text:tab": "\t", "text:line-break": "\n"}

@@ -9,11 +9,10 @@ import olefile
 import xlrd
 
 from engine.errors import SortieError
-from engine.tables.formats.book import Book, refusing
-from engine.tables.formats.marks import Span, fill_spans, hidden_in
-from engine.tables.formats.typed_cells import NumberFormat, cell_text, number_format
+from engine.tables.formats.book import Book, Span, fill_spans, hidden_in, refusing
+from engine.tables.formats.cell_texts import NumberFormat, cell_text, number_format
 from engine.tables.grids.limits import check_extent
-from engine.tables.grids.source import Grid, Sheet
+from engine.tables.grids.sheet import Grid, Sheet
 
 _ELAPSED = re.compile(r"\[(?:h+|m+|s+)\]", re.IGNORECASE)
 

@@ -1,4 +1,4 @@
-"""Rows at a table's foot that are worked out from it, or set beside it: a mean, tax, a balance, a row of counts."""
+"""Rows that sum up others, by each kind of evidence, the surest first; and the rows worked out at a table's foot."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -7,10 +7,12 @@ from itertools import takewhile
 
 import numpy as np
 
-from engine.tables.cells.shapes import WORD, filled, shape
+from engine.tables.cells import WORD, filled, shape
 from engine.tables.column import Column, Floats, figures_of, floats, read_as
-from engine.tables.grids.rows import Rows
-from engine.tables.totals.sums import MOST_COLUMNS, MOST_ROWS
+from engine.tables.grids.sheet import Rows
+from engine.tables.layout.outline import Outline
+from engine.tables.layout.sums import MOST_COLUMNS, MOST_ROWS, crossed_rows, summed_rows
+from engine.tables.layout.wholes import edge_wholes, likely_wholes, outlined_summaries, spanning_rows
 from engine.tables.values import fold
 
 # The footers of a budget, a survey's export and a classifier's report, which no figure in the table gives.
@@ -25,6 +27,34 @@ _MOST_ROWS, _MOST_STEPS = 10, 5
 _SAMPLE = 40
 # The odds against chance, in powers of ten.
 _SURE = 4
+
+
+def find_totals(outline: Outline, columns: Sequence[Column], known: Sequence[int]) -> tuple[list[int], list[int]]:
+    """The summary rows besides the `known`, and the rows for which that is a guess, either way."""
+    body, own = outline.body, columns[len(outline.levels) :]
+
+    def others(*skipped: Collection[int]) -> Sequence[int]:
+        if not any(skipped):
+            return range(len(body))
+        return list(np.delete(np.arange(len(body)), [row for rows in skipped for row in rows]).tolist())
+
+    found = outlined_summaries(own, outline.parents, outline.of_which) if outline.parents else set()
+    found.update(spanning_rows(columns[: len(outline.levels) + 3], own) if not found else ())
+    found.update(crossed_rows(columns, others(known, found)))
+    if len(body) <= MOST_ROWS and (data := others(known, found)):
+        groups = [level.texts for level in outline.levels if level.kind == "group" and outline.headings]
+        found.update(edge_wholes(own, data, groups[0] if groups else ()))
+    verdicts = summed_rows(body.columns, own, data := others(known, found))
+    sums = [row for row, verdict in verdicts.items() if verdict != "perhaps data"]
+    guesses = sorted(row for row, verdict in verdicts.items() if verdict != "total")
+    if len(body) <= MOST_ROWS and not (found or sums or outline.levels) and (likely := likely_wholes(own, data)):
+        # Sums that could be chance are believed where the labels single out the same rows.
+        if guesses[1:] and guesses == likely:
+            sums, guesses = likely, []
+        elif not (guesses or {*known} - {*outline.headings}):
+            sums = guesses = likely
+    footer = footer_rows(body, own, {*known, *sums} - {*guesses, *outline.headings}) if len(body) > 3 else []
+    return sorted({*sums, *footer, *found} - {*known}), [row for row in guesses if row not in footer]
 
 
 def footer_rows(body: Rows, columns: Sequence[Column], known: Collection[int]) -> list[int]:

@@ -8,12 +8,11 @@ from zipfile import ZipFile
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from engine.tables.formats.book import Book, refusing
-from engine.tables.formats.marks import Span, fill_spans, hidden_in
-from engine.tables.formats.typed_cells import GENERAL, MOST_INDENTS, NumberFormat, cell_text, number_format
-from engine.tables.formats.workbooks.archive import Attributes, chunks, elements, walk
+from engine.tables.formats.archive import Attributes, chunks, elements, walk
+from engine.tables.formats.book import Book, Span, fill_spans, hidden_in, refusing
+from engine.tables.formats.cell_texts import GENERAL, MOST_INDENTS, NumberFormat, cell_text, number_format
 from engine.tables.grids.limits import check_cells, check_characters, check_extent
-from engine.tables.grids.source import Grid, Sheet
+from engine.tables.grids.sheet import Grid, Sheet
 
 _BUILT_IN = {
     "9": "0%",

@@ -7,9 +7,8 @@ from functools import cache
 from itertools import islice
 
 from engine.display import counted
-from engine.tables.column_types import slips
-from engine.tables.grids.rows import Rows
-from engine.tables.grids.source import Hidden, Source
+from engine.tables.column_types.doubts import SLIP_SETTLING
+from engine.tables.grids.sheet import Hidden, Rows, Source
 from engine.tables.table import Table
 
 _SETTLING = "Choose to keep or skip what is hidden, to settle it."
@@ -52,7 +51,7 @@ def with_doubts(table: Table) -> Table:
     typed = {table.position(name) for name, _ in source.choices.types}
     for at, cause in _of_merged(source, data, table).items():
         if at not in typed:
-            columns[at] = replace(columns[at], doubt=f"Column “{columns[at].name}” {cause} {slips.SETTLING}")
+            columns[at] = replace(columns[at], doubt=f"Column “{columns[at].name}” {cause} {SLIP_SETTLING}")
     for place, cause in ({} if source.choices.hidden else _of_columns(source.hidden, data)).items():
         for at in _positions(source, place, table):
             columns[at] = replace(columns[at], doubt=f"Column “{columns[at].name}” {cause} {_SETTLING}")

@@ -1,1 +1,0 @@
-"""One cell as people write it: its number, unit, date or shape."""

@@ -1,1 +1,0 @@
-"""Tables in markup: HTML, Markdown and LaTeX."""

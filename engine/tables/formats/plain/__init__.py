@@ -1,1 +1,0 @@
-"""Plain text: separated, lined up or printed by a console."""
