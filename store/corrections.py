@@ -12,7 +12,7 @@ from engine.descriptions.description import PERSON, Description, fill
 from engine.errors import SortieError
 from engine.tables.reader import TableOrFrame, as_table
 from store.database import now
-from store.schema.corrections import items, revisions
+from store.database.schema import items, revisions
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,20 @@ from sqlalchemy import ColumnElement, Connection, Text, bindparam, cast, delete,
 
 from engine.errors import SortieError
 from store.database import Database
-from store.schema.collections import answers, assignments, bookmarks, collection_items, collections
-from store.schema.corrections import drafts, items, revisions, tables
-from store.schema.studies import studies, study_items
-from store.workbench.collections import load_collection
-from store.workbench.items import recount
+from store.database.schema import (
+    answers,
+    assignments,
+    bookmarks,
+    collection_items,
+    collections,
+    drafts,
+    items,
+    revisions,
+    studies,
+    study_items,
+    tables,
+)
+from store.workbench.collections import load_collection, recount
 from store.workbench.rejections import DESCRIBE_PAGE
 
 # Takes what a page kept, and gives what may stay of it, or None.

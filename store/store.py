@@ -21,10 +21,9 @@ from store.corrections import (
     withdrawn_corrections,
 )
 from store.database import Database
-from store.schema.base import storable
-from store.schema.corrections import items
-from store.snapshots import take_snapshot
+from store.database.schema import items, storable
 from store.tables import add_table, stored_table
+from store.transfer.snapshots import take_snapshot
 
 
 class Store:

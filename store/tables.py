@@ -8,8 +8,7 @@ from sqlalchemy import Connection, delete, insert, select
 from engine.errors import SortieError
 from engine.tables.table import Table, fingerprint
 from store.database import Database, now
-from store.schema.collections import held_tables
-from store.schema.corrections import tables
+from store.database.schema import held_tables, tables
 
 _MOST = 200
 # A test table is in no snapshot. A validation table is in a snapshot's validation split.

@@ -3,10 +3,9 @@
 from sqlalchemy import delete, insert
 
 from store.database import now
-from store.schema.collections import answers
-from store.schema.collections import collection_items as items
-from store.schema.corrections import drafts
-from store.workbench.items import latest_revisions
+from store.database.schema import answers, drafts
+from store.database.schema import collection_items as items
+from store.workbench.collections import latest_revisions
 from store.workbench.records import Answer
 
 

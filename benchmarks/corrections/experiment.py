@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks.corrections.conversion import correction
 from benchmarks.labels.stated_values import unrounded
-from engine.annotating.suggesting.suggestions import suggest_for_sentence
+from engine.annotating.suggestions import suggest_for_sentence
 from engine.descriptions.training_data import Example, Snapshot, read_snapshot, write_snapshot
 from engine.evaluation.accuracy import score
 from engine.files import home, write_json

@@ -12,8 +12,7 @@ from typing import NamedTuple
 
 from benchmarks.labels.stated_values import places, subjects, unrounded
 from engine.annotating.annotation import Annotation
-from engine.annotating.options import slot_options
-from engine.annotating.options.slots import sentence_for
+from engine.annotating.candidates import sentence_for, slot_options
 from engine.annotating.soundness import review
 from engine.errors import SortieError
 from engine.factcheck.proof import prove

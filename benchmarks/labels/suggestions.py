@@ -17,7 +17,7 @@ from scipy.stats import mannwhitneyu
 from engine import SortieError, Table
 from engine.annotating.annotation import LESSONS, Suggestion
 from engine.annotating.soundness import review
-from engine.annotating.suggesting.suggestions import suggest_for_sentence
+from engine.annotating.suggestions import suggest_for_sentence
 from engine.language.checker import columns_used
 from engine.language.logic2text import translate
 from engine.language.syntax import Call, Node, is_choice, walk

@@ -22,8 +22,7 @@ from benchmarks.pictures import chromium
 from engine import Table, fill, parse_table
 from engine.annotating.annotation import Annotation, Suggestion
 from store import Store
-from store.workbench.collections import create_collection
-from store.workbench.items import add_items
+from store.workbench.collections import add_items, create_collection
 from ui.app.serving import STREAMLIT_OPTIONS
 
 _EMPTY = """import streamlit as st

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row, select
 
 from engine.errors import SortieError
 from engine.studies.design import Design, Workload, giveaways, workload, workload_text
-from store.schema.studies import studies
+from store.database.schema import studies
 
 # A released study is closed for good, and its tables may be trained on.
 State = Literal["draft", "open", "closed", "released"]

@@ -7,22 +7,20 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select, update
 
-from engine.annotating.suggesting.suggestions import suggest_for_sentence
+from engine.annotating.suggestions import suggest_for_sentence
 from engine.descriptions.description import Status
 from engine.display import counted
 from engine.errors import SortieError
 from engine.studies.ratings import Exclusion, Output, Rater, Rating, StudyRatings, turned
-from engine.studies.results import WrongSentence
+from engine.studies.report.results import WrongSentence
 from store.database import Database
-from store.schema.collections import collection_items
-from store.schema.studies import exclusions, raters, ratings, seats
-from store.schema.studies import study_items as items
-from store.studies.raters import Progress, read_progress
+from store.database.schema import collection_items, exclusions, raters, ratings, seats
+from store.database.schema import study_items as items
+from store.studies.managing import Progress, read_progress
 from store.studies.records import Study, load_study
 from store.studies.visits import marks_of
 from store.tables import stored_table
-from store.workbench.collections import LONGEST_NAME, prepare_collection
-from store.workbench.items import add_items, item_key
+from store.workbench.collections import LONGEST_NAME, add_items, item_key, prepare_collection
 
 _ENDING = ": rated wrong"
 

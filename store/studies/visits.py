@@ -1,26 +1,28 @@
-"""What a link lets its holder see and do. Every function checks the link, so revoking it stops a page that is open.
+"""What a link lets its holder see and do, and the items that they are dealt: all in a panel, a leased share in a crowd.
 
+Every function checks the link, so revoking it stops a page that is open.
 No screen has a system, a status, an item's id or, among the rated, an item's kind.
 """
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+from random import Random
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, Row, exists, func, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, exists, func, insert, select, update
 
 from engine.errors import SortieError
 from engine.studies.design import ERROR_FREE, LIMITS, Design
-from engine.studies.ratings import ErrorMark, are_sound
+from engine.studies.ratings import ErrorMark, are_sound, versus
 from engine.studies.sample import Kind
 from store.database import Database, now
-from store.people.secrets import secret_hash
-from store.schema.base import storable
-from store.schema.studies import raters, ratings, seats, studies
-from store.schema.studies import study_items as items
-from store.studies.raters import insert_rater
+from store.database.schema import raters, ratings, seats, storable, studies
+from store.database.schema import study_items as items
+from store.people import new_secret, secret_hash
+from store.studies.managing import insert_rater
 from store.studies.records import Study, load_study
-from store.studies.seating import deal, has_room, renew_lease
 
 LONGEST_COMMENT = 2_000
 _LONGEST_SECONDS = 24 * 3600
@@ -258,3 +260,120 @@ def _texts(item: Row[Any], is_swapped: bool = False) -> tuple[str, str | None]:
     """A summary is one paragraph, however its system divided it."""
     first, second = (item.rival_shown, item.shown) if is_swapped else (item.shown, item.rival_shown)
     return first.replace("\n", " "), second and second.replace("\n", " ")
+
+
+class Dealable(NamedTuple):
+    item: int
+    table: str
+    system: str | None
+    # How many raters have rated it or hold it.
+    taken: int = 0
+
+
+def deal(connection: Connection, study: Study, rater_id: int) -> None:
+    """Makes the rater's seats up to their share, as far as there is room."""
+    random = Random(f"{study.design.seed} {study.id} {rater_id}")
+    moment = now()
+    if study.design.crowd:
+        _free_lapsed_seats(connection, study, moment)
+    own = set(connection.scalars(select(seats.c.item_id).where(seats.c.rater_id == rater_id)))
+    cards = _cards(connection, study, moment)
+    dealt = [card for card in cards if card.system is not None and card.item not in own]
+    if study.design.crowd:
+        held = [card for card in cards if card.system is not None and card.item in own]
+        free = [card for card in dealt if card.taken < study.design.raters]
+        dealt = choose(free, study.design.crowd.quota - len(held), held, random)
+    if dealt:
+        checks = [card for card in cards if card.system is None and card.item not in own]
+        rows = [
+            {"token": new_secret(), "rater_id": rater_id, "item_id": card.item, "position": at, "is_rated": False}
+            for at, card in enumerate(shuffled([*dealt, *checks], random), len(own))
+        ]
+        if study.design.protocol == "pairs":
+            rows = [{**row, "is_swapped": random.random() < 0.5} for row in rows]
+        connection.execute(insert(seats), rows)
+        connection.execute(update(raters).where(raters.c.id == rater_id).values(has_lapsed=False))
+    renew_lease(connection, study, rater_id)
+
+
+def renew_lease(connection: Connection, study: Study, rater_id: int) -> None:
+    if study.design.crowd:
+        until = now() + timedelta(minutes=study.design.crowd.lease_minutes)
+        connection.execute(update(raters).where(raters.c.id == rater_id).values(lease_until=until))
+
+
+def has_room(connection: Connection, study: Study) -> bool:
+    """Whether a new crowd visitor would get anything to rate."""
+    cards = _cards(connection, study, now())
+    return any(card.system is not None and card.taken < study.design.raters for card in cards)
+
+
+def _cards(connection: Connection, study: Study, moment: datetime) -> list[Dealable]:
+    """Outputs and checks. The seats of excluded raters do not count, so others refill them."""
+    counts = raters.c.study_id == study.id, ~raters.c.is_excluded, seats.c.is_rated | (raters.c.lease_until >= moment)
+    per_item = select(seats.c.item_id, func.count()).join(raters).where(*counts).group_by(seats.c.item_id)
+    taken = {item: count for item, count in connection.execute(per_item)}  # noqa: C416
+    shown = select(*items.c["id", "table_id", "system", "rival_system"]).where(items.c.study_id == study.id)
+    rows = connection.execute(shown.where(items.c.kind != "practice").order_by(items.c.id))
+    return [
+        Dealable(item, table, versus(system, rival) if rival else system, taken.get(item, 0))
+        for item, table, system, rival in rows
+    ]
+
+
+def _free_lapsed_seats(connection: Connection, study: Study, moment: datetime) -> None:
+    """A lease that ran out is taken away only when seats are dealt, so a slow visitor who is alone loses nothing."""
+    idle = select(seats.c.rater_id).join(raters).where(raters.c.study_id == study.id, raters.c.lease_until < moment)
+    # One who has only attention checks left holds nothing that others need.
+    wanted = idle.join(items, items.c.id == seats.c.item_id).where(~seats.c.is_rated, items.c.kind == "output")
+    for rater_id in connection.scalars(wanted.distinct()).all():
+        theirs = seats.c.rater_id == rater_id
+        connection.execute(delete(seats).where(theirs, ~seats.c.is_rated))
+        kept = connection.scalars(select(seats.c.token).where(theirs).order_by(seats.c.position))
+        if closed_up := [{"kept": token, "position": at} for at, token in enumerate(kept)]:
+            connection.execute(update(seats).where(seats.c.token == bindparam("kept")), closed_up)
+        connection.execute(update(raters).where(raters.c.id == rater_id).values(has_lapsed=True))
+
+
+def choose(free: Sequence[Dealable], count: int, held: Sequence[Dealable], random: Random) -> list[Dealable]:
+    """A crowd visitor's share: the least rated first, and among those, evenly from every system and from many tables.
+
+    `held` is what the visitor has already.
+    """
+    systems, tables = Counter(card.system for card in held), Counter(card.table for card in held)
+    left = random.sample(free, len(free))
+    chosen: list[Dealable] = []
+    for taken in sorted({card.taken for card in left}):
+        level = [card for card in left if card.taken == taken]
+        # Of systems that are level for this visitor, the one that the study has least of comes first.
+        wanting = Counter(card.system for card in level)
+        while level and len(chosen) < count:
+            turns = {system: (systems[system], -number) for system, number in wanting.items() if number}
+            first = min(turns.values())
+            card = _least_seen((card for card in level if turns[card.system] == first), tables)
+            level.remove(card)
+            chosen.append(card)
+            systems[card.system] += 1
+            wanting[card.system] -= 1
+            tables[card.table] += 1
+    return chosen
+
+
+def _least_seen(cards: Iterable[Dealable], tables: Counter[str]) -> Dealable:
+    """Stops at the first card of an unseen table, since dealing keeps every other writer waiting."""
+    seen = []
+    for card in cards:
+        if not tables[card.table]:
+            return card
+        seen.append(card)
+    return min(seen, key=lambda card: tables[card.table])
+
+
+def shuffled(cards: Sequence[Dealable], random: Random) -> list[Dealable]:
+    """With no table twice running where that can be helped: a sentence that two systems wrote would seem to stick."""
+    order = random.sample(cards, len(cards))
+    for at in range(1, len(order)):
+        if order[at].table == order[at - 1].table:
+            other = next((later for later in range(at, len(order)) if order[later].table != order[at].table), at)
+            order[at], order[other] = order[other], order[at]
+    return order

@@ -1,1 +1,1 @@
-"""Exporting the store's work, and importing it into another."""
+"""What leaves the store and comes into it: exports, imports, backups and training's snapshots."""

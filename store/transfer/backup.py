@@ -10,7 +10,7 @@ from sqlalchemy import JSON, Connection, Table, Text, cast, column, func, insert
 from engine.errors import SortieError
 from engine.files import replacing, scratch_folder
 from store.database import CannotWrite, Database, why_not_written
-from store.schema import metadata
+from store.database.schema import metadata
 
 _ROWS_AT_ONCE = 500
 

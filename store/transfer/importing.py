@@ -16,18 +16,13 @@ from engine.errors import SortieError
 from engine.tables.table import Table
 from store.corrections import add_revision, all_revisions, correction_key
 from store.database import Database, now
-from store.schema.base import storable
-from store.schema.collections import answers, assignments, collections
-from store.schema.collections import collection_items as items
-from store.schema.corrections import revisions
-from store.schema.people import annotators
+from store.database.schema import annotators, answers, assignments, collections, revisions, storable
+from store.database.schema import collection_items as items
 from store.tables import IMPORTED, TEST, VALIDATION, add_table, hold_tables, holders
-from store.transfer.layout import Record, annotation_of
-from store.transfer.lines import answer_record, revision_record, rows_by_item
-from store.transfer.reading import Parcel, read_export
+from store.transfer.exporting import answer_record, revision_record, rows_by_item
+from store.transfer.layout import Parcel, Record, annotation_of, read_export
 from store.workbench.answers import answer_row
-from store.workbench.collections import insert_collection
-from store.workbench.items import insert_items, item_row, settle_collection
+from store.workbench.collections import insert_collection, insert_items, item_row, settle_collection
 from store.workbench.records import ADJUDICATOR, OWNER, Collection
 
 _CONFLICTS_NAMED = 10

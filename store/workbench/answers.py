@@ -13,10 +13,9 @@ from engine.annotating.soundness import review
 from engine.errors import SortieError
 from engine.tables.table import Table
 from store.database import Database, now
-from store.schema.base import storable
-from store.schema.collections import answers
-from store.schema.collections import collection_items as items
-from store.workbench.items import is_revised, latest_revisions, load_item, searchable, tally
+from store.database.schema import answers, storable
+from store.database.schema import collection_items as items
+from store.workbench.collections import is_revised, latest_revisions, load_item, searchable, tally
 from store.workbench.queue import EDITED_ELSEWHERE, load_assignment, set_hold
 from store.workbench.records import ADJUDICATOR, Answer, Assignment, Item, State
 

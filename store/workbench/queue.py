@@ -12,10 +12,9 @@ from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, 
 
 from engine.errors import SortieError
 from store.database import Database, in_index_order, now
-from store.schema.collections import answers, assignments, bookmarks, collections
-from store.schema.collections import collection_items as items
-from store.workbench.collections import load_collection
-from store.workbench.items import add_to_tally, in_view, latest_revisions, load_item, settle
+from store.database.schema import answers, assignments, bookmarks, collections
+from store.database.schema import collection_items as items
+from store.workbench.collections import add_to_tally, in_view, latest_revisions, load_collection, load_item, settle
 from store.workbench.records import ADJUDICATOR, Answer, Assignment, Collection, Hold, Item, Settings, View
 
 EDITED_ELSEWHERE = "This item was changed on another page or device after you opened it here."

@@ -10,17 +10,16 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, and_, exists, select
 
 from engine.annotating.annotation import Annotation
-from engine.annotating.suggesting.suggestions import suggestion_of
+from engine.annotating.suggestions import suggestion_of
 from engine.descriptions.description import Description
 from engine.tables.table import Table
 from engine.tables.values import fold
 from store.corrections import standing_corrections
 from store.database import Database, now
-from store.schema.collections import answers, collections
-from store.schema.collections import collection_items as items
+from store.database.schema import answers, collections
+from store.database.schema import collection_items as items
 from store.workbench.answers import save_answer, withdraw_answer
-from store.workbench.collections import all_collections, insert_collection
-from store.workbench.items import add_items, item_key, latest_revisions
+from store.workbench.collections import add_items, all_collections, insert_collection, item_key, latest_revisions
 from store.workbench.queue import open_assignment
 from store.workbench.records import ADJUDICATOR, Answer, Collection, Settings
 

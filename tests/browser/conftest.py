@@ -12,8 +12,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from store.database import Database
-from store.people.annotators import add_annotator, all_annotators, renew_link
-from store.people.owner import set_password
+from store.people import add_annotator, all_annotators, renew_link, set_password
 from tests.browser.steps import PATIENCE, fill, prepare, press, settle
 from tests.forking import ForkedCommand
 from ui.app.serving import personal_link

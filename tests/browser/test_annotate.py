@@ -6,8 +6,7 @@ from playwright.sync_api import expect
 from engine import parse_table
 from engine.annotating.annotation import Annotation, Suggestion
 from store import Store
-from store.workbench.collections import create_collection
-from store.workbench.items import add_items
+from store.workbench.collections import add_items, create_collection
 from tests.browser.steps import at_once, click, fill, look_at_item, press, settle
 from tests.records import current_answers
 

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from engine import PROMISES
 from store import Store
-from store.people.unsent import load_entries
+from store.unsent import load_entries
 from tests.browser.steps import (
     FERRIES,
     choose,

@@ -13,7 +13,7 @@ from engine.studies.design import Crowd
 from engine.studies.plan import PRESETS
 from engine.studies.pool import Pool, Written, candidate_of
 from engine.studies.sampling import draw_sample
-from store.studies.lifecycle import create_study
+from store.studies.managing import create_study
 from store.studies.results import study_ratings
 from tests.browser.steps import click, press
 from tests.made_models import league

@@ -14,7 +14,7 @@ import pytest
 from playwright.sync_api import expect
 
 from store.database import Database
-from store.people.owner import set_password
+from store.people import set_password
 from tests.browser.conftest import SharedApp
 from tests.browser.steps import download, fill, press, upload
 from tests.train.running import until

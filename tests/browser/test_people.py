@@ -1,10 +1,9 @@
 from playwright.sync_api import expect
 
 from engine.annotating.annotation import Annotation, Suggestion
-from store.people.annotators import revoke_link
+from store.people import revoke_link
 from store.store import Store
-from store.workbench.collections import create_collection
-from store.workbench.items import add_items
+from store.workbench.collections import add_items, create_collection
 from store.workbench.queue import claim
 from tests.browser.steps import MENUS, choose, click, fill, look_at_item, options, press, upload
 from tests.records import current_answers, keep_draft

@@ -4,8 +4,7 @@ from playwright.sync_api import expect
 
 from engine.annotating.annotation import Annotation, Suggestion
 from store.database import Database
-from store.workbench.collections import all_collections, count_states, create_collection
-from store.workbench.items import add_items
+from store.workbench.collections import add_items, all_collections, count_states, create_collection
 from tests.browser.steps import choose, download, fill, look_at_item, options, press, settle, upload
 
 

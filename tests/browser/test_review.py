@@ -7,8 +7,7 @@ from playwright.sync_api import expect
 from engine.annotating.annotation import Annotation, Suggestion
 from store.database import Database
 from store.workbench.answers import history, save_answer
-from store.workbench.collections import count_states, create_collection
-from store.workbench.items import add_items
+from store.workbench.collections import add_items, count_states, create_collection
 from store.workbench.queue import claim, open_assignment
 from store.workbench.records import ADJUDICATOR, Settings
 from tests.browser.steps import click, fill, press, settle

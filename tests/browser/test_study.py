@@ -13,9 +13,8 @@ from engine.studies.plan import PRESETS
 from engine.studies.pool import Written, pool_of_files
 from engine.studies.sampling import draw_sample
 from store.database import now
-from store.schema.studies import raters, ratings
-from store.studies.lifecycle import create_study, named_study, open_study
-from store.studies.raters import revoke_link
+from store.database.schema import raters, ratings
+from store.studies.managing import create_study, named_study, open_study, revoke_link
 from store.studies.results import study_ratings
 from store.studies.visits import Ticket, consent
 from tests.browser.steps import at_once, download, fill, press, settle, upload

@@ -8,7 +8,7 @@ from benchmarks.studies import scripted_study
 from engine.studies.sample import Sample, StudyItem
 from engine.tables.layout.sheets import table_from_rows
 from store.database import Database
-from store.studies.lifecycle import create_study, open_study
+from store.studies.managing import create_study, open_study
 from store.studies.visits import RaterAnswer, Ticket, consent, save_answers, window
 from tests.browser.steps import choose, download, fill, press
 

@@ -12,11 +12,10 @@ from engine.studies.plan import PRESETS
 from engine.studies.pool import Pool, Written, candidate_of
 from engine.studies.sampling import draw_sample
 from store import Store
-from store.schema.corrections import drafts
-from store.studies.lifecycle import create_study, open_study
+from store.database.schema import drafts
+from store.studies.managing import create_study, open_study
 from store.workbench.answers import save_answer
-from store.workbench.collections import create_collection
-from store.workbench.items import add_items
+from store.workbench.collections import add_items, create_collection
 from store.workbench.queue import claim
 from store.workbench.records import OWNER
 from tests.browser.steps import choose, click, fill, go_to, settle, upload

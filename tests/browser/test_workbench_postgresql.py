@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from store.database import Database
-from store.people.owner import set_password
+from store.people import set_password
 from store.workbench.answers import history, save_answer
 from store.workbench.queue import open_assignment
 from store.workbench.records import ADJUDICATOR

@@ -16,13 +16,12 @@ from sqlalchemy import MetaData, NullPool, create_engine, insert, make_url, sele
 from engine import fill, run
 from engine.descriptions.training_data import read_snapshot
 from engine.studies.report.export import export_files
-from engine.studies.results import results
+from engine.studies.report.results import results
 from engine.tables.table import fingerprint
-from store import Store, migrations
-from store.database import Database
-from store.people.annotators import all_annotators, link_holder
-from store.people.owner import is_logged_in, log_in
-from store.studies.lifecycle import named_study
+from store import Store
+from store.database import Database, migrations
+from store.people import all_annotators, is_logged_in, link_holder, log_in
+from store.studies.managing import named_study
 from store.studies.results import study_ratings
 from store.studies.visits import RaterAnswer, Ticket, save_answers, visit, window
 from store.transfer.backup import restore

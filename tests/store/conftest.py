@@ -10,11 +10,10 @@ from engine import fill, parse_table
 from engine.annotating.annotation import Annotation, Suggestion
 from engine.tables.table import fingerprint
 from store import Store
-from store.schema import metadata
+from store.database.schema import metadata
 from store.tables import TEST, hold_tables
 from store.workbench.answers import save_answer, withdraw_answer
-from store.workbench.collections import create_collection
-from store.workbench.items import add_items
+from store.workbench.collections import add_items, create_collection
 from store.workbench.queue import claim, keep_edits, open_assignment, skip
 from store.workbench.records import ADJUDICATOR, Settings
 from tests.forking import forks

@@ -9,7 +9,7 @@ from store import Store
 from store.transfer.backup import back_up, restore
 from store.transfer.exporting import export
 from store.workbench.answers import count_done, save_answer
-from store.workbench.items import find_items
+from store.workbench.collections import find_items
 from store.workbench.queue import claim, own_work
 from store.workbench.records import View
 from tests.records import current_answers, keep_draft

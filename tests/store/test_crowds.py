@@ -11,10 +11,9 @@ from sqlalchemy import select
 
 from engine.annotating.annotation import Suggestion
 from store import Store
-from store.schema.collections import answers, assignments, collection_items, tallies
+from store.database.schema import answers, assignments, collection_items, tallies
 from store.workbench.answers import save_answer
-from store.workbench.collections import count_states, create_collection
-from store.workbench.items import add_items
+from store.workbench.collections import add_items, count_states, create_collection
 from store.workbench.queue import claim
 from store.workbench.records import Settings
 from tests.forking import forks

@@ -4,10 +4,9 @@ from datetime import timedelta
 import pytest
 
 from engine import SortieError
+from store import people
 from store.database import now
-from store.people import owner, secrets
-from store.people.owner import has_password, is_logged_in, log_in, log_out, set_password
-from store.people.secrets import hash_password, is_password
+from store.people import has_password, hash_password, is_logged_in, is_password, log_in, log_out, set_password
 
 PASSWORD = "café au lait, twice"
 
@@ -16,13 +15,13 @@ PASSWORD = "café au lait, twice"
 def wait(monkeypatch):
     """Stops the clock, and moves it on."""
     moments = [now()]
-    monkeypatch.setattr(owner, "now", lambda: moments[-1])
+    monkeypatch.setattr(people, "now", lambda: moments[-1])
     return lambda **time: moments.append(moments[-1] + timedelta(**time))
 
 
 @pytest.fixture
 def database(store, monkeypatch, wait):
-    monkeypatch.setattr(secrets, "_COSTS", (16, 8, 1))
+    monkeypatch.setattr(people, "_COSTS", (16, 8, 1))
     assert not has_password(store._database)
     set_password(store._database, PASSWORD)
     return store._database

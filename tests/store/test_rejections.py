@@ -9,13 +9,12 @@ from engine.annotating.annotation import MISREAD, SENSELESS, TRIVIAL, Annotation
 from engine.descriptions.rejections import mark
 from engine.descriptions.training_data import Rejection, read_snapshot, write_snapshot
 from engine.tables.table import fingerprint
-from store.snapshots import count_examples, count_rejections, take_snapshot
 from store.tables import TEST, VALIDATION, hold_tables
 from store.transfer.exporting import export
 from store.transfer.importing import import_export
+from store.transfer.snapshots import count_examples, count_rejections, take_snapshot
 from store.workbench.answers import save_answer, withdraw_answer
-from store.workbench.collections import create_collection
-from store.workbench.items import add_items
+from store.workbench.collections import add_items, create_collection
 from store.workbench.queue import claim, open_assignment, skip
 from store.workbench.records import ADJUDICATOR, Settings
 from store.workbench.rejections import page_rejections, reject_sentence, undo_rejection

@@ -9,15 +9,13 @@ from sqlalchemy import delete
 from engine import SortieError, fill, parse_table
 from engine.annotating.annotation import Annotation, Suggestion
 from store import Store
-from store.people.unsent import keep_entries, load_draft, load_entries
+from store.database.schema import answers, revisions
 from store.removal import count_answers, remove_collection, remove_items
-from store.schema.collections import answers
-from store.schema.corrections import revisions
 from store.tables import count_held
 from store.transfer.backup import backup_bytes
+from store.unsent import keep_entries, load_draft, load_entries
 from store.workbench.answers import count_done, count_revisions, save_answer
-from store.workbench.collections import all_collections, count_states, create_collection
-from store.workbench.items import add_items, find_items
+from store.workbench.collections import add_items, all_collections, count_states, create_collection, find_items
 from store.workbench.queue import claim
 from store.workbench.records import View
 from store.workbench.rejections import page_rejections, reject_sentence

@@ -6,11 +6,10 @@ from engine import SortieError, fill, parse_table
 from engine.annotating.annotation import Annotation, Suggestion
 from engine.descriptions.training_data import read_snapshot
 from engine.tables.table import fingerprint
-from store.snapshots import count_examples, take_snapshot
 from store.tables import TEST, VALIDATION, hold_tables, release_tables
+from store.transfer.snapshots import count_examples, take_snapshot
 from store.workbench.answers import append_answer, save_answer
-from store.workbench.collections import create_collection
-from store.workbench.items import add_items
+from store.workbench.collections import add_items, create_collection
 from store.workbench.queue import claim, set_hold
 
 OLDEST = Annotation("[ENT1] is the oldest.", {"ENT1": "SELECT(<Pet>, ARGMAX(<Age>))"}, ("ENT1",))

@@ -8,8 +8,8 @@ from alembic.migration import MigrationContext
 from engine import SortieError, fill, parse_table
 from engine.descriptions.training_data import read_snapshot
 from store import Store
-from store.people.unsent import load_draft
-from store.schema import metadata
+from store.database.schema import metadata
+from store.unsent import load_draft
 from tests.records import keep_draft
 
 TEMPLATE = "[ENT1] orchards have [ENT2] trees."

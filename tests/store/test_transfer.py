@@ -9,10 +9,10 @@ from engine.annotating.annotation import Annotation
 from engine.annotating.soundness import review
 from engine.descriptions.training_data import read_snapshot
 from engine.spreadsheet import unguarded
-from store.snapshots import take_snapshot
 from store.tables import count_held, release_imported
 from store.transfer.exporting import count_exports, export
 from store.transfer.importing import import_export, objection
+from store.transfer.snapshots import take_snapshot
 from store.workbench.answers import count_done, history, save_answer
 from store.workbench.collections import count_states, named_collection
 from store.workbench.queue import claim, keep_edits, open_assignment

@@ -14,8 +14,8 @@ from streamlit.testing.v1 import AppTest
 from streamlit.web import cli as streamlit_cli
 
 from store.database import Database
-from store.people.annotators import add_annotator, link_holder, revoke_link
-from store.people.owner import log_in, set_password
+from store.people import add_annotator, link_holder, log_in, revoke_link, set_password
+from ui.app.navigation import CHECK, CORRECTIONS, PEOPLE, TRAIN
 from ui.app.serving import NO_PASSWORD, comes_from_elsewhere
 
 APP = str(Path(__file__).parents[2] / "streamlit_app.py")
@@ -115,8 +115,8 @@ def test_a_callback_does_not_write_once_its_link_is_revoked(served):
 def test_a_page_refuses_another_role_by_itself(served):
     served()
     secret = add_annotator(Database(), "ann")[1]
-    for name in ("check", "corrections", "training", "people"):
-        app = opened(Path(APP).with_name("ui").joinpath("pages", name, "page.py").read_text("utf-8"), annotator=secret)
+    for script in (CHECK, CORRECTIONS, TRAIN, PEOPLE):
+        app = opened(script.read_text("utf-8"), annotator=secret)
         assert [element.type for element in app.main.children.values()] == ["error"]
 
 

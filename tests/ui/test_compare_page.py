@@ -12,7 +12,7 @@ from tests.published import logicnlg, logicnlg_tables, write_files
 from train.scoring.scores import GIVEN, SAVED, Row, measured_rows, save_row, saved_rows
 from ui.app.navigation import COMPARE
 from ui.pages.compare import adding
-from ui.pages.compare.figures import chart
+from ui.pages.compare.results import chart
 from ui.workflows.training.comparing import METHOD, standing
 
 LONG = "A system whose name is long enough to need a second line, and <b>more</b> besides"[:80]

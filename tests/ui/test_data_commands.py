@@ -15,7 +15,7 @@ from tests.published import archive_of, logic2text, logicnlg, logicnlg_tables, r
 from train.datasets import at_hand, data_folder, fetching, load
 from train.datasets.catalogue import PUBLICATIONS, Publication
 from train.datasets.statements import training_entries
-from ui.workflows.filling.fill import data_set_supply
+from ui.workflows.filling import data_set_supply
 from ui.workflows.study_sources import load_pool
 
 POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n"

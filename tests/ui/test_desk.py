@@ -7,15 +7,13 @@ from engine.annotating.annotation import Annotation, Suggestion
 from engine.annotating.soundness import review
 from store import Store
 from store.workbench.answers import history, revised_items
-from store.workbench.collections import change_collection, create_collection
-from store.workbench.items import add_items
+from store.workbench.collections import add_items, change_collection, create_collection
 from store.workbench.queue import keep_edits, open_assignment, own_work
 from store.workbench.records import ADJUDICATOR, Settings, View
 from tests.records import current_answers
-from ui.app.state.unsent import UnsentInput
+from ui.app.unsent import UnsentInput
 from ui.pages.annotate import guide
-from ui.pages.annotate.commands import Inbox
-from ui.pages.annotate.desk import Desk
+from ui.pages.annotate.desk import Desk, Inbox
 from ui.pages.annotate.editor import screen
 from ui.pages.review import rulings
 from ui.pages.review.cases import Case

@@ -8,18 +8,16 @@ from pathlib import Path
 
 import pytest
 
-import ui.workflows.filling.fill
+import ui.workflows.filling
 from engine import SortieError, parse_table
 from engine.tables.table import fingerprint, grid_fingerprint
 from store.database import Database
 from store.tables import holders
-from store.workbench.collections import all_collections, create_collection, named_collection
-from store.workbench.items import find_items
+from store.workbench.collections import all_collections, create_collection, find_items, named_collection
 from store.workbench.records import Settings, View
 from train.datasets import Entry
-from ui.workflows.filling.fill import Fill, data_set_supply, latest_fill, start_fill
-from ui.workflows.filling.pairs import pairs_supply
-from ui.workflows.filling.supply import File, files_at, tables_supply, uploaded_files
+from ui.workflows.filling import Fill, data_set_supply, latest_fill, start_fill
+from ui.workflows.supply import File, files_at, pairs_supply, tables_supply, uploaded_files
 
 SENTENCES = ["Owls have the most wins.", "Foxes have 9 wins.", "There are 3 teams, in all."]
 
@@ -97,17 +95,15 @@ def test_bad_files_are_named_and_the_rest_go_in(sortie, tmp_path, either_databas
 def test_tables_are_topped_up_and_not_described_twice(sortie, orchards_file, monkeypatch):
     sortie("collect", "c", orchards_file, "--per-table", 2)
     assert "Added 1 item from 1 table. Already there: 2." in sortie("collect", "c", orchards_file, "--per-table", 3)[1]
-    monkeypatch.setattr(ui.workflows.filling.fill, "suggest_for_table", None)
+    monkeypatch.setattr(ui.workflows.filling, "suggest_for_table", None)
     assert "Nothing was added. Already there: 3." in sortie("collect", "c", orchards_file, "--per-table", 3)[1]
 
 
 def test_an_interrupted_fill_labels_only_what_is_left(either_database, monkeypatch):
-    database, labelled, suggest = Database(), [], ui.workflows.filling.fill.suggest_for_sentence
+    database, labelled, suggest = Database(), [], ui.workflows.filling.suggest_for_sentence
     collection = create_collection(database, "c")
-    monkeypatch.setattr(ui.workflows.filling.fill, "_AT_ONCE", 2)
-    monkeypatch.setattr(
-        ui.workflows.filling.fill, "suggest_for_sentence", lambda *a: labelled.append(a[1]) or suggest(*a)
-    )
+    monkeypatch.setattr(ui.workflows.filling, "_AT_ONCE", 2)
+    monkeypatch.setattr(ui.workflows.filling, "suggest_for_sentence", lambda *a: labelled.append(a[1]) or suggest(*a))
     next(Fill(database, collection.id).steps(own_sentences(SENTENCES)))
     assert len(items()) == 2
     *_, tally = Fill(database, collection.id).steps(own_sentences(SENTENCES))

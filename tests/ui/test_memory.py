@@ -7,9 +7,9 @@ from pathlib import Path
 from streamlit.testing.v1 import AppTest
 
 from engine import parse_table
-from ui.app.state import memory, shelves
-from ui.app.state.memory import cached_with_table, let_go_of_tabs
-from ui.app.state.shelves import Shelf, shared_table, size_of, tidy_shelves
+from ui.app import memory, shelves
+from ui.app.memory import cached_with_table, let_go_of_tabs
+from ui.app.shelves import Shelf, shared_table, size_of, tidy_shelves
 
 
 def pets(age):

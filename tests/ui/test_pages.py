@@ -11,13 +11,12 @@ from engine import LOGIC_TYPES, fill
 from engine.studies.plan import PRESETS
 from engine.studies.sample import Sample, StudyItem
 from store import Store
-from store.studies.lifecycle import create_study, delete_draft
+from store.studies.managing import create_study, delete_draft
 from tests.records import keep_draft
 from ui.app.navigation import CHECK, CORRECTIONS, DESCRIBE, TRAIN
 from ui.examples import examples
 from ui.pages.describe.entries import Entry, entries, suggest
-from ui.workflows.sentences.describing import LOGIC_IN_WORDS
-from ui.workflows.sentences.verdicts import as_text
+from ui.workflows.sentences.verdicts import LOGIC_IN_WORDS, as_text
 
 BEST = "[ENT1] has the highest yield."
 

@@ -1,7 +1,7 @@
 from streamlit.testing.v1 import AppTest
 
 from store.database import Database
-from store.people.annotators import add_annotator, all_annotators
+from store.people import add_annotator, all_annotators
 from ui.app.navigation import PEOPLE
 
 

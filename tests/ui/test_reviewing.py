@@ -17,8 +17,7 @@ from store.workbench.answers import (
     unruled_items,
     withdraw_answer,
 )
-from store.workbench.collections import count_states, create_collection
-from store.workbench.items import add_items
+from store.workbench.collections import add_items, count_states, create_collection
 from store.workbench.queue import claim, open_assignment, set_hold
 from store.workbench.records import ADJUDICATOR, Settings
 from ui.app.navigation import REVIEW

@@ -4,9 +4,8 @@ from engine import Check, check
 from engine.factcheck.proof import Mark
 from engine.language.syntax import number
 from ui.examples import examples
-from ui.pages.check import rewriting
-from ui.pages.check.checking import findings
-from ui.pages.check.rewriting import edited, rewritten, right_values
+from ui.pages.check import checking
+from ui.pages.check.checking import edited, findings, rewritten, right_values
 from ui.pages.check.text_box import sample_text
 
 FERRIES, BAKERY = examples()["Island ferry fleet"], examples()["One week at a bakery"]
@@ -41,7 +40,7 @@ def test_a_rewriting_that_is_still_false_is_not_offered():
 
 def test_an_estimate_is_put_right_in_the_marked_place_and_with_the_sentence_before(monkeypatch):
     asked, sentence = [], "Its 42 metres took 42 people."
-    monkeypatch.setattr(rewriting, "check", lambda *_, **how: asked.append(how) or Check("", "supported", number(1)))
+    monkeypatch.setattr(checking, "check", lambda *_, **how: asked.append(how) or Check("", "supported", number(1)))
     marks = [Mark(4, 6, "supported", "MIN(<Length (m)>)", "42"), Mark(19, 21, "refuted", "MAX(<Passengers>)", "9")]
     found = Check(sentence, "refuted", estimate=True, corrections=[("42", "9")], marks=marks)
     assert edited(sentence, right_values(FERRIES, found, "mine", "Marram is new.")) == "Its 42 metres took 9 people."

@@ -22,8 +22,14 @@ from ui.pages.check.checking import (
     withdraw_lesson,
 )
 from ui.pages.describe.entries import entries
-from ui.workflows.sentences.describing import columns_named
-from ui.workflows.sentences.verdicts import checking_model, lacks_encoder, not_understood, tally, why_compact
+from ui.workflows.sentences.verdicts import (
+    checking_model,
+    columns_named,
+    lacks_encoder,
+    not_understood,
+    tally,
+    why_compact,
+)
 
 TREES, BEST = "TOTAL(<Trees>)", "SELECT(<Orchard>, ARGMAX(<Yield>))"
 OF_ASH_FARM = 'SELECT(<Trees>, ARGWHERE(<Orchard>, EQ("Ash Farm")))'

@@ -4,8 +4,7 @@ import pytest
 
 from engine.studies.plan import TableSource
 from store.database import Database
-from store.workbench.collections import named_collection
-from store.workbench.items import find_items
+from store.workbench.collections import find_items, named_collection
 from store.workbench.records import View
 from tests.engine.tables.files import workbook_bytes
 from ui.workflows.study_sources import load_pool

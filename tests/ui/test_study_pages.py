@@ -12,14 +12,12 @@ from engine.studies.pool import Pool, Written, candidate_of
 from engine.studies.sampling import Model, draw_sample
 from engine.tables.table import fingerprint
 from store.database import Database
-from store.studies.lifecycle import all_studies, close_study, create_study, open_study
-from store.studies.raters import progress
+from store.studies.managing import all_studies, close_study, create_study, open_study, progress
 from store.studies.visits import RaterAnswer, Ticket, consent, save_answers, visit, window
 from tests.made_models import finished_run, league
 from tests.published import logicnlg, logicnlg_tables, write_files
 from ui.app.navigation import RATE, STUDIES
 from ui.examples import examples
-from ui.pages.rate import sitting
 from ui.workflows.study_sources import load_pool, training_of
 
 FERRIES, BAKERY = "Island ferry fleet", "One week at a bakery"
@@ -131,7 +129,7 @@ def test_a_closed_study_tells_a_rater_what_was_stored_and_what_came_too_late(dra
     close_study(database, draft.id)
     offline = [{"token": token, "submission": token, "scores": [2, 2], "comment": "", "seconds": 1} for token in others]
     with monkeypatch.context() as reconnected:
-        reconnected.setattr(sitting, "sent_by", lambda key: {"answers": offline})
+        reconnected.setattr("ui.widgets.rating.sent_by", lambda key: {"answers": offline})
         page = opened(RATE, study=ticket.secret)
     text = said(page.run())
     assert "Not stored: 2 answers" in text and "Stored: your answers on 1 sentence." in text and "kept" not in text

@@ -6,17 +6,16 @@ import pytest
 from streamlit.runtime.context import ContextProxy
 from streamlit.testing.v1 import AppTest
 
+from store import unsent as stored
 from store.database import Database, now
-from store.people import unsent as stored
-from store.people.annotators import add_annotator, revoke_link
-from store.people.unsent import keep_entries, load_draft, load_entries
+from store.people import add_annotator, revoke_link
+from store.unsent import keep_entries, load_draft, load_entries
 from tests.engine.tables.files import workbook_bytes
 from tests.records import keep_draft
-from ui.app import access
+from ui.app import access, unsent
 from ui.app.access import open_store
 from ui.app.navigation import CHECK
-from ui.app.state import unsent
-from ui.app.state.shelves import Shelf
+from ui.app.shelves import Shelf
 
 FORM = """
 import streamlit as st
@@ -33,9 +32,9 @@ st.session_state.files = kept_files("File", "form-file")
 st.button("Send", key="send", on_click=send)
 """
 CHOOSER = """
-from ui.app.state import workspace
-from ui.widgets.table.reading import show_reading
-from ui.widgets.table.source import show_table_chooser
+from ui.app import workspace
+from ui.widgets.table_reading import show_reading
+from ui.widgets.table_chooser import show_table_chooser
 
 show_table_chooser(workspace.current())
 show_reading(workspace.current())

@@ -11,11 +11,9 @@ import streamlit as st
 
 from engine import SortieError
 from engine.files import home
-from store import Store
+from store import Store, people
 from store.database import Database
-from store.people import owner
-from store.people.annotators import link_holder
-from store.people.owner import LOGIN_LASTS, is_logged_in
+from store.people import LOGIN_LASTS, is_logged_in, link_holder
 from store.workbench.records import OWNER
 from ui.app.elements import BROWSER, mount, reporting, show_left_notice, show_note
 from ui.app.serving import LINK_KEY, comes_from_elsewhere, is_demo, is_shared
@@ -150,13 +148,13 @@ def require(*roles: Role) -> Visitor:
 
 
 def log_in(password: str) -> None:
-    wallet().take(Credential(LOGIN, owner.log_in(open_database(), password, str(st.context.ip_address))))
+    wallet().take(Credential(LOGIN, people.log_in(open_database(), password, str(st.context.ip_address))))
 
 
 def log_out() -> None:
     own = wallet()
     if own.presented.kind == LOGIN:
-        owner.log_out(open_database(), own.presented.secret)
+        people.log_out(open_database(), own.presented.secret)
     if own.presented == own.for_cookie:
         own.take(Credential())
     own.presented = own.for_cookie

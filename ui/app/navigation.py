@@ -7,20 +7,20 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from engine import SortieError
-from store.people.owner import has_password
+from store.people import has_password
 from ui.app.access import Visitor, admit, needs_login, open_database, show_login, show_visitor
 from ui.app.elements import BROWSER, show_error
+from ui.app.memory import watch_memory
 from ui.app.serving import NO_PASSWORD, STUDY_KEY, is_demo
-from ui.app.state.memory import watch_memory
-from ui.app.state.unsent import watch_tab
+from ui.app.unsent import watch_tab
 
 _PAGES = Path(__file__).parents[1] / "pages"
-DESCRIBE, CHECK, CORRECTIONS, TRAIN, MODELS, COMPARE = (
-    _PAGES / name / "page.py" for name in ("describe", "check", "corrections", "training", "models", "compare")
-)
-ANNOTATE, MY_WORK, COLLECTIONS, REVIEW, PEOPLE, DATA, STUDIES, RATE = (
+DESCRIBE, CHECK, TRAIN, MODELS, COMPARE, ANNOTATE, COLLECTIONS, REVIEW, STUDIES = (
     _PAGES / name / "page.py"
-    for name in ("annotate", "my_work", "collections", "review", "people", "data", "studies", "rate")
+    for name in "describe check training models compare annotate collections review studies".split()
+)
+CORRECTIONS, MY_WORK, PEOPLE, DATA, RATE = (
+    _PAGES / f"{name}.py" for name in "corrections my_work people data rate".split()
 )
 # What Streamlit knows the page at "/" by. It is the same for every role, so that logging in stays there.
 _FRONT = "front"
@@ -89,7 +89,7 @@ def _pages(visitor: Visitor) -> dict[str, list[StreamlitPage]]:
 
     def page(path: Path) -> StreamlitPage:
         title, icon = _LABELS[path]
-        address = _FRONT if path == first else path.parent.name
+        address = _FRONT if path == first else _address(path)
         return st.Page(path, title=title, icon=f":material/{icon}:", url_path=address, default=path == first)
 
     def turn_away() -> None:
@@ -98,16 +98,20 @@ def _pages(visitor: Visitor) -> dict[str, list[StreamlitPage]]:
 
     pages = {menu: [page(path) for path in paths] for menu, paths in menus.items()}
     # A default page is at "/" only, but the owner's /annotate must open for an annotator too.
-    pages[""].append(st.Page(first, title=_LABELS[first][0], url_path=first.parent.name, visibility="hidden"))
+    pages[""].append(st.Page(first, title=_LABELS[first][0], url_path=_address(first), visibility="hidden"))
     pages[""] += _stand_ins(
-        turn_away, (path.parent.name for path in _LABELS if not any(path in own for own in menus.values()))
+        turn_away, (_address(path) for path in _LABELS if not any(path in own for own in menus.values()))
     )
     return pages
 
 
+def _address(script: Path) -> str:
+    return script.relative_to(_PAGES).parts[0].removesuffix(".py")
+
+
 def _everywhere(show: Callable[[], None]) -> StreamlitPage:
     """The address is left as it is, so that logging in leads to the page that was asked for."""
-    return st.navigation(_stand_ins(show, [_FRONT, *(path.parent.name for path in _LABELS)]), position="hidden")
+    return st.navigation(_stand_ins(show, [_FRONT, *(_address(path) for path in _LABELS)]), position="hidden")
 
 
 def _stand_ins(show: Callable[[], None], addresses: Iterable[str]) -> list[StreamlitPage]:

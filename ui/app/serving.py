@@ -33,7 +33,7 @@ STREAMLIT_OPTIONS: dict[str, str | int | bool] = {
     "theme.dark.primaryColor": "#6f7ff0",
 }
 if TYPE_CHECKING:
-    from store.studies.raters import Link
+    from store.studies.managing import Link
 
 STUDY_KEY, PARTICIPANT_KEY = "study", "PROLIFIC_PID"
 

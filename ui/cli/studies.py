@@ -22,7 +22,7 @@ from ui.cli.tables import AsJson
 
 if TYPE_CHECKING:
     from store.database import Database
-    from store.studies.raters import Link
+    from store.studies.managing import Link
     from store.studies.records import Study
 
 Name = Annotated[str, typer.Argument(help="The study's name.")]
@@ -62,7 +62,7 @@ def create(
     from engine.studies.plan import read_plan
     from engine.studies.sampling import draw_sample
     from store.database import Database
-    from store.studies.lifecycle import check_name, create_study
+    from store.studies.managing import check_name, create_study
     from ui.workflows.study_sources import load_pool, load_system
 
     plan, database = read_plan(file), Database()
@@ -85,7 +85,7 @@ def create(
 def list_(as_json: AsJson = False) -> None:
     """List the studies, and how far each is."""
     from store.database import Database
-    from store.studies.lifecycle import all_studies
+    from store.studies.managing import all_studies
 
     database = Database.existing()
     found = [_study_json(database, study) for study in all_studies(database)]
@@ -100,7 +100,7 @@ def open_(
     as_json: AsJson = False,
 ) -> None:
     """Freeze a draft and print its links, or open a closed study again."""
-    from store.studies.lifecycle import open_study
+    from store.studies.managing import open_study
 
     address, (database, study) = app_address(address), _named(name)
     _print_links(study, open_study(database, study.id, rater or ()), address, as_json)
@@ -120,7 +120,7 @@ def links(
     as_json: AsJson = False,
 ) -> None:
     """List the raters and their progress, or add, renew or revoke a link."""
-    from store.studies.raters import add_rater, progress, replace_link, revoke_link
+    from store.studies.managing import add_rater, progress, replace_link, revoke_link
 
     if add + renew + revoke > 1 or (rater and not (add or renew or revoke)):
         raise SortieError("usage", "Choose one of --add, --renew and --revoke.")
@@ -145,7 +145,7 @@ def exclude(
     undo: Annotated[bool, typer.Option("--undo", help="Count the rater again.")] = False,
 ) -> None:
     """Leave a rater out of the results. Their ratings are kept."""
-    from store.studies.raters import set_excluded
+    from store.studies.managing import set_excluded
 
     database, study = _named(name)
     set_excluded(database, study.id, rater, not undo, reason)
@@ -154,7 +154,7 @@ def exclude(
 
 def queue(name: Name) -> None:
     """Send the sentences that most of their raters found wrong to the annotation queue."""
-    from engine.studies.results import results, wrong_sentences
+    from engine.studies.report.results import results, wrong_sentences
     from store.studies.results import queue_sentences, study_ratings
 
     database, study = _named(name)
@@ -166,7 +166,7 @@ def queue(name: Name) -> None:
 
 def close(name: Name) -> None:
     """Take no more ratings."""
-    from store.studies.lifecycle import close_study
+    from store.studies.managing import close_study
 
     database, study = _named(name)
     close_study(database, study.id)
@@ -175,7 +175,7 @@ def close(name: Name) -> None:
 
 def release(name: Name) -> None:
     """Let a closed study's tables into training. It cannot be opened again."""
-    from store.studies.lifecycle import release_study
+    from store.studies.managing import release_study
 
     database, study = _named(name)
     release_study(database, study.id)
@@ -190,7 +190,7 @@ def export(
 ) -> None:
     """Write the report, the LaTeX table, the methods paragraph, and the ratings and figures."""
     from engine.studies.report.export import export_files, zipped
-    from engine.studies.results import results
+    from engine.studies.report.results import results
     from store.studies.results import study_ratings
 
     database, study = _named(name)
@@ -213,7 +213,7 @@ def export(
 
 def delete(name: Name) -> None:
     """Delete a draft, which lets its tables into training."""
-    from store.studies.lifecycle import delete_draft
+    from store.studies.managing import delete_draft
 
     database, study = _named(name)
     delete_draft(database, study.id)
@@ -222,14 +222,14 @@ def delete(name: Name) -> None:
 
 def _named(name: str) -> tuple[Database, Study]:
     from store.database import Database
-    from store.studies.lifecycle import named_study
+    from store.studies.managing import named_study
 
     database = Database.existing()
     return database, named_study(database, name)
 
 
 def _study_json(database: Database, study: Study) -> dict[str, Any]:
-    from store.studies.raters import progress
+    from store.studies.managing import progress
 
     rated = sum(person.rated for person in progress(database, study.id) if not person.is_excluded)
     described = {"name": study.name, "state": study.state, "systems": study.systems, "design": study.design.to_json()}

@@ -1,1 +1,1 @@
-"""A folder for each page. `page.py` is its script, and the rest is what that page alone uses."""
+"""A script for each page. A larger page is a folder, whose `page.py` is the script and whose rest it alone uses."""

@@ -7,8 +7,8 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from ui.app.state.unsent import shelve_file, shelved_file, unsent
-from ui.app.state.workspace import Workspace
+from ui.app.unsent import shelve_file, shelved_file, unsent
+from ui.app.workspace import Workspace
 
 _KEPT = "kept-"
 

@@ -12,7 +12,7 @@ from train.datasets import DATA_SETS, SPLITS, Split, at_hand, data_folder
 from ui.app.elements import show_doubt, show_error
 from ui.app.navigation import MODELS
 from ui.app.serving import is_demo
-from ui.app.state.workspace import Workspace
+from ui.app.workspace import Workspace
 from ui.widgets.binding import bound, kept, tied
 from ui.workflows.sentences.verdicts import FETCHING, lacks_encoder, why_compact
 

@@ -14,10 +14,10 @@ from engine.studies.ratings import LONGEST_CORRECTION, word_spans
 from store.studies.visits import LONGEST_COMMENT, Screen, Window
 from store.tables import stored_table
 from ui.app.access import open_database
-from ui.app.state.shelves import CACHED_FOR
+from ui.app.shelves import CACHED_FOR
 
 Mode = Literal["rating", "practice", "preview"]
-_SCRIPTS = ("outbox.js", "sitting.js", "marking.js", "view.js", "main.js")
+_SCRIPTS = ("sitting.js", "marking.js", "view.js", "main.js")
 _NORMALISED = "Every sentence is shown in lower case. Do not count that against it."
 _REPEATS = "A table, or even a sentence, may come up more than once."
 _DIGITS = "A digit answers the marked question. Backspace clears it, and a letter starts a comment."

@@ -17,7 +17,7 @@ from engine.profile.naming.outlines import label_position
 from engine.tables.column import Column
 from engine.tables.derived.quoting import quotable
 from ui.app.elements import cut, mount, pieces
-from ui.app.state.workspace import Workspace
+from ui.app.workspace import Workspace
 from ui.workflows.sentences.plots import CONFIG, HEIGHT, plot
 from ui.workflows.sentences.verdicts import (
     FROM_PHRASEBOOK,
@@ -33,7 +33,7 @@ _COLOURS = {"verified": "green", "supported": "green", "refuted": "red", "failed
 _FIRST_ROWS = 60
 _LIT_ROWS_A_STEP = 25
 _FIRST_COLUMNS = 30
-_FILES = ("stepper.css", "graph.js", "grid.js", "steps.js", "slots.js", "claim.js", "stepper.js")
+_FILES = ("stepper.css", "grid.js", "steps.js", "stepper.js")
 
 
 _COLOURS |= {"estimate": "orange", "settled": "blue", PHRASEBOOK: "violet"}

@@ -12,12 +12,12 @@ from typing import NamedTuple
 from engine import Table
 from engine.annotating.agreement import MEASURES, AgreementFigures, AnnotatorAgreement, Judgement, Part, agreement
 from engine.annotating.annotation import Annotation
-from engine.annotating.equivalence.differences import claims_alike, slots_alike
+from engine.annotating.differences import claims_alike, slots_alike
 from store import tables
 from store.database import Database
 from store.workbench.answers import Ledger
 from store.workbench.records import Answer
-from ui.app.state.shelves import shared_table
+from ui.app.shelves import shared_table
 
 Progress = Callable[[int, int], object]
 _MOST_KEPT = 100_000

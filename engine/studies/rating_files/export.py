@@ -8,8 +8,7 @@ from engine.metrics.analysis import Analysis
 from engine.spreadsheet import csv_bytes
 from engine.studies.rating_files.reader import FileResults
 from engine.studies.report import figures, paper
-from engine.studies.report.data_files import records_csv
-from engine.studies.report.export import placed_dots, template
+from engine.studies.report.export import placed_dots, records_csv, template
 from engine.studies.report.paper import escaped
 
 _ALL = "All"

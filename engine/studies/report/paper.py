@@ -10,7 +10,7 @@ from engine.metrics.analysis import Analysis, Scale
 from engine.metrics.preferences import Preferences
 from engine.metrics.resampling import EXACT_UP_TO, LEVEL, PERMUTATIONS, RESAMPLES, Estimate
 from engine.studies.design import ERROR_FREE, Criterion, Design, unit_of
-from engine.studies.report import sections, spans
+from engine.studies.report import sections
 from engine.studies.report.figures import (
     PAIRED_MEANS,
     SHARE,
@@ -21,9 +21,8 @@ from engine.studies.report.figures import (
     two_places,
     with_interval,
 )
+from engine.studies.report.results import Results, Standing
 from engine.studies.report.sections import anonymiser
-from engine.studies.results import Results
-from engine.studies.results.tally import Standing
 
 STILL_OPEN = "The study was still open when this was written, so these figures may change."
 
@@ -196,7 +195,7 @@ def _statistics(results: Results) -> Iterator[str]:
             )
             yield found.reason
     yield sections.side_remark(results)
-    yield from spans.methods(results)
+    yield from sections.span_methods(results)
 
 
 def _described(criterion: Criterion) -> str:

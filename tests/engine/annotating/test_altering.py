@@ -2,7 +2,7 @@ import pytest
 
 from engine import parse_table
 from engine.annotating.annotation import Annotation
-from engine.annotating.equivalence.altering import telling_table
+from engine.annotating.behaviour import telling_table
 from engine.annotating.soundness import review
 from engine.language.execution.executor import execute
 

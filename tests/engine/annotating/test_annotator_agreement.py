@@ -6,7 +6,7 @@ from statsmodels.stats.inter_rater import fleiss_kappa
 
 from engine.annotating.agreement import NO_OVERLAP, Judgement, Share, agreement
 from engine.annotating.annotation import Annotation
-from engine.annotating.equivalence.differences import claims_alike, slots_alike
+from engine.annotating.differences import claims_alike, slots_alike
 
 BEST, TOP = "SELECT(<Orchard>, ARGMAX(<Yield>))", "MAX(<Yield>)"
 WORDS = {"ENT1": "Cold Comfort", "ENT2": "2100"}

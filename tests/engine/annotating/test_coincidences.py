@@ -4,10 +4,10 @@ import pytest
 
 from engine import parse_table
 from engine.annotating.annotation import Annotation
+from engine.annotating.doubts import coincidences
 from engine.annotating.editing import set_programme
 from engine.annotating.soundness import review
-from engine.annotating.suggesting.coincidences import coincidences
-from engine.annotating.suggesting.suggestions import suggest_for_sentence
+from engine.annotating.suggestions import suggest_for_sentence
 from engine.systems.baseline import Phrasebook
 from ui.examples import examples
 

@@ -3,7 +3,7 @@ import pytest
 from engine import SortieError, parse_table
 from engine.annotating import editing
 from engine.annotating.annotation import Annotation
-from engine.annotating.options.menus import Menus
+from engine.annotating.menus import Menus
 from engine.annotating.soundness import review
 from engine.language.checker import check
 from engine.language.execution.executor import evaluate

@@ -4,7 +4,7 @@ import pytest
 
 from engine import parse_table
 from engine.annotating.annotation import Annotation
-from engine.annotating.equivalence.differences import (
+from engine.annotating.differences import (
     claim_difference,
     claims_alike,
     classes,

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from engine import parse_table, run
 from engine.annotating.annotation import Annotation
-from engine.annotating.options import slot_options
+from engine.annotating.candidates import slot_options
 from engine.annotating.soundness import review
-from engine.annotating.suggesting.suggestions import suggest_for_sentence
+from engine.annotating.suggestions import suggest_for_sentence
 from engine.text.forms import gives
 from engine.text.template import Template
 

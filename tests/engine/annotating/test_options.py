@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from engine import parse_table
 from engine.annotating.annotation import Annotation
-from engine.annotating.options import claim_options, slot_options
+from engine.annotating.candidates import claim_options, slot_options
 from engine.annotating.soundness import review
 from engine.language.parser import parse
 from engine.search.solving import meaning
@@ -307,7 +307,7 @@ def test_neither_torch_nor_spacy_is_loaded_but_to_read_a_claim_beyond_the_gramma
 import sys
 from engine import parse_table
 from engine.annotating.annotation import Annotation
-from engine.annotating.options import claim_options, slot_options
+from engine.annotating.candidates import claim_options, slot_options
 from engine.annotating.soundness import review
 table = parse_table("Name,Score\\nann,5\\nbob,9")
 for stated in ({}, {"ENT1": "9"}):

@@ -6,8 +6,7 @@ import engine
 import ui.examples
 from engine.annotating.annotation import Annotation
 from engine.annotating.soundness import review
-from engine.annotating.suggesting.priority import most_instructive
-from engine.annotating.suggesting.suggestions import suggest_for_sentence, suggest_for_table, suggestion_of
+from engine.annotating.suggestions import most_instructive, suggest_for_sentence, suggest_for_table, suggestion_of
 
 TEAMS = engine.parse_table("Team,Wins,City\nOwls,12,Leeds\nFoxes,9,York\nHares,4,Leeds\nMoles,7,Hull\nStoats,1,Bath\n")
 EXAMPLES = [engine.read_table(path) for path in sorted(Path(ui.examples.__file__).parent.glob("*.csv"))]

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from engine import SortieError, describe, load_model
-from engine.annotating.suggesting.suggestions import suggest_for_table
+from engine.annotating.suggestions import suggest_for_table
 from engine.descriptions.training_data import write_snapshot
 from engine.evaluation.curating import add_model, promote, roll_back
 from engine.models.catalogue import CURRENT, SHIPPED, find_model, model_names, real_name

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from engine import fill, label, parse_table
 from engine.annotating.annotation import Annotation
-from engine.annotating.options import slot_options
+from engine.annotating.candidates import slot_options
 from engine.annotating.soundness import review
 from engine.language.parser import parse
 from engine.language.syntax import is_choice

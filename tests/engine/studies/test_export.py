@@ -19,8 +19,8 @@ from engine.studies.rating_files.reader import analyse_file
 from engine.studies.ratings import ErrorMark, Exclusion, Output, Rater, Rating, StudyRatings
 from engine.studies.report.export import export_files, zipped
 from engine.studies.report.paper import escaped
+from engine.studies.report.results import results
 from engine.studies.report.sections import anonymiser
-from engine.studies.results import results
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 AWKWARD = '=SUM(1,2); "a" & 50% <img src=x> \\input{x} #_$^~ é'

@@ -23,8 +23,8 @@ from engine.studies.plan import PRESETS, plan_text, preset, read_plan
 from engine.studies.pool import Written, pool_of_files
 from engine.studies.ratings import ErrorMark, Output, Rater, Rating, StudyRatings, word_spans
 from engine.studies.report.export import export_files
+from engine.studies.report.results import results, wrong_sentences
 from engine.studies.report.sections import comments_section
-from engine.studies.results import results, wrong_sentences
 from engine.studies.sample import normalised
 from engine.studies.sampling import Model, draw_sample
 

@@ -9,8 +9,8 @@ from engine.studies.plan import PRESETS
 from engine.studies.ratings import Exclusion, Output, Rater, Rating, StudyRatings
 from engine.studies.report.export import export_files
 from engine.studies.report.figures import comparisons_section, scores_section
+from engine.studies.report.results import results
 from engine.studies.report.sections import against_rest_section
-from engine.studies.results import results
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 

@@ -14,7 +14,7 @@ from engine.studies.pool import Written, cover, pool_of_files, read_outputs
 from engine.studies.sample import Shown, normalised, surface_notes
 from engine.studies.sampling import Model, draw_sample
 from engine.tables.layout.sheets import table_from_rows
-from store.studies.seating import Dealable, shuffled
+from store.studies.visits import Dealable, shuffled
 
 SMALL = replace(PRESETS["sortie"], tables=4, practice=0)
 

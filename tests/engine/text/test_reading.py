@@ -6,7 +6,7 @@ import pytest
 
 from engine import label, parse_table
 from engine.annotating.annotation import Annotation
-from engine.annotating.options import slot_options
+from engine.annotating.candidates import slot_options
 from engine.annotating.soundness import review
 from engine.factcheck.proof import prove
 from engine.lexicon.cues import comparison_at, is_superlative

@@ -6,7 +6,7 @@ from engine.studies.plan import PRESETS
 from engine.studies.sample import Sample, StudyItem
 from engine.tables.layout.sheets import table_from_rows
 from store.database import Database
-from store.studies.lifecycle import create_study
+from store.studies.managing import create_study
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from random import Random
 from sqlalchemy import update
 
 from store.database import Database, now
-from store.people.secrets import new_secret
-from store.schema.studies import raters
+from store.database.schema import raters
+from store.people import new_secret
 from store.studies.visits import RaterAnswer, Ticket, consent, save_answers, visit, window
 
 

@@ -4,9 +4,8 @@ import pytest
 from sqlalchemy import func, select
 
 from engine.studies.design import Crowd
-from store.schema.studies import ratings
-from store.studies.lifecycle import open_study
-from store.studies.raters import progress
+from store.database.schema import ratings
+from store.studies.managing import open_study, progress
 from store.studies.results import study_ratings
 from tests.store.studies.scripted_rater import final_scores, take_part
 

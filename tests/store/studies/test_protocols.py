@@ -14,17 +14,15 @@ from engine.studies.plan import PRESETS
 from engine.studies.pool import Written, pool_of_files
 from engine.studies.ratings import ErrorMark
 from engine.studies.report.export import export_files
-from engine.studies.results import results, wrong_sentences
+from engine.studies.report.results import results, wrong_sentences
 from engine.studies.sampling import draw_sample
 from store.database import Database
-from store.studies.lifecycle import change_design, create_study, open_study
-from store.studies.raters import set_excluded
+from store.studies.managing import change_design, create_study, open_study, set_excluded
 from store.studies.results import all_sentences, queue_sentences, study_ratings
 from store.studies.visits import RaterAnswer, Ticket, consent, preview, save_answers, window
 from store.transfer.exporting import export
 from store.transfer.importing import import_export
-from store.workbench.collections import named_collection
-from store.workbench.items import find_items
+from store.workbench.collections import find_items, named_collection
 from store.workbench.records import View
 
 

@@ -10,27 +10,29 @@ from engine.studies.design import Crowd
 from engine.studies.plan import PRESETS
 from engine.studies.pool import Pool, Written, candidate_of
 from engine.studies.report.paper import methods
-from engine.studies.results import WrongSentence, results
+from engine.studies.report.results import WrongSentence, results
 from engine.studies.sampling import draw_sample
 from store.database import now
-from store.people.secrets import new_secret
-from store.schema import metadata
-from store.schema.studies import exclusions, raters, ratings
-from store.studies.lifecycle import (
+from store.database.schema import exclusions, metadata, raters, ratings
+from store.people import new_secret
+from store.studies.managing import (
+    add_rater,
     all_studies,
     change_design,
     close_study,
     create_study,
     delete_draft,
     open_study,
+    progress,
     release_study,
+    replace_link,
+    revoke_link,
+    set_excluded,
 )
-from store.studies.raters import add_rater, progress, replace_link, revoke_link, set_excluded
 from store.studies.results import queue_sentences, study_ratings
 from store.studies.visits import RaterAnswer, Ticket, consent, preview, save_answers, visit, window
 from store.tables import holders
-from store.workbench.collections import named_collection
-from store.workbench.items import find_items
+from store.workbench.collections import find_items, named_collection
 from store.workbench.records import View
 
 

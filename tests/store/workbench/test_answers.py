@@ -5,8 +5,7 @@ from sqlalchemy import text
 
 from engine import SortieError, fill
 from store.workbench.answers import count_done, history, save_answer, withdraw_answer
-from store.workbench.collections import count_states
-from store.workbench.items import find_items
+from store.workbench.collections import count_states, find_items
 from store.workbench.queue import claim, keep_edits, open_assignment, own_work
 from store.workbench.records import ADJUDICATOR, View
 from tests.records import current_answers

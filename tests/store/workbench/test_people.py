@@ -1,7 +1,7 @@
 import pytest
 
 from engine import SortieError
-from store.people.annotators import add_annotator, all_annotators, link_holder, renew_link, revoke_link
+from store.people import add_annotator, all_annotators, link_holder, renew_link, revoke_link
 from store.workbench.answers import save_answer
 from store.workbench.queue import claim
 

@@ -7,8 +7,14 @@ from engine import SortieError
 from store.database import now
 from store.workbench import queue
 from store.workbench.answers import save_answer, withdraw_answer
-from store.workbench.collections import change_collection, count_states, create_collection, named_collection
-from store.workbench.items import add_items, find_items
+from store.workbench.collections import (
+    add_items,
+    change_collection,
+    count_states,
+    create_collection,
+    find_items,
+    named_collection,
+)
 from store.workbench.queue import claim, keep_edits, open_assignment, release_holds, skip, unskip
 from store.workbench.records import Settings, View
 from tests.records import current_answers

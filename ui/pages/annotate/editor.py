@@ -22,18 +22,17 @@ from engine.language.syntax import ColumnRef
 from engine.lexicon.words import tokenise
 from engine.text.forms import gives
 from engine.text.template import Template
-from store.workbench.items import filter_options
+from store.workbench.collections import filter_options
 from store.workbench.queue import Waiting
 from store.workbench.records import ADJUDICATOR, Assignment, Collection, View
 from ui.app.access import open_database, require
 from ui.app.elements import cut, mount
-from ui.pages.annotate.commands import Inbox, menus_for
-from ui.pages.annotate.desk import BOXES
+from ui.pages.annotate.desk import BOXES, Inbox, menus_for
 from ui.pages.annotate.open_item import OpenItem, lit_cells, window_on
 from ui.widgets.binding import kept, recalled
 
 _OWN = Path(__file__).with_name("browser")
-_SCRIPTS = ("events", "outbox", "line", "slots", "candidates", "code", "menus", "decisions", "keys", "editor")
+_SCRIPTS = ("events", "sentence", "correcting", "decisions", "keys", "editor")
 _FILES: tuple[str | Path, ...] = (_OWN / "editor.css", "grid.js", *(_OWN / f"{name}.js" for name in _SCRIPTS))
 _LABELS = {"lesson": "Why it is queued", "logic": "Kind of sentence", "source": "Source"}
 

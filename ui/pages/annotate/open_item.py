@@ -12,10 +12,10 @@ from typing import Any
 
 from engine import Outcome, SortieError, Table
 from engine.annotating.annotation import Annotation
+from engine.annotating.behaviour import Telling, telling_table
+from engine.annotating.candidates import Option, claim_options, slot_options
 from engine.annotating.doubts import doubts, programme_doubts
 from engine.annotating.editing import without_programmes
-from engine.annotating.equivalence.altering import Telling, telling_table
-from engine.annotating.options import Option, claim_options, slot_options
 from engine.annotating.soundness import CLAIM, SENTENCE, Problem, Review, review
 from store.workbench.records import ADJUDICATOR, Answer, Assignment, own_words
 from ui.app.elements import cut

@@ -5,12 +5,11 @@ import streamlit as st
 from engine import Table
 from store.workbench.records import ADJUDICATOR, View
 from store.workbench.rejections import worked_collections
+from ui.app import workspace
 from ui.app.access import open_database, require
 from ui.app.navigation import COLLECTIONS, MY_WORK, REVIEW
-from ui.app.state import workspace
-from ui.app.state.unsent import unsent
-from ui.pages.annotate.commands import Inbox
-from ui.pages.annotate.desk import Desk
+from ui.app.unsent import unsent
+from ui.pages.annotate.desk import Desk, Inbox
 from ui.pages.annotate.editor import choose_view, show_editor
 from ui.pages.annotate.guide import show_guide
 from ui.widgets.choosers import address_number, choose_collection

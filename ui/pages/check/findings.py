@@ -11,22 +11,24 @@ from engine.phrasebook.sentences import LONGEST_SENTENCE
 from engine.systems.loading import edition
 from ui.app.access import open_database, open_store, require
 from ui.app.elements import cut, mount
-from ui.app.state.memory import cached_with_table
-from ui.app.state.workspace import Workspace
+from ui.app.memory import cached_with_table
+from ui.app.workspace import Workspace
 from ui.pages.check.checking import (
     CheckedSentence,
     Settlement,
+    edited,
     findings,
     in_words,
     lesson,
     marked,
     offered,
+    rewritten,
+    right_values,
     save_lesson,
     settled,
     settlement_of,
     withdraw_lesson,
 )
-from ui.pages.check.rewriting import edited, rewritten, right_values
 from ui.widgets.reasoning import verdict_badge
 from ui.workflows.sentences.verdicts import not_understood, right_value, tally
 from ui.workflows.training.held_out import why_table_is_held

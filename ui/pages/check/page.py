@@ -3,16 +3,16 @@
 import streamlit as st
 
 from engine import SortieError
+from ui.app import workspace
 from ui.app.access import require
 from ui.app.elements import show_error
-from ui.app.state import workspace
 from ui.pages.check.checking import CheckedSentence, opened
 from ui.pages.check.findings import findings_of, show_findings
 from ui.pages.check.text_box import show_pasted_text
 from ui.widgets.choosers import answering_model, fetching_encoder, show_if_compact, show_model_choice
 from ui.widgets.reasoning import beside_chart, show_claim_stepper, show_meanings
-from ui.widgets.table.reading import show_reading
-from ui.widgets.table.source import show_heading, show_table_chooser
+from ui.widgets.table_chooser import show_heading, show_table_chooser
+from ui.widgets.table_reading import show_reading
 from ui.workflows.sentences.verdicts import checking_model
 
 require("owner", "guest")

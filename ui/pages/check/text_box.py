@@ -8,8 +8,8 @@ import streamlit as st
 from engine import Description, Table, check, describe
 from engine.models.catalogue import PHRASEBOOK
 from ui.app.elements import leave_notice, reporting, show_doubt, show_left_notice
-from ui.app.state.workspace import Workspace
-from ui.pages.check.rewriting import right_values
+from ui.app.workspace import Workspace
+from ui.pages.check.checking import right_values
 from ui.widgets.binding import bound
 from ui.workflows.sentences.report_files import FORMATS, LARGEST_FILE, report_text
 

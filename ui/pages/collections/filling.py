@@ -14,15 +14,14 @@ from store.workbench.collections import count_states
 from store.workbench.records import Collection, State
 from ui.app.access import open_database, require
 from ui.app.elements import show_doubt, show_error, show_note
+from ui.app.jobs import Job
 from ui.app.navigation import ANNOTATE, REVIEW
-from ui.app.state.unsent import unsent
+from ui.app.unsent import unsent
 from ui.widgets.binding import forget, kept, kept_files, recalled
 from ui.widgets.choosers import choose_data_set
-from ui.widgets.table.source import choose_sheet
-from ui.workflows.filling.fill import Fill, data_set_supply, latest_fill, start_fill
-from ui.workflows.filling.pairs import pairs_supply
-from ui.workflows.filling.supply import PER_TABLE, File, Supply, examples_supply, tables_supply, uploaded_files
-from ui.workflows.jobs import Job
+from ui.widgets.table_chooser import choose_sheet
+from ui.workflows.filling import Fill, data_set_supply, latest_fill, start_fill
+from ui.workflows.supply import PER_TABLE, File, Supply, examples_supply, pairs_supply, tables_supply, uploaded_files
 
 _STATES: dict[State, tuple[str, str]] = {
     "open": ("Open", "Waiting for an answer."),

@@ -25,7 +25,7 @@ from train.scoring.writing import OFFERED, Writing
 from ui.app.access import require
 from ui.app.elements import leave_notice, show_error
 from ui.app.navigation import DATA
-from ui.pages.compare.sentences import open_benchmark
+from ui.pages.compare.results import open_benchmark
 from ui.widgets.binding import enter, forget, kept, kept_files
 
 _FILE, _HERE = "A file of outputs", "A system here"

@@ -8,8 +8,7 @@ from train.scoring.scores import SETTINGS, measured_rows, saved_rows
 from ui.app.access import require
 from ui.app.elements import show_error, show_left_notice
 from ui.pages.compare.adding import benchmark_label, show_adding
-from ui.pages.compare.figures import show_charts, show_commands, show_printed, show_scores
-from ui.pages.compare.sentences import show_sentences
+from ui.pages.compare.results import show_charts, show_commands, show_printed, show_scores, show_sentences
 from ui.widgets.binding import kept
 
 SCORES, SENTENCES, ADD = VIEWS = ("Scores", "Sentences", "Add a system")

@@ -9,9 +9,9 @@ from engine.models.catalogue import PHRASEBOOK
 from store.workbench.rejections import Rejected, page_rejections, reject_sentence
 from ui.app.access import open_database, open_store, require
 from ui.app.elements import reporting, show_doubt, show_error, show_left_notice, show_note
+from ui.app.memory import lent
 from ui.app.serving import is_demo
-from ui.app.state.memory import lent
-from ui.app.state.workspace import Workspace
+from ui.app.workspace import Workspace
 from ui.pages.describe.entries import Entry
 from ui.widgets.binding import tied
 from ui.widgets.rejecting import undo_button

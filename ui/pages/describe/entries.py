@@ -10,8 +10,8 @@ from engine import Description, Slot, SortieError, Table, describe
 from engine.descriptions.description import PERSON
 from engine.text.template import Template
 from store import Correction
-from ui.app.state.memory import return_freed_memory
-from ui.workflows.sentences.describing import Declined, declined_slots
+from ui.app.memory import return_freed_memory
+from ui.workflows.sentences.verdicts import Declined, declined_slots
 
 LISTED = 5
 

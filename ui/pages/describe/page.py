@@ -1,31 +1,134 @@
-"""A table, its descriptions, the reasoning behind each, and the editor."""
+"""A table, the ways to ask for its descriptions, and each with its reasoning and its editor."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from engine import Check, Description, SortieError, Table, check
+from engine import LOGIC_TYPES, Check, Description, SortieError, Table, check
 from engine.models.catalogue import SHIPPED_BART, generator_names, parts_of
 from engine.systems.loading import edition, load_model
-from ui.app.access import require
-from ui.app.elements import show_error, show_note
-from ui.app.state import workspace
-from ui.app.state.memory import cached_with_table
-from ui.pages.describe.controls import show_asked, show_collecting, show_downloads, show_options
+from store.workbench.collections import LONGEST_NAME
+from store.workbench.rejections import worked_collections
+from ui.app import workspace
+from ui.app.access import open_database, require
+from ui.app.elements import reporting, show_error, show_left_notice, show_note
+from ui.app.memory import cached_with_table
+from ui.app.navigation import ANNOTATE
+from ui.app.workspace import Workspace
 from ui.pages.describe.editor import rejected_sentences, show_editor
 from ui.pages.describe.entries import LISTED, entries, suggest
 from ui.pages.describe.sentences import show_candidates, show_sentences
-from ui.widgets.choosers import answering_model, fetching_encoder, show_if_compact
+from ui.widgets.binding import bound, enter, entered, forget, kept
+from ui.widgets.choosers import answering_model, fetching_encoder, show_if_compact, show_model_choice
 from ui.widgets.reasoning import beside_chart, show_claim_stepper, show_promises, show_stepper
-from ui.widgets.table.reading import show_reading
-from ui.widgets.table.source import show_heading, show_table_chooser
-from ui.workflows.sentences.describing import JudgedCandidates, judged_candidates, nothing_found
-from ui.workflows.sentences.verdicts import checking_model
+from ui.widgets.table_chooser import show_heading, show_table_chooser
+from ui.widgets.table_reading import show_reading
+from ui.workflows.filling import add_descriptions
+from ui.workflows.sentences.summaries import as_html, as_markdown
+from ui.workflows.sentences.verdicts import (
+    JudgedCandidates,
+    as_text,
+    checking_model,
+    judged_candidates,
+    logic_label,
+    nothing_found,
+)
 
 _COMPUTED = "Coloured slots are computed. Click a sentence to see how, or its status to see why."
 _FREE_TEXT = "This system writes free text, which is often false. Click a sentence to see what the fact-checker finds."
+
+
+def show_options(work: Workspace) -> None:
+    # Option labels are plain text, unlike other labels.
+    names = [column.name for column in work.table.columns]
+    st.multiselect("Columns to speak of", names, placeholder="All", **bound(work, "columns"))
+    st.selectbox(
+        "Kind of sentence",
+        LOGIC_TYPES,
+        index=None,
+        format_func=logic_label,
+        placeholder="Any",
+        **bound(work, "logic", then=lambda: work.ask(logic=work.logic)),
+    )
+    st.text_area(
+        "Your own template",
+        placeholder="[ENT] has the highest …",
+        help="Write [ENT] wherever a name or a number belongs. Without a template, the model writes its own.",
+        height=90,
+        **bound(work, "template", then=lambda: work.ask(template=True)),
+    )
+    with st.container(horizontal=True):
+        st.button("Fill it in", width="stretch", on_click=work.ask, kwargs={"template": True})
+        st.button("Clear", width="stretch", disabled=not work.template, on_click=setattr, args=(work, "template", ""))
+    show_model_choice(work)
+
+
+def show_asked(work: Workspace) -> None:
+    """What narrows the list, and the way back. The sidebar may be folded away, so this stands on the page."""
+    if work.like:
+        asked = f"More like: {work.like}"
+    elif work.logic:
+        asked = f"Only this kind: {logic_label(work.logic)}"
+    elif work.asked_template:
+        asked = "Your own template, filled in"
+    else:
+        return
+    with st.container(key="note-asked", horizontal=True, vertical_alignment="center"):
+        st.text(asked, width="stretch")
+        st.button("Back to all sentences", icon=":material/arrow_back:", type="tertiary", on_click=work.ask)
+
+
+def show_downloads(table: Table, descriptions: Sequence[Description]) -> None:
+    """Each file is made when it is asked for."""
+    files = (
+        ("Web page, with charts", partial(as_html, table), "summary.html", "text/html"),
+        ("Markdown", partial(as_markdown, table), "summary.md", "text/markdown"),
+        ("Text", as_text, "sentences.txt", "text/plain"),
+    )
+    with st.popover("Download", icon=":material/download:"):
+        for label, write, name, kind in files:
+            st.download_button(label, partial(write, descriptions), name, kind, on_click="ignore", width="stretch")
+        st.caption("Any sentence that is not verified is marked.")
+
+
+def show_collecting(table: Table, chosen: Description, listed: Sequence[Description]) -> None:
+    """Only for the owner."""
+    state, names = st.session_state, [collection.name for collection in worked_collections(open_database())]
+    options = [*names, ""]
+    first = options[0]
+
+    def add(descriptions: Sequence[Description]) -> None:
+        require("owner")
+        # The click may arrive together with the name's last keystrokes.
+        name = (entered("collect-in", first) if names else "") or entered("collect-name")
+        with reporting("collecting"):
+            state.collected = add_descriptions(open_database(), name, table, descriptions)
+            enter("collect-in", state.collected.collection.name)
+            forget("collect-name")
+
+    with st.popover("Add to a collection", icon=":material/inventory_2:", help="Queue sentences to be annotated."):
+        if not names or not st.selectbox(
+            "Collection", options, format_func=_label, **kept("collect-in", first, options)
+        ):
+            st.text_input(
+                "Name of the new collection", max_chars=LONGEST_NAME, autocomplete="off", **kept("collect-name")
+            )
+        with st.container(horizontal=True):
+            st.button("Add the open sentence", type="primary", on_click=add, args=([chosen],))
+            if len(listed) > 1:
+                st.button(f"Add all {len(listed)}", on_click=add, args=(listed,))
+        show_left_notice("collecting")
+        if collected := state.pop("collected", None):
+            show_note(collected.tally.summary, "collected")
+            there = {"collection": str(collected.collection.id)}
+            st.page_link(ANNOTATE, label="Annotate", icon=":material/edit_square:", query_params=there)
+
+
+def _label(name: str) -> str:
+    return name or "New collection…"
 
 
 @cached_with_table("Describing…")

@@ -7,12 +7,11 @@ import pandas as pd
 import streamlit as st
 
 from ui.app.elements import cut, mount, pieces
-from ui.app.state.workspace import Workspace
+from ui.app.workspace import Workspace
 from ui.pages.describe.editor import unsaved_edits
 from ui.pages.describe.entries import Entry
 from ui.widgets.reasoning import Badge, badge, description_badges
-from ui.workflows.sentences.describing import Declined, JudgedCandidates, columns_named
-from ui.workflows.sentences.verdicts import verdict_label
+from ui.workflows.sentences.verdicts import Declined, JudgedCandidates, columns_named, verdict_label
 
 # In pixels. An estimate with its confidence would be cut off.
 _VERDICT_WIDTH = 210

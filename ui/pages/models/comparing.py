@@ -15,13 +15,13 @@ from engine.systems.loading import edition
 from store.tables import recent_tables
 from ui.app.access import open_database, open_store, require
 from ui.app.elements import show_doubt, show_error, show_note
+from ui.app.memory import cached_with_table
 from ui.app.navigation import COLLECTIONS
-from ui.app.state.memory import cached_with_table
-from ui.app.state.workspace import Workspace
-from ui.pages.models import actions
+from ui.app.workspace import Workspace
+from ui.pages.models.managing import promote
 from ui.widgets.binding import kept, tied
 from ui.widgets.reasoning import show_badges
-from ui.widgets.table.source import show_table_chooser
+from ui.widgets.table_chooser import show_table_chooser
 from ui.workflows.training import comparing as wording
 from ui.workflows.training.comparing import NoHeldOutGold, compare_on_gold, programme_lines
 
@@ -40,7 +40,7 @@ def choose_pair(names: Sequence[str], current: str | None) -> tuple[str, str]:
             icon=":material/upgrade:",
             disabled=second in (current, PHRASEBOOK),
             key=f"promote-candidate-{second}",
-            on_click=actions.promote,
+            on_click=promote,
             args=(second,),
         )
     return first, second

@@ -17,8 +17,8 @@ import streamlit as st
 from engine import Outcome, SortieError, Table
 from engine.annotating.agreement import same_slots
 from engine.annotating.annotation import Annotation
+from engine.annotating.differences import Difference, claim_difference, classes, slot_difference
 from engine.annotating.doubts import programme_doubts
-from engine.annotating.equivalence.differences import Difference, claim_difference, classes, slot_difference
 from engine.annotating.soundness import CLAIM, Review, review
 from engine.display import counted
 from engine.language.operators import OPERATORS
@@ -26,7 +26,7 @@ from store.database import Database
 from store.workbench.answers import Ledger, count_revisions, find_item, item_revisions, load_ledger
 from store.workbench.records import ADJUDICATOR, Answer, Collection, Item
 from ui.app.elements import cut, show_doubt
-from ui.app.state.shelves import CACHED_FOR
+from ui.app.shelves import CACHED_FOR
 from ui.widgets.reasoning import table_window
 from ui.workflows.agreement import answers_alike, stored_table
 

@@ -2,12 +2,11 @@
 
 import streamlit as st
 
-from store.studies.lifecycle import all_studies
+from store.studies.managing import all_studies
 from ui.app.access import open_database, require
 from ui.app.elements import show_left_notice
-from ui.pages.studies.actions import CHOSEN, choose
 from ui.pages.studies.rating_file import FROM_FILE, show_rating_file
-from ui.pages.studies.setup import show_setup
+from ui.pages.studies.setup import CHOSEN, choose, show_setup
 from ui.pages.studies.study import show_draft, show_running
 from ui.widgets.binding import tied
 

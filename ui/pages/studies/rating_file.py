@@ -18,7 +18,7 @@ from engine.studies.rating_files.sheet import RatingSheet
 from engine.studies.report import figures
 from engine.studies.report.export import zipped
 from ui.app.elements import cut, show_doubt, show_error, show_note
-from ui.app.state.unsent import unsent
+from ui.app.unsent import unsent
 from ui.pages.studies.results import kappa_chart, means_chart, shares_chart, show_section
 from ui.widgets.binding import kept_files, tied
 

@@ -16,15 +16,14 @@ from engine.metrics.analysis import Analysis, Scale
 from engine.metrics.resampling import Estimate
 from engine.studies.design import Design
 from engine.studies.ratings import StudyRatings
-from engine.studies.report import sections, spans
+from engine.studies.report import sections
 from engine.studies.report.export import export_files, zipped
 from engine.studies.report.figures import SHARE, Section, is_share, with_interval
+from engine.studies.report.marks import Errors
 from engine.studies.report.paper import methods
-from engine.studies.results import Results, WrongSentence, results, wrong_sentences
-from engine.studies.results.errors import Errors
+from engine.studies.report.results import Results, WrongSentence, results, wrong_sentences
 from ui.app.access import require
-from ui.app.elements import show_doubt, show_left_notice
-from ui.pages.studies.actions import act
+from ui.app.elements import leave_notice, reporting, show_doubt, show_left_notice
 from ui.widgets.binding import entered, forget, kept, kept_form
 
 _LIVE_SECONDS = 15
@@ -121,7 +120,7 @@ def _show_scores(found: Results, key: str) -> None:
         with st.container(border=True):
             chart = errors_chart(found.errors, found.study.design)
             st.plotly_chart(chart, key=f"chart-errors-{key}", config={"displayModeBar": False})
-            for place, section in enumerate(spans.error_sections(found)):
+            for place, section in enumerate(sections.error_sections(found)):
                 show_section(section, f"errors-{place}-{key}")
     for at, name in enumerate(found.criteria):
         with st.container(border=True):
@@ -136,7 +135,7 @@ def _show_scores(found: Results, key: str) -> None:
 
 def _show_sentences(found: Results, key: str, queue_wrong: Callable[[Sequence[WrongSentence]], str]) -> None:
     if found.errors:
-        show_marked_texts(spans.marked_texts(found), f"marked-{key}")
+        show_marked_texts(sections.marked_texts(found), f"marked-{key}")
     if found.study.design.correctness:
         show_section(sections.wrong_section(found), f"wrong-{key}", "None is rated wrong by most of its raters.")
     if wrong := wrong_sentences(found):
@@ -147,7 +146,7 @@ def _show_sentences(found: Results, key: str, queue_wrong: Callable[[Sequence[Wr
             args=(partial(queue_wrong, wrong), f"queueing-{key}"),
         )
     show_left_notice(f"queueing-{key}")
-    for place, section in enumerate(spans.checker_sections(found)):
+    for place, section in enumerate(sections.checker_sections(found)):
         show_section(section, f"checker-{place}-{key}")
     show_section(sections.verification_section(found), f"verification-{key}")
     show_section(sections.splits_section(found), f"splits-{key}", "No two raters have disagreed.")
@@ -311,3 +310,10 @@ def _by_system(figure: go.Figure, systems: list[str]) -> go.Figure:
 
 def _plain(text: str) -> str:
     return escape(text if len(text) <= _LABEL_LENGTH else f"{text[: _LABEL_LENGTH - 1]}…", quote=False)
+
+
+def act(action: Callable[[], str], place: str) -> None:
+    """For a button among the results, whose message is shown beside it."""
+    require("owner")
+    with reporting(place):
+        leave_notice(place, action())

@@ -1,6 +1,6 @@
 """The form for a new study, and its fields for what is asked and of whom, whose names begin with `key`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, replace
 from functools import partial
 from typing import Any
@@ -26,14 +26,13 @@ from engine.studies.plan import TITLES, TableSource, preset, ready_criteria
 from engine.studies.pool import IF_TRAINED, IfTrained, Pool, Written, pool_of_files, read_outputs
 from engine.studies.sampling import Model, draw_sample, survey
 from engine.tables.formats.detection import FORMATS
-from store.studies.lifecycle import check_name, create_study
+from store.studies.managing import check_name, create_study
 from ui.app.access import open_database, require
-from ui.app.elements import show_error, show_note
-from ui.app.state.shelves import CACHED_FOR
-from ui.pages.studies.actions import choose, show_notes
+from ui.app.elements import show_doubt, show_error, show_note
+from ui.app.shelves import CACHED_FOR
 from ui.widgets.binding import forget, kept, kept_files
 from ui.widgets.choosers import choose_data_set
-from ui.widgets.table.source import choose_sheet
+from ui.widgets.table_chooser import choose_sheet
 from ui.workflows.study_sources import load_pool, training_of
 
 _IF_TRAINED: dict[IfTrained, str] = {
@@ -55,6 +54,9 @@ _CRITERION_FIELDS = (
 
 
 _CATEGORY_FIELDS = (("Category", 190, None), ("What it means", 630, None))
+
+# In the address, so that a reload keeps the study. "study" is taken by raters' links.
+CHOSEN = "id"
 
 
 def show_setup() -> None:
@@ -309,3 +311,12 @@ def _criterion(name: str, question: str, scale: str, wrong: str) -> Criterion:
         raise SortieError("design", message) from error
     labels = tuple(label.strip() or score for score, _, label in steps)
     return Criterion(name.strip(), question.strip(), scores, labels, meaning_wrong)
+
+
+def choose(study_id: object) -> None:
+    st.query_params[CHOSEN] = str(study_id or "new")
+
+
+def show_notes(notes: Iterable[str], key: str) -> None:
+    if text := "\n".join(notes):
+        show_doubt(text, key)

@@ -2,28 +2,39 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, TypeVar
 from zlib import crc32
 
 import streamlit as st
 
 from engine import SortieError
 from engine.display import counted
-from engine.studies.results import WrongSentence
-from store.studies.lifecycle import change_design, close_study, delete_draft, open_study, release_study
-from store.studies.raters import Link, add_rater, progress, replace_link, revoke_link, set_excluded
+from engine.studies.report.results import WrongSentence
+from store.studies.managing import (
+    Link,
+    add_rater,
+    change_design,
+    close_study,
+    delete_draft,
+    open_study,
+    progress,
+    release_study,
+    replace_link,
+    revoke_link,
+    set_excluded,
+)
 from store.studies.records import Study
 from store.studies.results import all_sentences, queue_sentences, study_ratings
 from store.studies.visits import Window, preview
 from ui.app.access import needs_login, open_database, require
 from ui.app.elements import reporting, show_doubt, show_error
 from ui.app.serving import THIS_MACHINE, full_link, is_local
-from ui.pages.studies.actions import attempt, choose, show_notes
 from ui.pages.studies.results import show_results
-from ui.pages.studies.setup import designed, rater_fields, wording_fields
+from ui.pages.studies.setup import choose, designed, rater_fields, show_notes, wording_fields
 from ui.widgets.binding import entered, forget, kept, kept_form
 from ui.widgets.rating import show_screens
 
+Result = TypeVar("Result")
 _STATES: dict[str, tuple[Literal["green", "orange", "gray"], str]] = {
     "open": ("green", "The design is frozen. Later training leaves out its tables."),
     "closed": ("orange", "It takes no more ratings. Later training still leaves out its tables."),
@@ -290,3 +301,11 @@ def _revoke(study: Study, rater: str | None) -> None:
 
 def _count_change() -> None:
     st.session_state.link_changes = st.session_state.get("link_changes", 0) + 1
+
+
+def attempt(action: Callable[..., Result], study: Study, *arguments: object) -> Result | None:
+    """Calls a store function for the owner. A refusal is shown at the top of the page."""
+    require("owner")
+    with reporting("study"):
+        return action(open_database(), study.id, *arguments)
+    return None

@@ -10,7 +10,7 @@ import streamlit as st
 from engine import SortieError
 from engine.display import counted
 from engine.models.catalogue import PHRASEBOOK, generator_names, model_names, real_name
-from store.snapshots import count_examples, count_rejections
+from store.transfer.snapshots import count_examples, count_rejections
 from train import Recipe
 from train.datasets import DATA_SETS, at_hand, data_folder
 from train.recipes import built_in_recipes
@@ -19,7 +19,7 @@ from train.runs.run import require_at_hand
 from ui.app.access import open_database
 from ui.app.elements import show_doubt, show_error
 from ui.app.navigation import DESCRIBE, STUDIES
-from ui.pages.training.actions import attempt, show_notice
+from ui.pages.training.card import attempt, show_notice
 from ui.widgets.binding import entered, entered_files, forget, keep_in_tab_only, kept, kept_files
 from ui.workflows.training.held_out import why_work_is_held
 from ui.workflows.training.runs import USUAL_RECIPE, Order, RecipeFile, launch_once, recipe_for, takes_corrections

@@ -4,8 +4,7 @@ import streamlit as st
 
 from train.runs.summary import RunSummary, summaries
 from ui.app.access import require
-from ui.pages.training.actions import leave_if_asked
-from ui.pages.training.card import show_run
+from ui.pages.training.card import leave_if_asked, show_run
 from ui.pages.training.form import show_form, show_import
 
 RUNS_SHOWN = 8

@@ -22,7 +22,7 @@ from engine.files import scratch_folder
 from engine.metrics.resampling import Estimate
 from engine.models.catalogue import PHRASEBOOK, real_name
 from store.database import Database
-from store.snapshots import take_snapshot
+from store.transfer.snapshots import take_snapshot
 
 MEASURES = {"entities": "Entity accuracy", "sentences": "Whole sentences", "programmes": "Same programmes"}
 METHOD = (

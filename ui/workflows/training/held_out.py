@@ -6,9 +6,9 @@ from engine import Table
 from engine.display import counted
 from store import Correction
 from store.database import Database
-from store.snapshots import count_held_work
-from store.studies.lifecycle import all_studies
+from store.studies.managing import all_studies
 from store.tables import IMPORTED, TEST, VALIDATION, holders_of, study_holder
+from store.transfer.snapshots import count_held_work
 
 _WAYS_OUT = {
     "draft": "delete that draft on the Studies page",

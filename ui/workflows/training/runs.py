@@ -122,7 +122,7 @@ def _snapshot(order: Order, recipe: Recipe, note: Callable[[str], None]) -> Path
         return None
     # SQLAlchemy is slow to import, and other commands do without it.
     from store.database import Database
-    from store.snapshots import count_examples, count_rejections, take_snapshot
+    from store.transfer.snapshots import count_examples, count_rejections, take_snapshot
 
     with closing(Database.existing()) as database:
         is_needed = recipe.base and not recipe.datasets

@@ -1,1 +1,0 @@
-"""Whether two programmes behave alike, judged on tables that are altered where they look."""

@@ -1,1 +1,0 @@
-"""What an item arrives with: a model's own sentences, or programmes for a person's."""

@@ -1,1 +1,0 @@
-"""Alembic migrations. A released one never changes."""

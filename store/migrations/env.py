@@ -1,9 +1,0 @@
-"""Run by Alembic, on the connection that store.database hands it."""
-
-from alembic import context
-
-from store.schema import metadata
-
-context.configure(connection=context.config.attributes["connection"], target_metadata=metadata, render_as_batch=True)
-with context.begin_transaction():
-    context.run_migrations()

@@ -1,1 +1,0 @@
-"""The owner and annotators: their secrets, their links, and what they have typed and not sent."""

@@ -1,1 +1,0 @@
-"""The commands for runs, models, data sets and scores."""

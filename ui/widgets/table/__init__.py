@@ -1,1 +1,0 @@
-"""The open table: where it comes from, and how it is read."""

@@ -1,1 +1,0 @@
-"""Filling a collection from files and data sets. The Collections page and `sortie collect` both come through here."""
