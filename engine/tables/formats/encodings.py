@@ -29,8 +29,8 @@ ENCODINGS = {
 }
 GUESSED = "The file is not UTF-8"
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-# Each rarer one would win on a few Western accents, so those are left to a person's choice.
-_GUESSES = (*(f"cp125{at}" for at in range(7)), *"mac-roman koi8-r gb18030 big5hkscs cp932 euc_jis_2004 cp949".split())
+# Each rarer one would win on a few Western signs, as Big5 does on °C, so those are left to a person's choice.
+_GUESSES = (*(f"cp125{at}" for at in range(7)), *"mac-roman koi8-r gb18030 cp932 euc_jis_2004 cp949".split())
 
 
 def decode(data: bytes, name: str) -> str:

@@ -157,6 +157,7 @@ def test_a_zip_file_that_is_no_workbook():
         ("£5 €6 20°C", "cp1252"),
         ("Malmö Århus Tromsø", "cp1252"),
         ("¥500 ¥30 ¥2", "cp1252"),
+        ("12°C 17°C 9°C 21°C", "cp1252"),
         ("Łódź Kraków Gdańsk", "cp1250"),
         ("Győr Pécs Hódmezővásárhely", "cp1250"),
         ("Москва Казань Пермь", "cp1251"),
