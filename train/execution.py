@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import partial
 
 from filelock import Timeout
 
@@ -34,16 +35,25 @@ def label_run(run: Run, listener: Listener | None = None) -> None:
 
 
 def _train(run: Run, report: Listener) -> None:
-    from train.dispatch import train  # torch takes seconds to import
+    """Goes on from the last checkpoint, if there is one. A run that is asked to stop leaves one, and no model."""
+    from train.generators.course import train_generator  # torch takes seconds to import
+    from train.loop.team import Team, explaining_memory
+    from train.loop.training_set import load_training_set
+    from train.sortie.course import train_sortie
 
-    train(run, report)
+    team = Team(run.recipe.precision)
+    with explaining_memory(run.recipe, run.path("base")):
+        with team.leader_first():
+            training_set = load_training_set(run, partial(report, "Labelling"))
+        (train_generator if run.recipe.writes_free_text else train_sortie)(run, training_set, team, report)
+    team.disband_at_exit()
     if not rank() and run.model.exists():
         discard_copies(run)
         logger.info("Finished.")
 
 
 def _label(run: Run, report: Listener) -> None:
-    keep_labels(run, lambda done, total: report("Labelling", done, total))
+    keep_labels(run, partial(report, "Labelling"))
     run.report(stage=LABELLED)
     logger.info("The labels are ready.")
 

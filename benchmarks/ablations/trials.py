@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from statistics import fmean
@@ -23,7 +23,7 @@ from engine.models.folder import load_network
 from engine.models.symbolic.network import SortieNetwork
 from engine.tables.table import Table
 from train import Recipe, Run, load_recipe, train_run
-from train.datasets import load, read_json
+from train.datasets import load
 from train.examples.corpus import labelled_corpus
 from train.recipes import ABLATIONS
 from train.sortie.validation import scores
@@ -106,7 +106,7 @@ def _own_sentences(network: SortieNetwork, data: Path) -> dict[str, Any]:
     bleu: list[list[float]] = []
     verdicts: Counter[str] = Counter()
     for table, given, references in _tables(data):
-        found = next(iter(Sortie(network, "sortie").likeliest(given, "logicnlg", 1)), None)
+        found = next(iter(Sortie(network, "sortie").likeliest([given], "logicnlg", 1)[0]), None)
         text = found.text if found else ""
         bleu.append([sentence_bleu(_as_in_logicnlg(text), references, order) for order in (1, 2, 3)])
         verdicts[check(table, text).verdict if found and found.status != "failed" else "failed"] += 1
@@ -116,11 +116,10 @@ def _own_sentences(network: SortieNetwork, data: Path) -> dict[str, Any]:
 @cache
 def _tables(data: Path) -> list[tuple[Table, Table, list[str]]]:
     """Each table whole, with only the columns that are given, and its references."""
-    hints: Mapping[str, Sequence[Any]] = read_json(data / "logicnlg", "val_lm.json")
     found = []
     for entry in load("logicnlg", data, "validation"):
         table = entry.table()
-        names = [column.name for at, column in enumerate(table.columns) if at in hints[entry.table_id][0][1]]
+        names = [column.name for at, column in enumerate(table.columns) if at in entry.columns[0]]
         found.append((table, table.with_columns(names) if names else table, entry.sentences))
     return found
 

@@ -18,16 +18,12 @@ from engine.errors import SortieError
 from engine.factcheck.proof import prove
 from engine.language.execution.executor import execute
 from engine.language.logic2text import translate
-from engine.language.syntax import Call, ColumnRef, Constant, Node, call, number, rewrite, walk
-from engine.systems.baseline import Phrasebook
+from engine.language.syntax import Call, Node
 from engine.tables.table import Table
 from engine.tables.values import Value
 from train.datasets import Entry, load
 
 ALTERED_TABLES = 12
-_OPPOSITES = {"MAX": "MIN", "ARGMAX": "ARGMIN", "NTH_MAX": "NTH_MIN", "NTH_ARGMAX": "NTH_ARGMIN", "AVG": "TOTAL"}
-_OPPOSITES |= {"GT": "LT", "GEQ": "LEQ", "EQ": "NEQ", "DIFF": "SUM", "AVG_BY": "TOTAL_BY"}
-_OPPOSITES |= {other: name for name, other in _OPPOSITES.items()}
 
 
 class Case(NamedTuple):
@@ -52,43 +48,6 @@ def valued_cases(entry: Entry) -> Iterator[Case]:
                 yield Case(
                     table, Annotation(template, {"ENT1": ""}, ("ENT1",), {"ENT1": sentence[start:end]}), "ENT1", subject
                 )
-
-
-def with_blank_slots(case: Case) -> Case | None:
-    """As on a blind item: the programme's literals that stand in the sentence are slots too, with no programme."""
-    template, stated = case.annotation.template, dict(case.annotation.stated)
-    for literal in dict.fromkeys(node.value for node in walk(case.right) if isinstance(node, Constant)):
-        words, name = str(literal), f"ENT{len(stated) + 1}"
-        if f" {words} " in template and any(words in column.texts for column in case.table.columns):
-            template, stated[name] = template.replace(f" {words} ", f" [{name}] ", 1), words
-    annotation = Annotation(template, dict.fromkeys(stated, ""), tuple(stated), stated)
-    return case._replace(annotation=annotation) if len(stated) > 1 else None
-
-
-def spoilt_cases(entry: Entry, random: Random) -> Iterator[Case]:
-    """The phrasebook's sentences, each with one operator or column of one computed slot changed."""
-    table = entry.table()
-    for attempt in Phrasebook().attempts(table, 2, random):
-        description = attempt
-        slots = [slot for slot in description.slots if slot.outcome and not slot.is_choice]
-        if slots and description.status == "verified":
-            slot = random.choice(slots)
-            assert slot.outcome
-            spoilt = str(_spoilt(slot.outcome.tree, table, random))
-            yield Case(
-                table, Annotation.of(description).with_programme(slot.name, spoilt), slot.name, slot.outcome.tree
-            )
-
-
-def _spoilt(tree: Node, table: Table, random: Random) -> Node:
-    changes: list[tuple[Node, Node]] = []
-    for node in walk(tree):
-        if isinstance(node, Call) and node.operator in _OPPOSITES:
-            changes.append((node, call(_OPPOSITES[node.operator], *node.arguments)))
-        if isinstance(node, ColumnRef):
-            changes += [(node, ColumnRef(random.choice([c.name for c in table.columns if c.name != node.name])))]
-    old, new = random.choice(changes or [(tree, number(0))])
-    return rewrite(tree, lambda node: new if node == old else node)
 
 
 def altered(table: Table, random: Random) -> Table:
@@ -165,18 +124,12 @@ def main() -> None:
     parser.add_argument("--tables", type=int, help="use only this many")
     parser.add_argument("--misses", action="store_true", help="print each slot whose right programme is not first")
     arguments = parser.parse_args()
-    entries, random = load("logic2text", arguments.data, arguments.split)[: arguments.tables], Random(0)
+    entries = load("logic2text", arguments.data, arguments.split)[: arguments.tables]
     valued = [case for entry in entries for case in valued_cases(entry)]
     print(f"{len(valued):,} slots in {sum(len(entry.sentences) for entry in entries):,} sentences")
     report("People's sentences, given the value", valued, arguments.misses)
-    blind = [blank for case in valued if (blank := with_blank_slots(case))]
-    report("Of those, the ones with operands, made into blank slots", blind, arguments.misses)
     unvalued = [case._replace(annotation=replace(case.annotation, stated={})) for case in valued]
     report("People's sentences with no value, no programme and no rivals", unvalued, arguments.misses)
-    spoilt = [case for entry in entries for case in spoilt_cases(entry, random)]
-    report(
-        "The phrasebook's sentences, spoilt (circular: the phrasebook is a source of options)", spoilt, arguments.misses
-    )
 
 
 if __name__ == "__main__":

@@ -42,9 +42,9 @@ def _writer(name: str) -> Callable[[Table], str]:
     """All four search with the paper's five beams. Nothing is verified or selected."""
     system: Any = load_model(name)
     if hasattr(system, "likeliest"):
-        return lambda table: "".join(found.text for found in system.likeliest(table, "logicnlg", 1))
+        return lambda table: "".join(found.text for found in system.likeliest([table], "logicnlg", 1)[0])
     search = torch.inference_mode()(system.network.backbone.backbone.search_templates)
-    return lambda table: "".join(found.template.rpartition("[SEP]")[2] for found in search(table, BEAMS, "plain")[:1])
+    return lambda table: "".join(found.rpartition("[SEP]")[2] for found in search([table], BEAMS, "plain")[0][:1])
 
 
 def main() -> None:

@@ -6,8 +6,10 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, reduce
+from operator import getitem
 from pathlib import Path
+from typing import Any
 
 from engine.errors import SortieError
 from engine.files import home
@@ -86,18 +88,20 @@ def system_names() -> list[str]:
     return list(dict.fromkeys([*model_names(), SHIPPED_BART, *joined]))
 
 
+def _setting(folder: Path, *keys: str) -> Any:
+    """What its sortie.json has under these keys. None if it lacks them or is damaged, which loading it reports."""
+    with suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
+        return reduce(getitem, keys, json.loads((folder / SETTINGS_FILE).read_bytes()))
+    return None
+
+
 def is_generator(folder: Path) -> bool:
-    with suppress(OSError, ValueError, TypeError, RecursionError):
-        return "generator" in json.loads((folder / SETTINGS_FILE).read_bytes())
-    return False
+    return _setting(folder, "generator") is not None
 
 
 def follows_the_paper(folder: Path) -> bool:
     """Whether it is a language model that has learnt people's sentences from their columns, and no findings."""
-    with suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
-        settings = json.loads((folder / SETTINGS_FILE).read_bytes())
-        return settings["backbone"] == "pretrained" and settings["card"]["recipe"]["given_columns"] is True
-    return False
+    return _setting(folder, "backbone") == "pretrained" and _setting(folder, "card", "recipe", "given_columns") is True
 
 
 def reader_folder(model: Path) -> Path | None:
@@ -114,9 +118,8 @@ def template_mark(template: str) -> str:
 
 def left_to_programmer(model: Path) -> set[str] | None:
     """The marks of the corrected templates, whose very programmes only the programmer learns. None without a reader."""
-    with suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
-        return set(json.loads((model / SETTINGS_FILE).read_bytes())["card"]["reader"]["leaves"])
-    return None
+    marks = _setting(model, "card", "reader", "leaves")
+    return set(map(str, marks)) if isinstance(marks, list) else None
 
 
 def parts_of(name: str | Path) -> list[str]:

@@ -8,6 +8,7 @@ from decimal import Decimal
 import numpy as np
 
 from engine.language.syntax import ColumnRef, Constant, Node, SlotRef, call, rewrite, walk
+from engine.lexicon.numbers import has_fraction
 from engine.search.suites import Candidate
 from engine.tables.column import ABSENT, Column
 from engine.tables.table import Table, per_table
@@ -15,7 +16,6 @@ from engine.tables.values import ARITHMETIC, CellType, Key, Value, plain, text_v
 from engine.text.linking import Mention
 
 Target = tuple[CellType, Key]
-_ORDERINGS = ("GT", "LT", "GEQ", "LEQ")
 
 
 @per_table
@@ -78,7 +78,7 @@ def find_candidates(table: Table, target: Target) -> list[Node]:
             found += _selections(index, code, table)
     if cell_type == "number" and isinstance(key, Decimal):
         found += _arithmetic(key, _numbers(table))
-        if key == key.to_integral_value() and 0 <= key <= table.row_count:
+        if not has_fraction(key) and 0 <= key <= table.row_count:
             found += [call("COUNT", counted) for index in _indices(table) for counted in _lists_of(index, int(key))]
     return found
 

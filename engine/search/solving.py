@@ -15,7 +15,7 @@ import numpy as np
 from engine.language.execution.choices import opened
 from engine.language.execution.executor import Outcome, evaluate
 from engine.language.kinds import Cells, Result
-from engine.language.syntax import Call, ColumnRef, Node, SlotRef, call, is_choice, number, rewrite, walk
+from engine.language.syntax import Call, ColumnRef, Node, SlotRef, call, is_choice, number, rewrite, unprinted, walk
 from engine.profile.profile import profile
 from engine.search.drafting.amounts import Wanted, amount_drafts, compound_amounts, simple_amounts, thresholds
 from engine.search.drafting.cells import CHOICE, cell_drafts
@@ -56,8 +56,7 @@ def drafts(question: Question, others: Iterable[Draft] = ()) -> list[Draft]:
 
 def _at_its_level(question: Question, draft: Draft) -> Draft:
     """However sure its source, one row's extreme does not speak for a subject of many rows."""
-    tree = draft.trees[0]
-    tree = tree.arguments[0] if isinstance(tree, Call) and tree.operator == "PRINTED" else tree
+    tree = unprinted(draft.trees[0])
     if _is_free(tree) and _is_a_measure(tree, question):
         return draft._replace(cost=max(draft.cost, CHOICE + 1))
     if not (isinstance(tree, Call) and tree.operator == "SELECT" and isinstance(rows := tree.arguments[-1], Call)):

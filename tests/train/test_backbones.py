@@ -50,7 +50,7 @@ def test_a_backbone_learns_its_sentences_and_describes_a_table_that_it_cannot_re
     assert [(found.programmes, found.order) for found in filled] == [(own, list(own)) for own in SENTENCES.values()]
     assert filled[0].text == "Far Spring has the highest depth."
     assert "Far" not in backbone.tokeniser.decode(backbone.reader.read(Scene.of(wells, filled[0].template)).ids)
-    written = {own.template for own in backbone.search_templates(wells, 5, "plain")}
+    written = set(backbone.search_templates([wells], 5, "plain")[0])
     assert written >= {re.sub(r"ENT\d", "ENT", template) for template in SENTENCES}
 
 

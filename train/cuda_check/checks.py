@@ -27,11 +27,10 @@ from engine.models.symbolic.filling import fill_scenes
 from engine.models.symbolic.network import SortieNetwork
 from engine.text.template import Template
 from train.cuda_check.bench import BART_LARGE, FAMILIES, Bench, Transfers
-from train.dispatch import explaining_memory
 from train.execution import train_run
 from train.generators.objective import Elbo, Pairs, Sentences, frequent_entities
 from train.loop.stepping import MeanStepper, Stepper
-from train.loop.team import Team
+from train.loop.team import Team, explaining_memory
 from train.loop.training_set import mixed_batches
 from train.recipes import Recipe
 from train.runs.run import Run

@@ -1,6 +1,5 @@
 """A run that trains a generator and then its selector, from its training_set to its model folder."""
 
-import logging
 from dataclasses import replace
 from functools import partial
 from random import Random
@@ -25,13 +24,11 @@ from train.loop.stepping import MeanStepper
 from train.loop.team import Team
 from train.loop.training_set import TrainingSet, batches
 from train.recipes import SELECTOR, Recipe
-from train.runs.records import CHECKPOINT_FILE, SELECTOR_CHECKPOINT_FILE
+from train.runs.records import CHECKPOINT_FILE, SELECTOR_CHECKPOINT_FILE, logger
 from train.runs.run import Listener, Run
 
 _SELECTOR_BATCH, _SELECTOR_CHECKS = 32, 4
 _TABLES_FOR_VARIETY = 64
-
-log = logging.getLogger("train")
 
 
 def train_generator(run: Run, training_set: TrainingSet, team: Team, report: Listener) -> None:
@@ -46,7 +43,7 @@ def train_generator(run: Run, training_set: TrainingSet, team: Team, report: Lis
     network.to(team.device).bf16 = team.bf16
     steps = 0
     if recipe.system != SELECTOR:
-        log.info("%s on %s. Examples: %s.", counted(recipe.steps, "step"), team, training_set.in_words())
+        logger.info("%s on %s. Examples: %s.", counted(recipe.steps, "step"), team, training_set.in_words())
         loop = _generator_loop(run, network, training, validation, team, report)
         if not loop.take(training.batches(recipe, network.backbone)) or not team.leads:
             return
@@ -89,12 +86,7 @@ def _generator_loop(
     run: Run, network: GeneratorNetwork, training: Sentences, validation: Sentences, team: Team, report: Listener
 ) -> Loop:
     recipe = run.recipe
-    if team.bf16:
-        network.backbone.suit_bf16(team.device)
-    if team.int8:
-        network.backbone.suit_int8()
-    if recipe.gradient_checkpointing:
-        network.backbone.checkpoint_gradients()
+    team.prepare(network.backbone, recipe.gradient_checkpointing)
     tables = (training.tables[key] for key in training.by_table)
     frequent = frequent_entities(tables if network.design.predicts_confounders else ())
     stepper = MeanStepper(network, Elbo(network, recipe), Pairs(network, training, frequent), recipe, team)
@@ -109,7 +101,7 @@ def _watch_for_collapse(run: Run, writer: Generator, sentences: Sentences) -> No
     drawn = writer.draw([sentences.view(at) for at in lessons], CANDIDATES, lessons)
     distinct = fmean(len({each.description.text for each in found.sentences}) for found in drawn)
     run.report(variety={"distinct": round(distinct, 2), "of": CANDIDATES, "tables": len(drawn)})
-    log.info("Of %d samples from the prior, %.1f differ.", CANDIDATES, distinct)
+    logger.info("Of %d samples from the prior, %.1f differ.", CANDIDATES, distinct)
 
 
 def _trained_selector(
@@ -127,7 +119,7 @@ def _trained_selector(
         return list(contests(writer, selector, judge, sentences, lessons, partial(report, "Writing candidates")))
 
     taught, unseen = drawn(training, recipe.selector_examples), drawn(validation, recipe.validation_examples)
-    log.info("%s of the selector, on the candidates for %d tables.", counted(recipe.steps, "step"), len(taught))
+    logger.info("%s of the selector, on the candidates for %d tables.", counted(recipe.steps, "step"), len(taught))
     margins = Margins(selector)
     stepper = MeanStepper(selector, margins, taught.__getitem__, recipe, team)
     checking = partial(margins.check, unseen, recipe.examples_at_once) if unseen else None

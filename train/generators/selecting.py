@@ -67,7 +67,7 @@ class Margins(nn.Module):
         super().__init__()
         self.selector = selector
 
-    def forward(self, own: Sequence[Contest], done: float = 0) -> tuple[Tensor, Tensor]:
+    def forward(self, own: Sequence[Contest], done: float) -> tuple[Tensor, Tensor]:
         losses = margin_losses(*self.scores(own)).sum(0)
         return losses.sum(), losses
 

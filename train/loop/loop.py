@@ -1,7 +1,6 @@
 """The training loop, for any system, and its checkpoint: one safetensors file that is replaced whole."""
 
 import json
-import logging
 import math
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -20,7 +19,7 @@ from engine.display import counted
 from engine.errors import SortieError, check_format
 from engine.files import replacing
 from train.loop.stepping import Stepper
-from train.runs.records import CHECKPOINT_FILE, SELECTOR_CHECKPOINT_FILE
+from train.runs.records import CHECKPOINT_FILE, SELECTOR_CHECKPOINT_FILE, logger
 from train.runs.run import Listener, Run
 
 _POINTS_ON_A_CURVE = 100
@@ -29,8 +28,6 @@ FEWEST_SLOTS_TO_STOP_ON = 30
 
 CHECKPOINT_FORMAT = "1"
 Weights = dict[str, Tensor]
-
-log = logging.getLogger("train")
 
 
 @dataclass
@@ -154,18 +151,18 @@ class Loop:
             if history.add(losses, self.steps, self.trainer.loss_names):
                 self._record(losses=history.losses, examples_a_second=round(seen / max(seconds, 1e-3), 1))
                 shown = ", ".join(f"{name} {history.losses[-1][name]:.3f}" for name in self.trainer.loss_names)
-                log.info("Step %d: %s", history.step, shown)
+                logger.info("Step %d: %s", history.step, shown)
             if self.check and (history.step % recipe.validate_every == 0 or history.step == self.steps):
                 self._validate(self.check)
                 if team.follows(history.has_stalled(recipe.patience)):
-                    log.info("Stopping early: no gain in %s.", counted(recipe.patience, "check"))
+                    logger.info("Stopping early: no gain in %s.", counted(recipe.patience, "check"))
                     break
             must_stop = team.follows(self.run.is_asked_to_stop)
             if must_stop or history.step % recipe.checkpoint_every == 0:
                 self.save()
             self.report("Training the selector" if self.is_selector else "Training", history.step, self.steps)
             if must_stop:
-                log.info("Stopped at step %d, with a checkpoint.", history.step)
+                logger.info("Stopped at step %d, with a checkpoint.", history.step)
                 return False
             started = time.monotonic()
         if self.steps and not history.losses and not history.recent:
@@ -182,14 +179,14 @@ class Loop:
         if self.best and self.history.best:
             kept = self.history.best["step"]
             set_weights(self.trainer, self.best)
-            log.info("Keeping the weights of step %d, which did best on validation.", kept)
+            logger.info("Keeping the weights of step %d, which did best on validation.", kept)
         self._record(step=last, kept_step=kept, kept_best=bool(self.best), stopped_early=last < self.steps)
         return kept
 
     def _start(self) -> None:
         if self.checkpoint.exists():
             self.history, self.best = restore_checkpoint(self.checkpoint, self.trainer)
-            log.info("Going on from step %d.", self.history.step)
+            logger.info("Going on from step %d.", self.history.step)
         if not self.team.agrees(self.history.step):
             raise SortieError("run", "The processes see different checkpoints. Put the run in a folder that all share.")
         self.run.report(device=str(self.team))
@@ -205,7 +202,7 @@ class Loop:
                 self.best = copy_weights(self.trainer)
             self._record(checks=self.history.checks)
             message = "Validation at step %d: %d of %d %s right, loss %.3f"
-            log.info(message, found["step"], found["right"], found["slots"], self.things, found["loss"])
+            logger.info(message, found["step"], found["right"], found["slots"], self.things, found["loss"])
 
     def _record(self, **figures: Any) -> None:
         self.run.report(**{"selector_" * self.is_selector + name: figure for name, figure in figures.items()})

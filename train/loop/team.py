@@ -1,12 +1,14 @@
-"""The processes that share a run, and their devices, through accelerate. One process is a team of one."""
+"""The processes that share a run, their devices, and what to lower when those run out of memory."""
 
 import atexit
 import copy
 import gc
 import sys
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import timedelta
 from importlib import import_module
+from pathlib import Path
 
 import torch
 from accelerate import Accelerator
@@ -14,7 +16,10 @@ from accelerate.utils import DistributedDataParallelKwargs, InitProcessGroupKwar
 from torch import Tensor, nn
 
 from engine.errors import SortieError
+from engine.evaluation.cards import read_card
+from engine.models.common.backbone import Trainable
 from engine.models.common.tensors import has_bf16, has_vnni
+from train.recipes import Recipe
 from train.runs.processes import is_one_of_several
 from train.workers import usable_cores
 
@@ -22,8 +27,13 @@ from train.workers import usable_cores
 _LONGEST_WAIT = timedelta(hours=6)
 _MOST_LOADERS = 6
 
+_SMALL_BACKBONES = ("compact", "field-infusing")
+_OUT_OF_MEMORY = ("can't allocate memory", "not enough memory", "out of memory", "ALLOC_FAILED")
+
 
 class Team:
+    """Through accelerate. One process is a team of one."""
+
     def __init__(self, precision: str) -> None:
         has_gpu = torch.cuda.is_available()
         torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for each length, and few batches share one
@@ -55,6 +65,9 @@ class Team:
         device = torch.cuda.get_device_name(self.device) if self.device.type == "cuda" else "CPU"
         processes = "" if self.size == 1 else f", {self.size} processes"
         return f"{device}, {'bf16' if self.bf16 else 'int8' if self.int8 else 'fp32'}{processes}"
+
+    def prepare(self, backbone: Trainable, checkpointing: bool) -> None:
+        backbone.prepare_to_train(self.device, bf16=self.bf16, int8=self.int8, checkpointing=checkpointing)
 
     @property
     def leads(self) -> bool:
@@ -101,3 +114,32 @@ class Team:
         self.accelerator.free_memory()
         gc.collect()  # the shared modules hold the group, and with it its threads
         self.accelerator.state.destroy_process_group()
+
+
+@contextmanager
+def explaining_memory(recipe: Recipe, base: Path | None = None) -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        if not isinstance(error, (MemoryError, torch.OutOfMemoryError)) and not any(
+            s in str(error) for s in _OUT_OF_MEMORY
+        ):
+            raise
+        raise SortieError("limit", f"Out of memory. {_memory_advice(recipe, base)}") from error
+
+
+def _memory_advice(recipe: Recipe, base: Path | None) -> str:
+    held = recipe.examples_at_once
+    is_new = not recipe.base and "name" in recipe.backbone
+    is_pretrained = is_new or (
+        base is not None and read_card(str(base)).settings.get("backbone") not in _SMALL_BACKBONES
+    )
+    remedies = {
+        f"lower `micro_batch_size` from {held} to {held // 2}, which leaves the batch as it is": held > 1,
+        "set `gradient_checkpointing`": is_pretrained and not recipe.gradient_checkpointing,
+        "lower the backbone's `context`": is_new,
+        "give the backbone `lora = 8`": is_new and not recipe.backbone.get("lora"),
+        f"lower `beta` from {recipe.beta}": recipe.beta > 1 and not recipe.writes_free_text,
+        "choose a smaller model or less data": True,
+    }
+    return f"In a new run, {'; or '.join(remedy for remedy, applies in remedies.items() if applies)}."

@@ -110,7 +110,7 @@ class Writing:
         best = [count if own.view is own.table else 1 for own, count in zip(requests, counts, strict=True)]
         for count in set(best) if FIRST in self.picks else ():
             places = [at for at, own in enumerate(best) if own == count]
-            found = system.likeliest_of([requests[at].view for at in places], self.style, count)
+            found = system.likeliest([requests[at].view for at in places], self.style, count)
             for at, descriptions in zip(places, found, strict=True):
                 picked[at][FIRST] = descriptions
         return zip(requests, picked, strict=True)

@@ -1,6 +1,5 @@
 """A run that trains SORTIE, from the network that it starts with to its model folder."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -42,6 +41,7 @@ from train.loop.loop import Loop
 from train.loop.team import Team
 from train.loop.training_set import TrainingSet, mixed_batches
 from train.reader.corrections import teach_reader
+from train.runs.records import logger
 from train.runs.run import Listener, Run
 from train.sortie.objective import Lessons, Trainer, parsed
 from train.sortie.rejections import learn_selector
@@ -52,8 +52,6 @@ _PLANS_FOR_VOCABULARY = 6000
 
 # Each is described twice, which takes the compact model about a second a time.
 _MOST_TABLES = 8
-
-log = logging.getLogger("train")
 
 
 def train_sortie(run: Run, training_set: TrainingSet, team: Team, report: Listener) -> None:
@@ -69,9 +67,9 @@ def train_sortie(run: Run, training_set: TrainingSet, team: Team, report: Listen
     compared = {"corrections": training_set.corrections, "validation": training_set.validation} if team.leads else {}
     before = {name: predictions(network, part, recipe) for name, part in compared.items()}
 
-    log.info("%s on %s. Examples: %s.", counted(steps, "step"), team, training_set.in_words())
+    logger.info("%s on %s. Examples: %s.", counted(steps, "step"), team, training_set.in_words())
     if skipped := sum(trainer.lessons[at] is None for at in range(len(training_set.weak), len(training_set.examples))):
-        log.warning("Skipping %s that this model cannot write.", counted(skipped, "correction"))
+        logger.warning("Skipping %s that this model cannot write.", counted(skipped, "correction"))
     if validation := Validation.of(training_set, recipe):
         run.report(checked_on=validation.labels)
     check = partial(validation.check, network, recipe) if validation else None
@@ -190,7 +188,7 @@ def _selector(
         "offered_after": _count_rejected(rejected, after),
         "known": sum(found.opinion == Opinion.REJECTED for found in selector.evidence.values()),
     }
-    log.info("Rejected sentences that the selector knows: %d.", figures["known"])
+    logger.info("Rejected sentences that the selector knows: %d.", figures["known"])
     return selector, figures
 
 
@@ -198,7 +196,7 @@ def _offered(system: Sortie, table: Table) -> list[Description]:
     try:
         return describe(table, model=system)
     except SortieError as error:  # a figure is not worth the trained weights
-        log.warning("A table with rejected sentences could not be described. %s", error.message)
+        logger.warning("A table with rejected sentences could not be described. %s", error.message)
         return []
 
 

@@ -175,12 +175,7 @@ class Trainer(Stepper):
 
     def __init__(self, network: SortieNetwork, lessons: Lessons, recipe: Recipe, team: Team) -> None:
         network.bf16 = team.bf16
-        if team.bf16:
-            network.backbone.suit_bf16(team.device)
-        if team.int8:
-            network.backbone.suit_int8()
-        if recipe.gradient_checkpointing:
-            network.backbone.checkpoint_gradients()
+        team.prepare(network.backbone, recipe.gradient_checkpointing)
         super().__init__(network, objective := Objective(network, recipe), recipe, team)
         self.lessons, self._collate = lessons, objective.collate
         self.suite_weights = self.carried["suites"] = torch.zeros(len(lessons.examples), recipe.beta)

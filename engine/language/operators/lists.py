@@ -17,7 +17,7 @@ PERCENT: Unit = ("", "%")
 
 
 def whole(n: Value) -> int:
-    if n.type != "number" or n.amount != n.amount.to_integral_value():
+    if n.type != "number" or has_fraction(n.amount):
         raise SortieError("type", f"A whole number is needed here, not “{n.text}”.")
     return int(n.amount)
 

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from engine.language.operators.registry import declare
 from engine.lexicon.concepts import codes, is_english, word_list
-from engine.lexicon.numbers import CARDINALS, SCALES, ordinal
+from engine.lexicon.numbers import CARDINALS, CURRENCY_SIGNS, SCALES, ordinal
 from engine.lexicon.times import MONTH_NAMES, MONTHS
 from engine.lexicon.words import STOP_WORDS, singular, words_of
 from engine.tables.cells import read_date, without_footnotes
@@ -17,7 +17,6 @@ from engine.tables.column import Column
 from engine.tables.derived.periods import read_period
 from engine.tables.values import Value, plain, rounded
 
-CURRENCY_SIGNS = "$€£¥₹"
 # Units that are not printed as they are: a share of 1, a computed percentage or multiple, and a bare figure.
 FRACTION, SHARE, RATIO, PLAIN = "fraction", "share", "ratio", "plain"
 # A place is printed as an ordinal. A mean's last digits were never measured, so even a short one is rounded.

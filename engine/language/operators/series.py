@@ -1,6 +1,7 @@
 """Operators for what comes in order: periods and changes, results, and years that are spread over the headers."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
 from itertools import groupby
@@ -129,7 +130,7 @@ def growth_by(cells: Amounts, keys: Cells, periods: Amounts) -> Cells:
 def streak(cells: Cells, periods: Amounts, condition: Condition) -> Value:
     """The most periods in a row whose cells pass. A period with no cell ends a run."""
     passed = np.isin(_in_time(ordered(periods), periods), cells.rows[passing(cells, condition)])
-    return computed("number", Decimal(max((len(list(run)) for holds, run in groupby(passed) if holds), default=0)))
+    return computed("number", Decimal(longest_run(passed)))
 
 
 @declare("OUTCOMES", "{0} (read as wins, draws and losses)")
@@ -172,6 +173,10 @@ def headers(table: Table, first: Amounts, last: Amounts) -> Cells:
     columns = _between(table, first, last)
     column = stacked_headers(columns, header_parts([own.name for own in columns])[1], table.summary_rows)
     return Cells(column, column.rows)
+
+
+def longest_run(passed: Iterable[object]) -> int:
+    return max((len(list(run)) for holds, run in groupby(passed) if holds), default=0)
 
 
 def _spans(cells: Cells, span: Span) -> Cells:

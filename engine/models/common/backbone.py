@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
@@ -22,18 +22,14 @@ class Encoding(NamedTuple):
     operands: Tensor  # [scenes, operands, width]
 
 
-class Written(NamedTuple):
-    template: str
-    # Of the least likely token, which is where a template goes wrong.
-    lowest_log_probability: float = 0.0
-
-
 # What a template is written to be: of any kind, in a data set's manner (LogicNLG is lemmatised, and Logic2Text is
 # long-winded), or of one logic type. Weights depend on the order.
 STYLES = ("plain", "logic2text", "logicnlg", *LOGIC_TYPES)
 
 
-class Backbone(nn.Module, ABC):
+class Trainable(nn.Module, ABC):
+    """What training, saving and loading ask of SORTIE's backbone and of a generator's alike."""
+
     kind: str
     width: int
 
@@ -42,6 +38,35 @@ class Backbone(nn.Module, ABC):
         """Whether 16 bits are enough for the weights that it saves."""
         return True
 
+    @abstractmethod
+    def save_settings(self, folder: Path) -> dict[str, Any]:
+        """Writes all but the weights, and returns what `from_settings` needs besides."""
+
+    @classmethod
+    @abstractmethod
+    def from_settings(cls, settings: dict[str, Any], folder: Path) -> Self:
+        """The same network, with untrained weights."""
+
+    def prepare_to_train(
+        self, device: torch.device, *, bf16: bool = False, int8: bool = False, checkpointing: bool = False
+    ) -> None:
+        """Where it can: under bf16's autocast, with frozen weights as integers, and trading time for memory."""
+
+    def finish_training(self) -> None:
+        """Folds in whatever was attached only for training, before the model is saved."""
+
+    def prepare_to_describe(self) -> None:
+        """It will be neither trained nor saved."""
+
+    def prepare_for_many(self) -> None:
+        """Trades the last digits of its scores for speed, where it can."""
+
+    def length_of(self, table: Table, text: str) -> int:
+        """Roughly how long its input is, in any unit. Examples of like length are batched together."""
+        return table.row_count * len(table.columns)
+
+
+class Backbone(Trainable):
     @classmethod
     @abstractmethod
     def create(cls, scenes: Iterable[tuple[Scene, bool]], /, **settings: Any) -> Backbone:
@@ -71,25 +96,12 @@ class Backbone(nn.Module, ABC):
         """[scenes]: each template's negative log-likelihood given the table, on the scale of one token's."""
 
     @abstractmethod
-    def search_templates(self, table: Table, beams: int, style: str) -> list[Written]:
-        """The likeliest templates, by beam search."""
+    def search_templates(self, tables: Sequence[Table], beams: int, style: str) -> list[list[str]]:
+        """Each table's likeliest templates, by beam search."""
 
     @abstractmethod
-    def sample_templates(self, table: Table, styles: Sequence[str], generator: torch.Generator) -> list[Written]:
+    def sample_templates(self, table: Table, styles: Sequence[str], generator: torch.Generator) -> list[str]:
         """Up to one template for each entry of `styles`."""
-
-    @abstractmethod
-    def save_settings(self, folder: Path) -> dict[str, Any]:
-        """Writes all but the weights, and returns what `from_settings` needs besides."""
-
-    @classmethod
-    @abstractmethod
-    def from_settings(cls, settings: dict[str, Any], folder: Path) -> Backbone:
-        """The same network, with untrained weights."""
-
-    def search_many(self, tables: Sequence[Table], beams: int, style: str) -> list[list[str]]:
-        """The same for each table."""
-        return [[own.template for own in self.search_templates(table, beams, style)] for table in tables]
 
     @property
     def styles(self) -> Sequence[str]:
@@ -102,30 +114,8 @@ class Backbone(nn.Module, ABC):
     def sample_for(self, tables: Sequence[Table], styles: Sequence[str], generator: torch.Generator) -> list[str]:
         """A template for each table in its style. It is empty where none came."""
         found = (self.sample_templates(table, [style], generator) for table, style in zip(tables, styles, strict=True))
-        return [own[0].template if own else "" for own in found]
+        return [own[0] if own else "" for own in found]
 
     def can_write(self, scene: Scene) -> bool:
         """Whether the template is one that this backbone could produce."""
         return True
-
-    def suit_bf16(self, device: torch.device) -> None:
-        """From now on it runs under bf16's autocast, on this device."""
-
-    def suit_int8(self) -> None:
-        """Frozen weights, if it has any, are to be multiplied as integers in training."""
-
-    def checkpoint_gradients(self) -> None:
-        """From now on, trades time for memory where it can."""
-
-    def finish_training(self) -> None:
-        """Folds in whatever was attached only for training, before the model is saved."""
-
-    def prepare_to_describe(self) -> None:
-        """It will be neither trained nor saved."""
-
-    def prepare_for_many(self) -> None:
-        """Trades the last digits of its scores for speed, where it can."""
-
-    def length_of(self, table: Table, template: str) -> int:
-        """Roughly how long its input is, in any unit. Examples of like length are batched together."""
-        return table.row_count * len(table.columns)

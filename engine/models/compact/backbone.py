@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from engine.models.common.backbone import STYLES, Backbone, Encoding, Written
+from engine.models.common.backbone import STYLES, Backbone, Encoding
 from engine.models.common.scene import Scene
 from engine.models.common.tensors import length_mask, moved, padded
 from engine.models.compact.encoder import Columns, Encoder, Phrases, SceneBatch, TableBatch, cell_words
 from engine.models.compact.vocabulary import TITLE, Pointer, TemplateToken, Vocabulary, render, template_tokens
-from engine.models.compact.writer import MAX_TOKENS, Draft, Writer
+from engine.models.compact.writer import MAX_TOKENS, Writer
 from engine.profile.naming.headers import headers
 from engine.tables.table import Table
 
@@ -56,8 +56,8 @@ class CompactBackbone(Backbone):
     def embed(self, entities: Phrases) -> Tensor:
         return self.encoder.pool(entities, dropout=0.5)
 
-    def length_of(self, table: Table, template: str) -> int:
-        return template.count(" ") + len(table.columns)
+    def length_of(self, table: Table, text: str) -> int:
+        return text.count(" ") + len(table.columns)
 
     def can_write(self, scene: Scene) -> bool:
         tokens = template_tokens(scene)
@@ -76,23 +76,24 @@ class CompactBackbone(Backbone):
         tables, styles, targets, present = templates
         return self.writer.losses(self.encoder.read_table(tables), styles, targets, present)
 
-    def search_templates(self, table: Table, beams: int, style: str) -> list[Written]:
-        scene = Scene.of(table, "")
-        drafts = self.writer.search(self._read_table(scene), self._styles([style]), self._allowed(scene), beams)
-        return [self._written(draft, scene) for draft in drafts]
+    def search_templates(self, tables: Sequence[Table], beams: int, style: str) -> list[list[str]]:
+        found = []
+        for scene in (Scene.of(table, "") for table in tables):
+            drafts = self.writer.search(self._read_tables([scene]), self._styles([style]), self._allowed(scene), beams)
+            found.append([self._written(draft, scene) for draft in drafts])
+        return found
 
-    def sample_templates(self, table: Table, styles: Sequence[str], generator: torch.Generator) -> list[Written]:
+    def sample_templates(self, table: Table, styles: Sequence[str], generator: torch.Generator) -> list[str]:
         scene = Scene.of(table, "")
-        drafts = self.writer.sample(self._read_table(scene), self._styles(styles), self._allowed(scene), generator)
+        drafts = self.writer.sample(self._read_tables([scene]), self._styles(styles), self._allowed(scene), generator)
         return [self._written(draft, scene) for draft in drafts if draft]
 
     def sample_for(self, tables: Sequence[Table], styles: Sequence[str], generator: torch.Generator) -> list[str]:
         scenes = [Scene.of(table, "") for table in tables]
-        read = self.encoder.read_table(moved(self.encoder.collate_tables(scenes), self.encoder.device))
         allowed = torch.nn.utils.rnn.pad_sequence(list(map(self._allowed, scenes)), batch_first=True)
         # A finding has few right wordings, so the unlikely words are slips.
-        drafts = self.writer.sample(read, self._styles(styles), allowed, generator, top_p=0.5)
-        return [self._written(own, scene).template if own else "" for own, scene in zip(drafts, scenes, strict=True)]
+        drafts = self.writer.sample(self._read_tables(scenes), self._styles(styles), allowed, generator, top_p=0.5)
+        return [self._written(own, scene) if own else "" for own, scene in zip(drafts, scenes, strict=True)]
 
     @property
     def styles(self) -> Sequence[str]:
@@ -113,8 +114,8 @@ class CompactBackbone(Backbone):
     def from_settings(cls, settings: dict[str, Any], folder: Path) -> CompactBackbone:
         return cls(Vocabulary(**json.loads((folder / _VOCABULARY_FILE).read_text(encoding="utf-8"))), **settings)
 
-    def _read_table(self, scene: Scene) -> Columns:
-        return self.encoder.read_table(moved(self.encoder.collate_tables([scene]), self.encoder.device))
+    def _read_tables(self, scenes: Sequence[Scene]) -> Columns:
+        return self.encoder.read_table(moved(self.encoder.collate_tables(scenes), self.encoder.device))
 
     def _styles(self, styles: Sequence[str]) -> Tensor:
         return torch.tensor([self.styles.index(style) for style in styles], device=self.encoder.device)
@@ -132,10 +133,10 @@ class CompactBackbone(Backbone):
             allowed += [form != "unspeakable", form == "noun"]
         return torch.tensor(allowed, device=self.encoder.device)
 
-    def _written(self, draft: Draft, scene: Scene) -> Written:
+    def _written(self, draft: list[int], scene: Scene) -> str:
         words = self.vocabulary.outputs
         tokens: list[TemplateToken] = [
             words[at] if at < len(words) else Pointer((at - len(words)) // 2, (at - len(words)) % 2 == 1)
-            for at in draft.tokens[:-1]
+            for at in draft[:-1]
         ]
-        return Written(render(tokens, scene.table, scene.columns), draft.lowest_log_probability)
+        return render(tokens, scene.table, scene.columns)

@@ -15,11 +15,6 @@ _END = 0
 _TOP_P, _TOP_K = 0.95, 64
 
 
-class Draft(NamedTuple):
-    tokens: list[int]
-    lowest_log_probability: float
-
-
 class _State(NamedTuple):
     hidden: Tensor  # [drafts, hidden]
     used: Tensor  # [drafts, columns]: how often each was named
@@ -63,19 +58,18 @@ class Writer(nn.Module):
 
     def sample(
         self, table: Columns, styles: Tensor, allowed: Tensor, generator: torch.Generator, top_p: float = _TOP_P
-    ) -> list[Draft | None]:
+    ) -> list[list[int] | None]:
         """Nucleus sampling: a draft for each style, or None if it did not end. There is one table, or one for each."""
         pointers, state = self._start(table, styles)
-        drafts, is_shared = [Draft([], 0.0) for _ in styles], len(table.vectors) == 1
+        drafts, is_shared = [list[int]() for _ in styles], len(table.vectors) == 1
         live = torch.arange(len(styles), device=styles.device)
         for _ in range(MAX_TOKENS):
             log_probabilities, state = self._step(state, table, pointers, allowed)
             chances = torch.rand(len(live), generator=generator).numpy()
             nucleus = _from_nucleus(log_probabilities.exp().cpu().numpy(), chances, top_p)
             picked = torch.from_numpy(nucleus).to(styles.device)
-            scores = log_probabilities.gather(1, picked[:, None])[:, 0]
-            for at, token, score in zip(live.tolist(), picked.tolist(), scores.tolist(), strict=True):
-                drafts[at] = Draft([*drafts[at].tokens, token], min(drafts[at].lowest_log_probability, score))
+            for at, token in zip(live.tolist(), picked.tolist(), strict=True):
+                drafts[at].append(token)
             going = (picked != _END).nonzero()[:, 0]
             if not len(going):
                 break
@@ -83,30 +77,22 @@ class Writer(nn.Module):
                 table, pointers, allowed = Columns(*(part[going] for part in table)), pointers[going], allowed[going]
             live = live[going]
             state = self._advance(state, going, picked[going], pointers, styles[live])
-        return [draft if draft.tokens[-1] == _END else None for draft in drafts]
+        return [draft if draft[-1] == _END else None for draft in drafts]
 
-    def search(self, table: Columns, style: Tensor, allowed: Tensor, beams: int) -> list[Draft]:
+    def search(self, table: Columns, style: Tensor, allowed: Tensor, beams: int) -> list[list[int]]:
         """Beam search, ranked by the mean log-probability of a token. `style` has one entry."""
         pointers, state = self._start(table, style)
-        drafts, totals = [Draft([], 0.0)], torch.zeros(1, device=style.device)
-        finished: list[tuple[float, Draft]] = []
-        while drafts and len(drafts[0].tokens) < MAX_TOKENS:
+        drafts, totals = [list[int]()], torch.zeros(1, device=style.device)
+        finished: list[tuple[float, list[int]]] = []
+        while drafts and len(drafts[0]) < MAX_TOKENS:
             log_probabilities, state = self._step(state, table, pointers, allowed)
             totals, best = (totals[:, None] + log_probabilities).flatten().topk(beams - len(finished))
             parents, tokens = best // log_probabilities.shape[1], best % log_probabilities.shape[1]
-            longer = [
-                Draft([*drafts[parent].tokens, token], min(drafts[parent].lowest_log_probability, score))
-                for parent, token, score in zip(
-                    parents.tolist(), tokens.tolist(), log_probabilities.flatten()[best].tolist(), strict=True
-                )
-            ]
-            finished += [
-                (total / len(d.tokens), d)
-                for total, d in zip(totals.tolist(), longer, strict=True)
-                if d.tokens[-1] == _END
-            ]
+            longer = [[*drafts[at], token] for at, token in zip(parents.tolist(), tokens.tolist(), strict=True)]
+            scored = zip(totals.tolist(), longer, strict=True)
+            finished += [(total / len(draft), draft) for total, draft in scored if draft[-1] == _END]
             going = tokens != _END
-            drafts, totals = [draft for draft in longer if draft.tokens[-1] != _END], totals[going]
+            drafts, totals = [draft for draft in longer if draft[-1] != _END], totals[going]
             state = self._advance(state, parents[going], tokens[going], pointers, style)
         return [draft for _, draft in sorted(finished, key=lambda pair: -pair[0])]
 

@@ -25,7 +25,7 @@ from engine.models.common.tensors import on_gpu_if_free
 from engine.models.compact.backbone import CompactBackbone
 from engine.models.folder import load_network
 from engine.models.generators.words import as_a_sentence
-from engine.models.symbolic.filling import fill_apart, fill_templates, other_fillings, programme_scenes
+from engine.models.symbolic.filling import fill_apart, fill_scenes, other_fillings, programme_scenes
 from engine.models.symbolic.network import SortieNetwork
 from engine.phrasebook.grammar.book import LOGIC_TYPES
 from engine.reader import filling
@@ -83,8 +83,9 @@ class Sortie:
 
     def programmed(self, table: Table, template: Template, seed: int) -> Iterator[Description]:
         """By the scheduler and the programmer, which never decline."""
-        yield fill_templates(self.network, table, [template.text], Random(seed), BEAMS, self.name)[0].description
-        yield from other_fillings(self.network, Scene.of(table, template.text), Random(seed), BEAMS, self.name)
+        scene = Scene.of(table, template.text)
+        yield fill_scenes(self.network, [scene], Random(seed), BEAMS, self.name)[0].description
+        yield from other_fillings(self.network, scene, Random(seed), BEAMS, self.name)
 
     @property
     def writes_many_at_once(self) -> bool:
@@ -93,16 +94,13 @@ class Sortie:
     def prepare_for_many(self) -> None:
         self.network.backbone.prepare_for_many()
 
-    def likeliest(self, table: Table, style: str, count: int) -> list[Description]:
-        return self.likeliest_of([table], style, count)[0]
-
     @torch.inference_mode()
-    def likeliest_of(self, tables: Sequence[Table], style: str, count: int) -> list[list[Description]]:
+    def likeliest(self, tables: Sequence[Table], style: str, count: int) -> list[list[Description]]:
         """As in the paper: the best templates of a beam search, filled. Nothing is verified or selected.
 
         A template that has no slot, or one that no programme fills, gives way to the next.
         """
-        beams = self.network.backbone.search_many(tables, max(BEAMS, count), style)
+        beams = self.network.backbone.search_templates(tables, max(BEAMS, count), style)
         waiting, found = list(map(_with_slots, beams)), [list[Description]() for _ in tables]
         while jobs := [
             (at, own.pop(0)) for at, own in enumerate(waiting) for _ in range(min(len(own), count - len(found[at])))
@@ -148,8 +146,8 @@ class Sortie:
         generator = torch.Generator().manual_seed(random.getrandbits(63))
         styles = [("plain", *LOGIC_TYPES)[at % (len(LOGIC_TYPES) + 1)] for at in range(count)]
         written = self.network.backbone.sample_templates(table, styles, generator)
-        templates = list(dict.fromkeys(_with_slots([own.template for own in written])))
-        filled = fill_templates(self.network, table, templates, random, 1, self.name) if templates else []
+        scenes = [Scene.of(table, template) for template in dict.fromkeys(_with_slots(written))]
+        filled = fill_scenes(self.network, scenes, random, 1, self.name) if scenes else []
         return [found.description for found in filled]
 
 
@@ -174,7 +172,7 @@ class Unplanned(Sortie, Sampler):
 
     def _candidates(self, table: Table, count: int, seed: int) -> Candidates:
         views = _given_columns(table, max(1, count // 2), seed)
-        found = self.likeliest_of(views, "logicnlg", _FROM_A_SEARCH)
+        found = self.likeliest(views, "logicnlg", _FROM_A_SEARCH)
         in_turn = [own[place] for place in range(_FROM_A_SEARCH) for own in found if place < len(own)]
         written = (SampledSentence(replace(own, template=as_a_sentence(own.template)).on(table)) for own in in_turn)
         return Candidates([own for own in written if not own.is_garbled][:count])

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
+from engine.models.common.backbone import Trainable
 from engine.tables.table import Table
 
 
@@ -23,25 +23,13 @@ class Decoded(NamedTuple):
     right: Tensor  # [sentences]: the tokens that were the likeliest, given those before them
 
 
-class Base(nn.Module, ABC):
+class Base(Trainable):
     """A `source` is one table as the base has prepared it."""
-
-    kind: str
-    width: int
 
     @classmethod
     @abstractmethod
     def create(cls, sentences: Iterable[Sequence[str]], /, **settings: Any) -> Base:
         """A new one from a recipe's settings. The training sentences come table by table."""
-
-    @abstractmethod
-    def save_settings(self, folder: Path) -> dict[str, Any]:
-        """Writes all but the weights, and returns what `from_settings` needs besides."""
-
-    @classmethod
-    @abstractmethod
-    def from_settings(cls, settings: dict[str, Any], folder: Path) -> Base:
-        """The same network, with untrained weights."""
 
     @property
     @abstractmethod
@@ -88,30 +76,3 @@ class Base(nn.Module, ABC):
 
         Without them the first is greedy, and the others are sampled.
         """
-
-    @property
-    def is_stored_in_half(self) -> bool:
-        """Whether 16 bits are enough for the weights that it saves."""
-        return True
-
-    def prepare_to_describe(self) -> None:
-        """It will be neither trained nor saved."""
-
-    def prepare_for_many(self) -> None:
-        """Trades the last digits of its scores for speed, where it can."""
-
-    def length_of(self, table: Table, sentence: str) -> int:
-        """Roughly, in any unit. Examples of like length are batched together."""
-        return table.row_count * len(table.columns)
-
-    def suit_bf16(self, device: torch.device) -> None:
-        """From now on it runs under bf16's autocast, on this device."""
-
-    def suit_int8(self) -> None:
-        """Frozen weights, if it has any, are to be multiplied as integers in training."""
-
-    def checkpoint_gradients(self) -> None:
-        """From now on, trades time for memory where it can."""
-
-    def finish_training(self) -> None:
-        """Folds in whatever was attached only for training, before the model is saved."""

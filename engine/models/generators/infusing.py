@@ -7,9 +7,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 
 from engine.models.common.tensors import BLOCKED, take
 from engine.models.generators.base import Base, Decoded
@@ -123,10 +123,7 @@ class FieldInfusing(Base):
         return nn.functional.embedding(known, self.words) * float(self.width**0.5)
 
     def collate(self, sources: Sequence[Fields], targets: Sequence[list[int]] = ()) -> Tensor:
-        packed = np.full((len(sources), max(len(source.array) for source in sources), 8), -1, np.int64)
-        for row, source in zip(packed, sources, strict=True):
-            row[: len(source.array)] = source.array
-        return torch.from_numpy(packed)
+        return pad_sequence([torch.from_numpy(source.array) for source in sources], True, -1).long()
 
     def read(self, array: Tensor, needs_states: bool) -> _Read:
         mask, ids, places = array[..., 0] >= 0, array[..., 0].clamp(min=0), array[..., 3:].clamp(min=0)

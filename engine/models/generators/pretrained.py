@@ -57,14 +57,10 @@ class Pretrained(Base):
     def from_settings(cls, settings: dict[str, Any], folder: Path) -> Pretrained:
         return cls(PretrainedBackbone.from_settings(settings, folder))
 
-    def suit_bf16(self, device: torch.device) -> None:
-        self.backbone.suit_bf16(device)
-
-    def suit_int8(self) -> None:
-        self.backbone.suit_int8()
-
-    def checkpoint_gradients(self) -> None:
-        self.backbone.checkpoint_gradients()
+    def prepare_to_train(
+        self, device: torch.device, *, bf16: bool = False, int8: bool = False, checkpointing: bool = False
+    ) -> None:
+        self.backbone.prepare_to_train(device, bf16=bf16, int8=int8, checkpointing=checkpointing)
         self._last_layer().gradient_checkpointing = False  # its second pass would come without the latents
 
     def finish_training(self) -> None:
@@ -97,8 +93,8 @@ class Pretrained(Base):
     def embed(self, targets: Tensor) -> Tensor:
         return nn.functional.layer_norm(nn.functional.embedding(targets, self.embeddings).float(), (self.width,))
 
-    def length_of(self, table: Table, sentence: str) -> int:
-        return self.backbone.length_of(table, sentence)
+    def length_of(self, table: Table, text: str) -> int:
+        return self.backbone.length_of(table, text)
 
     def collate(self, sources: Ids, targets: Ids = ()) -> tuple[Texts, Teaching | None]:
         return Texts.of(sources), self.family.teaching(sources, targets) if targets else None
@@ -121,16 +117,16 @@ class Pretrained(Base):
         writer = self.backbone.writer
         if latents is not None:
             return [self._greedy(prompt, own) for prompt, own in zip(sources, latents, strict=True)]
-        firsts = writer.search_many(sources, self.backbone.settings.beams)
+        firsts = writer.search(sources, self.backbone.settings.beams)
         return [
-            [next(iter(first), ""), *(each.template for each in writer.sample(prompt, count - 1, generator))]
+            [next(iter(first), ""), *writer.sample(prompt, count - 1, generator)]
             for prompt, first, generator in zip(sources, firsts, generators, strict=True)
         ]
 
     def _greedy(self, prompt: list[int], latents: Tensor) -> list[str]:
         start = self.family.start(prompt)
         with _adding(latents[:, None]):
-            return [each.template for each in self.backbone.writer.greedy(start, len(latents))]
+            return self.backbone.writer.greedy(start, len(latents))
 
     def _last_layer(self) -> Any:
         model = self.backbone.model

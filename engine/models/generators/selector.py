@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 
 from engine.lexicon.words import singular
 from engine.models.generators.layers import encoder, mean_of
@@ -67,10 +68,7 @@ class SmallEncoder(TextEncoder):
         ]
 
     def forward(self, texts: Sequence[list[tuple[int, int]]]) -> Tensor:
-        array = np.full((len(texts), max(map(len, texts)), 2), -1, np.int64)
-        for row, text in zip(array, texts, strict=True):
-            row[: len(text)] = text
-        words, marks = torch.from_numpy(array).to(self.positions.device).unbind(-1)
+        words, marks = pad_sequence(list(map(torch.tensor, texts)), True, -1).to(self.positions.device).unbind(-1)
         states = self.words(words.clamp(min=0)) + self.marks(marks.clamp(min=0)) + self.positions[: words.shape[1]]
         return mean_of(self.layers(states, src_key_padding_mask=words < 0), words >= 0)
 

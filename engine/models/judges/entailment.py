@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 
 from engine.errors import SortieError, check_format
 from engine.files import new_folder, write_json
@@ -45,10 +46,7 @@ class Entailment(nn.Module):
 
     def forward(self, statements: Sequence[Statement]) -> Tensor:
         """Log-odds of being true."""
-        packed = np.full((len(statements), max(map(len, statements)), 1 + len(CLUES)), -1, np.int16)
-        for row, statement in zip(packed, statements, strict=True):
-            row[: len(statement)] = statement
-        array = torch.from_numpy(packed).to(self.words.device).long()
+        array = pad_sequence(list(map(torch.from_numpy, statements)), True, -1).to(self.words.device).long()
         mask, words, clues = array[..., 0] >= 0, array[..., 0].clamp(min=0), array[..., 1:].clamp(min=0)
         if self.training:
             words = words.masked_fill(torch.rand(words.shape, device=words.device) < _WORD_DROPOUT, UNKNOWN)

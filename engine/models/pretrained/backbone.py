@@ -13,11 +13,11 @@ import torch
 from torch import Tensor, nn
 
 from engine.errors import SortieError, Span
-from engine.models.common.backbone import Backbone, Encoding, Written
+from engine.models.common.backbone import Backbone, Encoding
 from engine.models.common.scene import Scene
 from engine.models.common.tensors import has_bf16, has_vnni, length_mask, padded, take
 from engine.models.pretrained.adapters import Adapted, IntegerLinear, attach_adapters, merge_adapters
-from engine.models.pretrained.families import LENGTH_STEP, Teaching, Texts, family_of
+from engine.models.pretrained.families import LENGTH_STEP, Decoder, EncoderDecoder, Teaching, Texts
 from engine.models.pretrained.files import load_all_but_weights, load_pretrained, save_all_but_weights
 from engine.models.pretrained.prompts import LONGEST_CELL, TEMPLATE_TOKENS, Reader, Tokeniser
 from engine.models.pretrained.settings import Settings
@@ -62,7 +62,7 @@ class PretrainedBackbone(Backbone):
         positions = getattr(config, "max_position_embeddings", settings.context + _POSITIONS_PAST_THE_CONTEXT)
         positions -= positions % LENGTH_STEP
         self.reader = Reader(tokeniser, settings, positions)
-        self.family = family_of(model, tokeniser, settings.terse)
+        self.family = (EncoderDecoder if config.is_encoder_decoder else Decoder)(model, tokeniser, settings.terse)
         self.writer = Writer(self.family, stops_early=settings.terse)
         self.hindsight = None if config.is_encoder_decoder else Hindsight(self.width, config.num_attention_heads)
         self._has_adapters = False
@@ -80,7 +80,9 @@ class PretrainedBackbone(Backbone):
     def create(cls, scenes: Iterable[tuple[Scene, bool]], /, **settings: Any) -> PretrainedBackbone:
         checked = Settings.checked(settings)
         backbone = cls(*load_pretrained(checked), checked)
-        backbone.begin_training()
+        if checked.lora:
+            attach_adapters(backbone.model, checked.lora)
+            backbone._has_adapters = True
         return backbone.train()
 
     def save_settings(self, folder: Path) -> dict[str, Any]:
@@ -97,26 +99,20 @@ class PretrainedBackbone(Backbone):
             return cls.create([], **rest)
         return cls(*load_all_but_weights(folder / _FOLDER), Settings.checked(rest))
 
-    def begin_training(self) -> None:
-        if self.settings.lora and not self._has_adapters:
-            attach_adapters(self.model, self.settings.lora)
-            self._has_adapters = True
-
-    def suit_bf16(self, device: torch.device) -> None:
-        for tensor in self.model.parameters():
+    def prepare_to_train(
+        self, device: torch.device, *, bf16: bool = False, int8: bool = False, checkpointing: bool = False
+    ) -> None:
+        for tensor in self.model.parameters() if bf16 else ():
             if not tensor.requires_grad:  # autocast would convert it anew at every use
                 tensor.data = tensor.data.bfloat16()
-        if device.type == "cpu":  # where the fused kind's backward pass takes a third of a step
+        if bf16 and device.type == "cpu":  # where the fused kind's backward pass takes a third of a step
             self.model.set_attn_implementation("eager")
-
-    def suit_int8(self) -> None:
-        for layer in self.model.modules():
+        for layer in self.model.modules() if int8 else ():
             if isinstance(layer, Adapted):
                 layer.train_in_integers()
-
-    def checkpoint_gradients(self) -> None:
-        # The reentrant kind passes no gradient to adapters above frozen embeddings, and breaks DDP.
-        self.model.gradient_checkpointing_enable({"use_reentrant": False})
+        if checkpointing:
+            # The reentrant kind passes no gradient to adapters above frozen embeddings, and breaks DDP.
+            self.model.gradient_checkpointing_enable({"use_reentrant": False})
 
     def finish_training(self) -> None:
         if self._has_adapters and self.settings.merge:
@@ -194,26 +190,21 @@ class PretrainedBackbone(Backbone):
     def _target(self, scene: Scene) -> list[int]:
         return self.family.target(self.reader.spelt(scene.links.text))
 
-    def search_templates(self, table: Table, beams: int, style: str) -> list[Written]:
-        return self._unspelt(self.writer.search(self.reader.prompt(table, style), beams))
-
-    def search_many(self, tables: Sequence[Table], beams: int, style: str) -> list[list[str]]:
-        found = self.writer.search_many([self.reader.prompt(table, style) for table in tables], beams)
+    def search_templates(self, tables: Sequence[Table], beams: int, style: str) -> list[list[str]]:
+        found = self.writer.search([self.reader.prompt(table, style) for table in tables], beams)
         return [list(map(self.reader.unspelt, own)) for own in found]
 
-    def sample_templates(self, table: Table, styles: Sequence[str], generator: torch.Generator) -> list[Written]:
+    def sample_templates(self, table: Table, styles: Sequence[str], generator: torch.Generator) -> list[str]:
         prompts = {style: tuple(self.reader.prompt(table, style)) for style in set(styles)}
         counts = Counter(prompts[style] for style in styles)
-        return self._unspelt(own for ids, n in counts.items() for own in self.writer.sample(list(ids), n, generator))
+        written = (own for ids, count in counts.items() for own in self.writer.sample(list(ids), count, generator))
+        return list(map(self.reader.unspelt, written))
 
-    def _unspelt(self, written: Iterable[Written]) -> list[Written]:
-        return [own._replace(template=self.reader.unspelt(own.template)) for own in written]
-
-    def length_of(self, table: Table, template: str) -> int:
+    def length_of(self, table: Table, text: str) -> int:
         """Most tables are cut to about one length, and among those the template decides."""
-        cells = (text for column in table.columns for text in (column.name, *column.texts[: self.settings.context]))
-        tokens = len(table.title) // 4 + sum(len(text) // 4 + (2 if self.settings.terse else 6) for text in cells)
-        return min(tokens, self.settings.context) * 6 // self.settings.context * MAX_CHARACTERS + len(template)
+        cells = (cell for column in table.columns for cell in (column.name, *column.texts[: self.settings.context]))
+        tokens = len(table.title) // 4 + sum(len(cell) // 4 + (2 if self.settings.terse else 6) for cell in cells)
+        return min(tokens, self.settings.context) * 6 // self.settings.context * MAX_CHARACTERS + len(text)
 
 
 def _spans(ranges: Sequence[Sequence[Span]]) -> Tensor:

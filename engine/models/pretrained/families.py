@@ -16,8 +16,8 @@ from engine.models.common.tensors import moved, padded
 from engine.models.pretrained.prompts import Tokeniser
 
 Ids = Sequence[list[int]]
-# Gives the arguments of `generate` for so many sequences of so many beams each.
-Start = Callable[[int, int], dict[str, Any]]
+# Gives the arguments of `generate` for so many sequences.
+Start = Callable[[int], dict[str, Any]]
 LENGTH_STEP = 4
 
 
@@ -46,7 +46,7 @@ class Teaching(NamedTuple):
 
 
 class Family(ABC):
-    def __init__(self, model: Any, tokeniser: Tokeniser, is_spaced: bool = False) -> None:
+    def __init__(self, model: Any, tokeniser: Tokeniser, is_spaced: bool) -> None:
         """`is_spaced` puts a space before a target, so that its first word is spelt as any other."""
         self.model, self.tokeniser, self.is_spaced = model, tokeniser, is_spaced
         self.end: int = model.config.eos_token_id
@@ -72,7 +72,7 @@ class Family(ABC):
 
     @abstractmethod
     def start_many(self, prompts: Ids) -> dict[str, Any]:
-        """The arguments of `generate` for one sequence from each."""
+        """The arguments of `step` for one sequence from each."""
 
     def step(self, arguments: dict[str, Any]) -> tuple[Tensor, dict[str, Any]]:
         """The logits of each row's next token, and the arguments with their cache."""
@@ -127,9 +127,9 @@ class Decoder(Family):
     def start(self, prompt: list[int]) -> Start:
         read = self.model.base_model(**self.start_many([prompt[:-1]]), use_cache=True).past_key_values
 
-        def arguments(count: int, beams: int) -> dict[str, Any]:
+        def arguments(count: int) -> dict[str, Any]:
             cache = deepcopy(read)
-            cache.batch_repeat_interleave(count * beams)
+            cache.batch_repeat_interleave(count)
             return {**self.start_many([prompt] * count), "past_key_values": cache}
 
         return arguments
@@ -179,7 +179,7 @@ class EncoderDecoder(Family):
     def start(self, prompt: list[int]) -> Start:
         texts = moved(Texts.of([prompt]), self.model.device)
         states = self.states(texts)
-        return lambda count, _: self._arguments(states.expand(count, -1, -1), texts.mask.expand(count, -1))
+        return lambda count: self._arguments(states.expand(count, -1, -1), texts.mask.expand(count, -1))
 
     def start_many(self, prompts: Ids) -> dict[str, Any]:
         texts = moved(Texts.of(prompts), self.model.device)
@@ -216,7 +216,3 @@ def _teaching(prompts: Texts | None, openings: Ids, targets: Ids) -> Teaching:
         for at, token in enumerate(target, len(opening) - 1)
     ]
     return Teaching(prompts, given, *torch.tensor(rows).unbind(1))
-
-
-def family_of(model: Any, tokeniser: Tokeniser, is_spaced: bool = False) -> Family:
-    return (EncoderDecoder if model.config.is_encoder_decoder else Decoder)(model, tokeniser, is_spaced)

@@ -125,7 +125,7 @@ def linearise(table: Table, columns: Sequence[int], rows: Sequence[int], terse: 
     return passage
 
 
-def row_text(table: Table, columns: Sequence[int], row: int, terse: bool = False) -> str:
+def _row_text(table: Table, columns: Sequence[int], row: int, terse: bool) -> str:
     """What one row adds to a passage."""
     passage = Passage("" if terse else ";")
     (_add_grid_row if terse else _add_row)(passage, table, columns, row)
@@ -171,7 +171,7 @@ def cut_to_fit(scene: Scene, context: int, count_tokens: Callable[[str], int], t
     rows: list[int] = []
     used = count_tokens(linearise(table, columns, [], terse).text.rstrip()) if terse else 0
     for row in _by_preference(scene):
-        used += count_tokens(row_text(table, columns, row, terse))
+        used += count_tokens(_row_text(table, columns, row, terse))
         if used > context:
             break
         rows.append(row)
@@ -236,7 +236,7 @@ class Reader:
         operands, cut_cells = [], {}
         for at, operand in enumerate(scene.operands):
             if operand.mention:
-                operands.append(words_at(scene, operand.mention.start, operand.mention.end, template[0]))
+                operands.append(_words_at(scene, operand.mention.start, operand.mention.end, template[0]))
             else:
                 assert operand.position is not None
                 cell = _cell_span(scene, operand, passage)
@@ -246,7 +246,7 @@ class Reader:
         return Reading(
             self._framed(tokens.ids),
             self._range(tokens, template),
-            [self._range(tokens, words_at(scene, at, at + 1, template[0])) for at in scene.slot_tokens],
+            [self._range(tokens, _words_at(scene, at, at + 1, template[0])) for at in scene.slot_tokens],
             [self._range(tokens, span) for span in operands],
             cut_cells,
         )
@@ -271,7 +271,7 @@ class Reader:
         return len(self.tokeniser.opening) + min(first, end - 1), len(self.tokeniser.opening) + end
 
 
-def words_at(scene: Scene, first: int, end: int, offset: int = 0) -> Span:
+def _words_at(scene: Scene, first: int, end: int, offset: int) -> Span:
     """The characters of these words of a template that starts at `offset`."""
     return offset + scene.links.tokens[first].start, offset + scene.links.tokens[end - 1].end
 

@@ -1,4 +1,4 @@
-"""Writing templates: by beam search, by sampling, and for many prompts at once."""
+"""Writing templates: by beam search for many prompts at once, by sampling, and greedily."""
 
 from typing import Any
 
@@ -6,7 +6,6 @@ import torch
 from torch import Tensor
 from transformers import GenerationConfig, LogitsProcessor, LogitsProcessorList
 
-from engine.models.common.backbone import Written
 from engine.models.pretrained.families import Family, Ids, Start
 from engine.models.pretrained.prompts import TEMPLATE_TOKENS
 
@@ -30,17 +29,11 @@ class Writer:
             decoder_start_token_id=getattr(family.model.config, "decoder_start_token_id", None),
             suppress_tokens=sorted(family.tokeniser.special - {family.end}) or None,
             max_new_tokens=TEMPLATE_TOKENS,
-            return_dict_in_generate=True,
-            output_logits=True,
             use_cache=True,
         )
 
     @torch.no_grad()
-    def search(self, prompt: list[int], beams: int) -> list[Written]:
-        return self._generate(**self.family.start(prompt)(1, beams), **self._searching(beams))
-
-    @torch.no_grad()
-    def search_many(self, prompts: Ids, beams: int) -> list[list[str]]:
+    def search(self, prompts: Ids, beams: int) -> list[list[str]]:
         """Each prompt's beams that end, best first. Prompts of like length are searched together, and each once."""
         waiting, found = sorted(dict.fromkeys(map(tuple, prompts)), key=len, reverse=True), {}
         while waiting:
@@ -52,7 +45,7 @@ class Writer:
         return [found[tuple(prompt)] for prompt in prompts]
 
     @torch.no_grad()
-    def sample(self, prompt: list[int], count: int, generator: torch.Generator) -> list[Written]:
+    def sample(self, prompt: list[int], count: int, generator: torch.Generator) -> list[str]:
         if not count:
             return []
         start, draw = self.family.start(prompt), LogitsProcessorList([Draw(generator)])
@@ -60,37 +53,22 @@ class Writer:
         return [
             written
             for done in range(0, count, at_once)
-            for written in self._generate(**start(min(at_once, count - done), 1), logits_processor=draw)
+            for written in self._generate(**start(min(at_once, count - done)), logits_processor=draw)
         ]
 
     @torch.no_grad()
-    def greedy(self, start: Start, count: int) -> list[Written]:
+    def greedy(self, start: Start, count: int) -> list[str]:
         """They differ only by what is done to the model meanwhile. One that does not end is cut off."""
-        return self._generate(keeps_endless=True, **start(count, 1))
+        return self._generate(keeps_endless=True, **start(count))
 
-    def _searching(self, beams: int) -> dict[str, Any]:
-        return {"num_beams": beams, "num_return_sequences": beams, "early_stopping": self.stops_early and beams > 1}
-
-    def _generate(self, keeps_endless: bool = False, **arguments: Any) -> list[Written]:
-        output = self.family.model.generate(**arguments)
-        tokens = _new(output, arguments)
-        rows = output.get("beam_indices", torch.arange(len(tokens), device=tokens.device)[:, None].expand_as(tokens))
-        steps = [
-            logits.log_softmax(-1)[rows[:, at], tokens[:, at]]
-            for at, logits in enumerate(output.logits[: tokens.shape[1]])
-        ]
-        written = []
-        for ids, scores in zip(tokens.tolist(), torch.stack(steps, 1).tolist(), strict=True):
-            if keeps_endless or self.family.end in ids:
-                length = [*ids, self.family.end].index(self.family.end)
-                written.append(Written(self.family.tokeniser.decode(ids[:length]), min(scores[: length + 1])))
-        return written
-
-
-def _new(output: Any, arguments: dict[str, Any]) -> Tensor:
-    given = arguments["decoder_input_ids" if "decoder_input_ids" in arguments else "input_ids"]
-    tokens: Tensor = output.sequences[:, given.shape[1] :]
-    return tokens
+    def _generate(self, keeps_endless: bool = False, **arguments: Any) -> list[str]:
+        given, end = (
+            arguments["decoder_input_ids" if "decoder_input_ids" in arguments else "input_ids"],
+            self.family.end,
+        )
+        written = self.family.model.generate(**arguments)[:, given.shape[1] :].tolist()
+        whole = (ids[: [*ids, end].index(end)] for ids in written if keeps_endless or end in ids)
+        return list(map(self.family.tokeniser.decode, whole))
 
 
 class Draw(LogitsProcessor):

@@ -101,12 +101,6 @@ class _Job:
         return name in self.guesses and not self.guesses[name].is_like(result)
 
 
-def fill_templates(
-    network: SortieNetwork, table: Table, templates: Sequence[str], random: Random, beams: int, system: str
-) -> list[Filled]:
-    return fill_scenes(network, [Scene.of(table, template) for template in templates], random, beams, system)
-
-
 def fill_scenes(
     network: SortieNetwork, scenes: Sequence[Scene], random: Random, beams: int, system: str
 ) -> list[Filled]:

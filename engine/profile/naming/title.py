@@ -4,9 +4,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from engine.language.operators.printing import CURRENCY_SIGNS, FRACTION
+from engine.language.operators.printing import FRACTION
 from engine.lexicon.concepts import unit_spellings
-from engine.lexicon.numbers import SCALES, scale_name
+from engine.lexicon.numbers import CURRENCY_SIGNS, SCALES, scale_name
 from engine.lexicon.words import STOP_WORDS, fold, singular
 
 CURRENCIES = tuple(CURRENCY_SIGNS)

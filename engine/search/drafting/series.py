@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from functools import partial
-from itertools import combinations, groupby
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
+from engine.language.operators.series import longest_run
 from engine.language.syntax import Call, ColumnRef, Constant, Node, call, number
 from engine.lexicon.words import singular
 from engine.profile.layout.spreads import Spread
@@ -201,7 +202,7 @@ def _runs(question: Question, series: Series) -> Iterator[Reckoning]:
     for name, passed in (("GT", steps.amounts > 0), ("LT", steps.amounts < 0)):
         cost, test = series.levels.cost + 1.5 * ((name == "LT") != ("negative" in question.cues)), call(name, _ZERO)
         run = partial(call, "STREAK", steps.node, series.periods, test)
-        yield Reckoning(cost + 1.5 + question.cue_cost("streak"), "number", _longest_run(passed.tolist()), run)
+        yield Reckoning(cost + 1.5 + question.cue_cost("streak"), "number", longest_run(passed.tolist()), run)
         counted = partial(call, "COUNT", call("FILTER", steps.node, test))
         yield Reckoning(cost + 3 - question.reads_as_count, "number", int(passed.sum()), counted)
 
@@ -213,11 +214,7 @@ def streaks(question: Question) -> Iterator[Reckoning]:
         rows = axis.column.rows[np.argsort(axis.column.codes[axis.column.rows], kind="stable")]
         for scope in tested:
             build = partial(call, "STREAK", scope.tests[0].field.node, axis.programme, scope.tests[0].condition)
-            yield Reckoning(0.8 + scope.cost, "number", _longest_run(scope.mask[rows].tolist()), build)
-
-
-def _longest_run(passed: Sequence[bool]) -> int:
-    return max((len(list(run)) for holds, run in groupby(passed) if holds), default=0)
+            yield Reckoning(0.8 + scope.cost, "number", longest_run(scope.mask[rows].tolist()), build)
 
 
 def changes_by_key(question: Question) -> Iterator[Ranking]:

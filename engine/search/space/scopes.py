@@ -13,9 +13,10 @@ import numpy as np
 
 from engine.errors import SortieError
 from engine.language.execution.executor import evaluate
-from engine.language.kinds import Condition, passing
+from engine.language.kinds import ORDERINGS, Condition, passing
 from engine.language.syntax import Call, Constant, Node, call, number, slots_used
 from engine.lexicon.cues import FALLING, NEGATIONS, RISING, direction
+from engine.lexicon.numbers import has_fraction
 from engine.lexicon.times import BEFORE_A_MONTH, MONTHS
 from engine.lexicon.words import STOP_WORDS, match_key, singular, words_of
 from engine.profile.layout.roles import distinct_share, subject
@@ -27,7 +28,6 @@ from engine.tables.values import Value, computed
 from engine.text.figures import Period, spoken_duration, spoken_period
 from engine.text.forms import key_in, time_units
 
-_ORDERINGS = ("GT", "GEQ", "LT", "LEQ")
 _NEARLY = {"GT": "GEQ", "GEQ": "GT", "LT": "LEQ", "LEQ": "LT"}
 _MOST_THRESHOLD_FIELDS = 6
 
@@ -93,7 +93,7 @@ def _doubts(sentence: Sentence, tokens: range) -> Iterator[tuple[str, float]]:
     said = sentence.comparison_at(tokens)
     # "Older than" is above an age and below a year of birth.
     turned = 1.5 if "than" in sentence.around(tokens.start, tokens.stop, 3, 0) else 3
-    for name in _ORDERINGS:
+    for name in ORDERINGS:
         yield name, 0 if name == said else 1.2 if _NEARLY[name] == said else turned if name in ("GT", "LT") else 3
 
 
@@ -221,7 +221,7 @@ def against(period: Period, comparison: str, field: Field) -> Call:
     """Later than a year is later than its last day."""
     if comparison in ("GEQ", "LT"):
         return call(comparison, Constant(period.first.isoformat()))
-    has_times = any(amount % 1 for amount in field.column.amounts[:50])
+    has_times = any(map(has_fraction, field.column.amounts[:50]))
     return call(comparison, Constant(period.last.isoformat() + " 23:59:59" * has_times))
 
 

@@ -22,7 +22,7 @@ from engine.lexicon.cues import (
     hints_in,
     is_superlative,
 )
-from engine.lexicon.numbers import IMPLIED, amount_of, is_ordinal, scale_power
+from engine.lexicon.numbers import IMPLIED, amount_of, has_fraction, is_ordinal, scale_power
 from engine.lexicon.words import STOP_WORDS, fold, match_key, singular
 from engine.profile.layout.roles import roles
 from engine.tables.table import Table
@@ -152,7 +152,7 @@ class Sentence:
 
     def _is_place(self, operand: Operand) -> bool:
         key = operand.value.key
-        if operand.value.type != "number" or not isinstance(key, Decimal) or key < 2 or key != key.to_integral_value():
+        if operand.value.type != "number" or not isinstance(key, Decimal) or key < 2 or has_fraction(key):
             return False
         return is_ordinal(operand.value.text if operand.is_slot else self.words[operand.end - 1])
 

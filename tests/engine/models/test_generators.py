@@ -153,8 +153,7 @@ def test_gpt2_takes_the_latent_at_its_last_layer_and_not_on_the_table(tmp_path):
 def test_checkpointed_gradients_are_the_same(tmp_path, orchards):
     def gradient(checkpoints):
         network = network_of(tmp_path / str(checkpoints), "gpt2").train()
-        if checkpoints:
-            network.backbone.checkpoint_gradients()
+        network.backbone.prepare_to_train(torch.device("cpu"), checkpointing=checkpoints)
         network.terms(network.collate([network.pair(orchards, "the most", "", [], [])])).sentence.sum().backward()
         return network.join.weight.grad
 

@@ -13,7 +13,7 @@ from engine.models.compact.backbone import CompactBackbone
 from engine.models.compact.vocabulary import Vocabulary, render, template_tokens
 from engine.models.compact.writer import _from_nucleus
 from engine.models.folder import load_network, save_network
-from engine.models.symbolic.filling import fill_templates
+from engine.models.symbolic.filling import fill_scenes
 from engine.models.symbolic.grammar import ALL_SYMBOLS, NEED_NUMBERS, Grammar, Partial
 from engine.models.symbolic.heads import Context, Programmer
 from engine.models.symbolic.network import SortieNetwork
@@ -71,7 +71,7 @@ def test_the_mask_forbids_unresolved_slots(network, orchards):
 def test_even_an_untrained_programmer_writes_only_well_formed_programmes(network, orchards, seed):
     torch.manual_seed(seed)
     torch.nn.init.normal_(network.programmer.reserved, std=2)
-    description = fill_templates(network, orchards, [TEMPLATE], Random(0), 8, "test")[0].description
+    description = fill_scenes(network, [Scene.of(orchards, TEMPLATE)], Random(0), 8, "test")[0].description
     written = [slot for slot in description.slots if slot.programme]
     assert written
     for slot in written:

@@ -14,6 +14,7 @@ from engine.models.symbolic.network import SortieNetwork
 from tests.released import RELEASED
 from train.cuda_check.bench import FAMILIES, write_random_backbone
 
+CPU = torch.device("cpu")
 TEMPLATES = ["[ENT1] has the most trees.", "[ENT1] of the orchards lie in East, and [ENT2] in West."]
 
 
@@ -90,7 +91,7 @@ def test_every_operand_has_a_vector_of_its_own_when_all_rows_are_cut(folder, sce
     assert torch.pdist(operands).min() > 0.1
 
 
-def test_a_written_template_has_the_log_probability_of_its_least_likely_token(folder, orchards, monkeypatch):
+def test_both_templates_that_were_learnt_are_found_by_search_and_by_seeded_sampling(folder, orchards, monkeypatch):
     backbone, scenes = create(folder, context=40), [Scene.of(orchards, template) for template in TEMPLATES]
     optimiser = torch.optim.Adam(backbone.parameters(), 1e-2)
     for _ in range(60):
@@ -110,8 +111,8 @@ def test_a_written_template_has_the_log_probability_of_its_least_likely_token(fo
         logits = backbone.family.logits(backbone.family.teaching([backbone.reader.prompt(orchards, "plain")], [target]))
         lowest = logits.log_softmax(-1)[range(len(target)), target].min().item()
         assert lowest < -0.1
-        for written in (backbone.search_templates(orchards, 4, "plain"), sampled(1)):
-            assert dict(written)[template] == pytest.approx(lowest, abs=1e-3)
+        for written in (*backbone.search_templates([orchards], 4, "plain"), sampled(1)):
+            assert template in written
 
 
 def test_a_slot_keeps_its_number_only_if_it_recurs_and_a_long_template_is_not_written(folders, orchards):
@@ -143,8 +144,7 @@ def test_checkpointing_runs_layers_again_and_gives_the_same_gradients(folder, sc
     gradients, passes = [], []
     for checkpointing in (False, True):
         backbone = create(folder, lora=lora)
-        if checkpointing:
-            backbone.checkpoint_gradients()
+        backbone.prepare_to_train(CPU, checkpointing=checkpointing)
         for module in backbone.modules():
             module.register_forward_pre_hook(lambda *_, mode=checkpointing: passes.append(mode))
         loss(backbone, scenes).backward()
@@ -172,7 +172,7 @@ def test_integers_give_nearly_the_exact_gradient_and_serve_only_in_training(fold
         return torch.cat([own.grad.flatten() for own in backbone.parameters() if own.grad is not None])
 
     exact, exact_loss = gradient(), loss(backbone, scenes)
-    backbone.suit_int8()
+    backbone.prepare_to_train(CPU, int8=True)
     assert torch.cosine_similarity(rough := gradient(), exact, 0) > 0.98 and not torch.equal(rough, exact)
     assert torch.equal(loss(backbone.eval(), scenes), exact_loss)
 
@@ -284,6 +284,14 @@ def test_unmerged_adapters_are_saved_alone_and_load_on_their_base(folder, scenes
     assert loss(loaded, scenes).item() == pytest.approx(wanted, abs=1e-3)
 
 
+def searched_by_transformers(backbone, table, beams):
+    arguments = backbone.family.start_many([backbone.reader.prompt(table, "plain")])
+    given = arguments.get("decoder_input_ids", arguments.get("input_ids")).shape[1]
+    found = backbone.model.generate(**arguments, num_beams=beams, num_return_sequences=beams, early_stopping=True)
+    ended = (ids[: ids.index(backbone.family.end)] for ids in found[:, given:].tolist() if backbone.family.end in ids)
+    return [backbone.reader.unspelt(backbone.tokeniser.decode(ids)) for ids in ended]
+
+
 def test_a_terse_model_reads_a_grid_and_learns_to_write_slots_for_many_tables_as_for_one(folder, orchards):
     backbone = create(folder, terse=True, context=60, filling_context=1)
     tables = [orchards, orchards.with_columns(["Valley"]).with_title(""), orchards]
@@ -297,11 +305,11 @@ def test_a_terse_model_reads_a_grid_and_learns_to_write_slots_for_many_tables_as
         optimiser.zero_grad()
         template_losses(backbone, scenes).sum().backward()
         optimiser.step()
-    together = backbone.eval().search_many(tables, 2, "plain")
-    assert together == [[own.template for own in backbone.search_templates(table, 2, "plain")] for table in tables]
+    together = backbone.eval().search_templates(tables, 2, "plain")
+    assert together == [searched_by_transformers(backbone, table, 2) for table in tables]
     assert "[ENT] has the most trees." in together[0]
     backbone.prepare_for_many()
-    assert "[ENT] has the most trees." in backbone.search_many(tables, 2, "plain")[0]
+    assert "[ENT] has the most trees." in backbone.search_templates(tables, 2, "plain")[0]
 
 
 def test_no_kernel_is_sought_on_the_hub(folder):

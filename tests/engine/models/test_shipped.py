@@ -94,10 +94,10 @@ def test_a_template_may_name_a_column_that_was_not_chosen(orchards):
 def test_beam_search_and_sampling_both_write_templates(orchards):
     backbone = load_model().network.backbone
     with torch.inference_mode():
-        searched = backbone.search_templates(orchards, 5, "plain")
+        (searched,) = backbone.search_templates([orchards], 5, "plain")
         sampled = backbone.sample_templates(orchards, ["plain"] * 20, torch.Generator().manual_seed(0))
-    assert len({written.template for written in searched if "[ENT]" in written.template}) == 5
-    assert len({written.template for written in sampled}) > 10
+    assert len({written for written in searched if "[ENT]" in written}) == 5
+    assert len(set(sampled)) > 10
 
 
 @pytest.mark.parametrize(
