@@ -69,8 +69,7 @@ def describe(
     LOGIC_TYPES, and `like` for other sentences of the same type as this one, about its columns where possible.
     Each further `seed` gives the findings that the earlier ones left.
     """
-    if not 1 <= n <= MOST_DESCRIPTIONS:
-        raise SortieError("limit", f"The number of descriptions must be between 1 and {MOST_DESCRIPTIONS}.")
+    _require_count(n)
     if logic is not None and logic not in LOGIC_TYPES:
         raise SortieError("usage", f"There is no logic type “{logic}”. Choose from {', '.join(LOGIC_TYPES)}.")
     if sum(asked is not None for asked in (template, logic, like)) > 1:
@@ -84,7 +83,7 @@ def describe(
     if isinstance(system, Sampler):
         if logic or like:
             raise SortieError("usage", f"{system.name} cannot be asked for a kind of sentence.")
-        return [_on(found, view, table) for found in candidates_for(system, view, n, seed).offered[:n]]
+        return candidates_for(system, table, n, columns, seed)[0][:n]
     speakers = [system] if system.name == PHRASEBOOK else [system, Phrasebook()]
     summary = Summary(table, speakers, Random(seed), system.selectors if isinstance(system, _Selecting) else ())
     findings = [own for own in findings_of(view) if logic in (None, own.family.logic)]
@@ -95,9 +94,19 @@ def describe(
     return summary.of(page, n, is_choosy=page is findings and not (logic or like))
 
 
-def candidates_for(system: Sampler, view: Table, n: int, seed: int, explains: bool = False) -> Candidates:
-    """Those from which `describe` takes its `n`."""
-    return system.draw([view], system.count_for(n), [seed], explains)[0]
+def candidates_for(
+    system: Sampler, table: Table, n: int, columns: Sequence[str] | None, seed: int, explains: bool = False
+) -> tuple[list[Description], Candidates]:
+    """All that it offers, of which `describe` takes the first `n`, and the candidates that those are among."""
+    _require_count(n)
+    view = narrowed(table, columns) if columns else table
+    (drawn,) = system.draw([view], system.count_for(n), [seed], explains)
+    return [_on(found, view, table) for found in drawn.offered], drawn
+
+
+def _require_count(n: int) -> None:
+    if not 1 <= n <= MOST_DESCRIPTIONS:
+        raise SortieError("limit", f"The number of descriptions must be between 1 and {MOST_DESCRIPTIONS}.")
 
 
 def _fill(system: System, table: Table, template: Template, seed: int) -> Description:

@@ -10,6 +10,7 @@ import engine.descriptions.description
 from engine import LOGIC_TYPES, fill
 from engine.studies.plan import PRESETS
 from engine.studies.sample import Sample, StudyItem
+from engine.systems.baseline import Pattern
 from store import Store
 from store.studies.managing import create_study, delete_draft
 from tests.records import keep_draft
@@ -74,7 +75,17 @@ def test_a_rerun_executes_and_verifies_only_what_changed(orchards, monkeypatch):
 def test_sentences_that_share_a_template_do_not_shorten_the_list(orchards, monkeypatch):
     written = [best(orchards, template=f"[ENT1] is number {at // 2}.") for at in range(10)]
     monkeypatch.setattr("ui.pages.describe.entries.describe", lambda table, count, **asked: written[:count])
-    assert suggest(orchards, [], None, None, None, "phrasebook", 0) == written[::2]
+    assert suggest(orchards, [], None, None, None, "phrasebook", 0) == (written[::2], None)
+
+
+def test_a_samplers_sentences_and_its_candidates_are_of_one_draw(orchards, sortie, orchards_file, monkeypatch):
+    draws, draw = [], Pattern.draw
+    monkeypatch.setattr(Pattern, "draw", lambda *asked: draws.append(asked) or draw(*asked))
+    (listed,), judged = suggest(orchards, ["Orchard", "Yield"], None, None, None, "pattern", 0)
+    assert (listed.text, len(draws)) == (judged["candidates"][0]["text"], 1)
+    asked = "--title", orchards.title, "--columns", "Orchard,Yield", "--model", "pattern", "--candidates"
+    assert listed.text in sortie("describe", orchards_file, *asked)[1]
+    assert len(draws) == 2
 
 
 def test_every_logic_type_has_plain_words():

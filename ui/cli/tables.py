@@ -22,7 +22,7 @@ from ui.cli import output
 from ui.cli.requests import Answer, Chosen, Request, answer_batch, takes_choices
 from ui.workflows.sentences.report_files import FORMATS as REPORT_FORMATS
 from ui.workflows.sentences.report_files import LARGEST_FILE, report_text
-from ui.workflows.sentences.verdicts import checks_json, columns_named, declined_slots, judged_candidates, nothing_found
+from ui.workflows.sentences.verdicts import checks_json, columns_named, declined_slots, nothing_found, sampled
 
 TableFile = Annotated[str | None, typer.Argument(help=f"A file in {FORMATS}.", show_default=False)]
 Title = Annotated[str | None, typer.Option(help="What the table is about.")]
@@ -117,24 +117,21 @@ def describe(
     def answer(request: Request) -> Answer:
         count = request.get("n", int)
         count, names, own_seed = n if count is None else count, _column_names(request), request.get("seed", int) or 0
-        found = engine.describe(
-            request.table,
-            count,
-            template=request.get("template", str),
-            columns=names,
-            logic=request.get("logic", str),
-            like=request.get("like", str),
-            model=request.need("model"),
-            seed=own_seed,
-        )
+        asked = {key: request.get(key, str) for key in ("template", "logic", "like")}
+        drawn = sampled(request.table, count, names, request.need("model"), own_seed) if candidates else None
+        if drawn and all(own is None for own in asked.values()):
+            found = drawn.offered[:count]
+        else:
+            found = engine.describe(
+                request.table, count, columns=names, model=request.need("model"), seed=own_seed, **asked
+            )
         for path in export or ():
             _export(path, request.table, found)
-        drawn = candidates and judged_candidates(request.table, count, names, request.need("model"), own_seed)
         listed = [description.to_json() for description in found]
         for own, description in zip(listed, found, strict=True) if not (as_json or batch) else ():
             own["columns"] = columns_named(description)
             own["declined"] = declined_slots(request.table, description, description)
-        return {"descriptions": listed, **(drawn or {})}
+        return {"descriptions": listed, **(drawn.judged if drawn else {})}
 
     for path in export or ():
         _check_export(path, table, batch, force)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from engine.descriptions.description import PERSON
 from engine.text.template import Template
 from store import Correction
 from ui.app.memory import return_freed_memory
-from ui.workflows.sentences.verdicts import Declined, declined_slots
+from ui.workflows.sentences.verdicts import Declined, JudgedCandidates, declined_slots, sampled
 
 LISTED = 5
 
@@ -51,19 +51,18 @@ def suggest(
     like: str | None,
     model: str,
     seed: int,
-) -> list[Description]:
-    """The page lists a template once, so it asks for more where sentences share one."""
-    for count in (LISTED, 2 * LISTED):
-        written = describe(
-            table, count, template=template, columns=columns, logic=logic, like=like, model=model, seed=seed
-        )
+) -> tuple[list[Description], JudgedCandidates | None]:
+    """With a sampler's candidates. The page lists a template once, so it asks for more where sentences share one."""
+    drawn = None if template or logic or like else sampled(table, LISTED, columns, model, seed)
+    ask = partial(describe, table, template=template, columns=columns, logic=logic, like=like, model=model, seed=seed)
+    for written in [drawn.offered] if drawn else map(ask, (LISTED, 2 * LISTED)):
         found: dict[str, Description] = {}
         for description in written:
             found.setdefault(description.template, description)
         if len(found) == len(written):
             break
     return_freed_memory()
-    return list(found.values())[:LISTED]
+    return list(found.values())[:LISTED], drawn.judged if drawn else None
 
 
 def entries(

@@ -19,7 +19,7 @@ from ui.app.memory import cached_with_table
 from ui.app.navigation import ANNOTATE
 from ui.app.workspace import Workspace
 from ui.pages.describe.editor import rejected_sentences, show_editor
-from ui.pages.describe.entries import LISTED, entries, suggest
+from ui.pages.describe.entries import entries, suggest
 from ui.pages.describe.sentences import show_candidates, show_sentences
 from ui.widgets.binding import bound, enter, entered, forget, kept
 from ui.widgets.choosers import answering_model, fetching_encoder, show_if_compact, show_model_choice
@@ -32,7 +32,6 @@ from ui.workflows.sentences.verdicts import (
     JudgedCandidates,
     as_text,
     checking_model,
-    judged_candidates,
     logic_label,
     nothing_found,
 )
@@ -132,13 +131,8 @@ def _label(name: str) -> str:
 
 
 @cached_with_table("Describing…")
-def suggested(models_edition: Hashable, *asked: Any) -> list[Description]:
+def suggested(models_edition: Hashable, *asked: Any) -> tuple[list[Description], JudgedCandidates | None]:
     return suggest(*asked)
-
-
-@cached_with_table("Checking the candidates…")
-def candidates(models_edition: Hashable, *asked: Any) -> JudgedCandidates | None:
-    return judged_candidates(*asked)
 
 
 @cached_with_table("Checking…")
@@ -186,11 +180,9 @@ try:
     # Summaries need no reader.
     is_read = work.asked_template or parts_of(model)[-1] in generator_names()
     with fetching_encoder(model) if is_read else nullcontext():
-        suggestions = suggested(
+        suggestions, judged = suggested(
             edition(model), table, work.columns, work.asked_template, work.logic, work.like, model, work.seed
         )
-        if not work.asked_template:
-            judged = candidates(edition(model), table, LISTED, work.columns, model, work.seed)
     if not suggestions:
         show_note(nothing_found(work.logic, work.like), "nothing")
     checks = [each["check"] for each in judged["candidates"] if each["check"]] if judged else []

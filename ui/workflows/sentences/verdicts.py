@@ -220,16 +220,19 @@ def _nearest(table: Table, shown: Description, declined: Slot) -> list[Nearest]:
     return found
 
 
-def judged_candidates(
-    table: Table, n: int, columns: Sequence[str] | None, model: str, seed: int
-) -> JudgedCandidates | None:
-    """In rank. None for a system that does not draw candidates."""
+class Sampled(NamedTuple):
+    offered: list[Description]
+    judged: JudgedCandidates
+
+
+def sampled(table: Table, n: int, columns: Sequence[str] | None, model: str, seed: int) -> Sampled | None:
+    """The sentences and the candidates in rank, of one draw. None for a system that does not draw candidates."""
     system = load_model(model)
     if not isinstance(system, Sampler):
         return None
-    found = candidates_for(system, table.with_columns(columns) if columns else table, n, seed, explains=True)
+    offered, found = candidates_for(system, table, n, columns, seed, explains=True)
     judged = [_judged(table, each, checking_model(model)) for each in found.ranked]
-    return {"mediators": list(found.mediators), "candidates": judged}
+    return Sampled(offered, {"mediators": list(found.mediators), "candidates": judged})
 
 
 def _judged(table: Table, candidate: SampledSentence, model: str) -> dict[str, Any]:
