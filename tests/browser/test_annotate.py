@@ -109,6 +109,30 @@ def test_typed_words_act_as_no_keys_and_a_coincidence_takes_more_than_enter(page
     expect(page.get_by_text("Saved as gold")).to_be_visible()
 
 
+def test_a_candidates_letter_shows_its_pick_at_once_and_a_word_takes_that_back(page, annotate):
+    answers = annotate(("[ENT1] has the highest yield.", [WORST], {}))
+    page.keyboard.press("1")
+    letter = page.locator(".candidate", has_text=BEST).locator("kbd").inner_text().lower()
+    undo = page.get_by_role("button", name="Undo")
+    for ending in (["Backspace"], ["Escape"], ["n", "Enter"]):
+        look_at_item(page)
+        with at_once(page, WORD_GAP):
+            page.keyboard.press(letter)
+            expect(line(page)).to_have_text("Cold Comfort has the highest yield.")
+            for key in ending:
+                page.keyboard.press(key)
+        expect(line(page)).to_have_text("Elm Rise has the highest yield.")
+        expect(undo).to_be_disabled()
+    expect(page.get_by_label("Comment", exact=True)).to_have_value(f"{letter}n")
+    look_at_item(page)
+    page.keyboard.press(letter)
+    expect(undo).to_be_enabled()
+    look_at_item(page)
+    page.reload()
+    expect(line(page)).to_have_text("Cold Comfort has the highest yield.")
+    assert answers() == []
+
+
 def test_a_typed_value_lists_its_programmes_and_an_altered_table_parts_them(page, annotate):
     answers = annotate(("The best harvest came from [ENT1].", [WORST], {}))
     page.keyboard.press("v")

@@ -56,8 +56,7 @@ def message(inbox, *commands):
 
 
 def send(inbox, kind, text="", **details):
-    inbox.receive(message(inbox, {"kind": kind, "text": text, **details}))
-    return screen(inbox)
+    return screen(inbox, inbox.receive(message(inbox, {"kind": kind, "text": text, **details})))
 
 
 def sentence(inbox):
@@ -74,6 +73,16 @@ def test_a_pick_and_an_accept_that_arrive_together_and_twice_are_one_save(sit, d
     (saved,) = current_answers(database, sit.collection)
     assert (saved.verdict, saved.text, saved.seconds) == ("gold", "Cold Comfort has the highest yield.", 122)
     assert sentence(page) == "Elm Rise has the lowest yield."
+
+
+def test_a_tried_pick_is_shown_once_and_is_neither_kept_nor_accepted(sit, database):
+    page = sit()
+    before = send(page, "read")
+    assert send(page, "try", BEST)["item"]["pieces"][0]["text"] == "Cold Comfort"
+    assert screen(page)["item"] == send(page, "look")["item"] == before["item"]
+    assert open_assignment(database, 1, "ann").edits is None and not screen(page)["can_undo"]
+    assert page.receive(message(page, {"kind": "try", "text": BEST}, {"kind": "accept"})) is None
+    assert history(database, 1)[0].annotation.programmes == {"ENT1": WORST}
 
 
 def test_edits_a_comment_and_undo_survive_on_another_device(sit):

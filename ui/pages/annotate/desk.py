@@ -245,23 +245,27 @@ class Inbox:
         # A rerun starts before the one that it replaces has stopped.
         self._lock = Lock()
 
-    def receive(self, message: Mapping[str, Any]) -> None:
+    def receive(self, message: Mapping[str, Any]) -> OpenItem | None:
+        """If the last command only tries a pick, gives the item as it would be. Nothing keeps that."""
+        tried = None
         with self._lock:
             for command in message["commands"]:
                 if command["number"] <= self.carried_out.get(message["client"], 0):
                     continue
                 self.carried_out[message["client"]] = command["number"]
+                tried = None
                 try:
                     if command["token"] == self.desk.token:
-                        self._carry_out(command)
+                        tried = self._carry_out(command)
                 except SortieError as error:
                     if error.kind == "removed":
                         self.desk.opened = None
                         with suppress(SortieError):  # its whole collection may have gone
                             self.desk.take_next()
                     self.desk.notice = Notice("error", error.message)
+        return tried
 
-    def _carry_out(self, command: Command) -> None:
+    def _carry_out(self, command: Command) -> OpenItem | None:
         desk, opened, kind = self.desk, self.desk.opened, command["kind"]
         if opened:
             pause = min(max(0.0, float(command.get("seconds", 0))), _LONGEST_PAUSE)
@@ -273,6 +277,8 @@ class Inbox:
             self.goes_to = int(command["collection"])
         elif opened is None:
             desk.take_next()
+        elif kind == "try":
+            return opened.with_annotation(_without_outdated_claim(opened, _edited(opened, command)))
         elif kind == "read":
             opened.read_words()
         elif kind == "advise":
@@ -291,7 +297,7 @@ class Inbox:
             desk.decide(kind, command.get("text", "")[:_LONGEST_REMARK])
         elif kind == "comment":
             desk.keep(replace(opened.work, comment=command["text"][:_LONGEST_REMARK]))
-        else:
+        elif kind != "look":
             annotation = _without_outdated_claim(opened, _edited(opened, command))
             typing = (desk.token, kind, command["part"]) if command.get("typing") else None
             if annotation != opened.work.annotation:
@@ -299,6 +305,7 @@ class Inbox:
                 desk.edit(annotation, continues)
             if kind == "reword":
                 desk.type("words", "")
+        return None
 
     def _accept(self, opened: OpenItem) -> None:
         """A programme in doubt becomes gold only by a second, different key, after the doubt was shown."""
@@ -324,7 +331,7 @@ def _edited(opened: OpenItem, command: Command) -> Annotation:
             return editing.state_words(annotation, _part(found, command), command["text"])
         case "programme":
             return _programmed(annotation, _part(found, command), command["text"])
-        case "pick":
+        case "pick" | "try":
             return _picked(opened, _part(found, command), command["text"])
         case "choose" | "constant":
             part, place = _part(found, command), tuple(command["place"])

@@ -46,14 +46,14 @@ def show_editor(inbox: Inbox, leave: Callable[[], None]) -> None:
 @st.fragment
 def _answer(inbox: Inbox, leave: Callable[[], None]) -> None:
     require("owner", "annotator")
-    if message := st.session_state.pop("annotator_message", None):
-        inbox.receive(message)
+    message = st.session_state.pop("annotator_message", None)
+    tried = inbox.receive(message) if message else None
     if inbox.desk.is_visit and inbox.desk.opened is None:
         leave()
     if inbox.goes_to:
         st.query_params["collection"], inbox.goes_to = str(inbox.goes_to), None
         st.rerun()
-    mount("carrier", _OWN / "events.js", _OWN / "carrier.js", data=screen(inbox), on_sent_change=_stash)
+    mount("carrier", _OWN / "events.js", _OWN / "carrier.js", data=screen(inbox, tried), on_sent_change=_stash)
 
 
 def _stash() -> None:
@@ -78,7 +78,7 @@ def _options(collection_id: int) -> dict[str, list[str]]:
     return filter_options(open_database(), collection_id)
 
 
-def screen(inbox: Inbox) -> dict[str, Any]:
+def screen(inbox: Inbox, tried: OpenItem | None = None) -> dict[str, Any]:
     desk = inbox.desk
     return {
         "token": desk.token,
@@ -89,7 +89,7 @@ def screen(inbox: Inbox) -> dict[str, Any]:
         else f"You have answered {desk.done:,}. The team has {desk.left:,} still to settle.",
         "can_undo": desk.can_undo,
         "is_visit": desk.is_visit,
-        "item": desk.opened and _item(desk.opened, inbox),
+        "item": desk.opened and _item(tried or desk.opened, inbox),
         "waiting": desk.waiting and _waiting(desk.waiting),
     }
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -100,6 +101,11 @@ class OpenItem:
         self._review: Review | None = None
         self._doubts: list[Problem] | None = None
         self._warned_of: Review | None = None
+
+    def with_annotation(self, annotation: Annotation) -> OpenItem:
+        other = copy(self)
+        other.work = self.work.changed(annotation)
+        return other
 
     @property
     def review(self) -> Review:

@@ -57,7 +57,7 @@ function candidateList(desk) {
     nodes: [asking, list],
     altered,
     askValue: () => !asking.hidden && value.select(),
-    pick: (letter) => offered[LETTERS.indexOf(letter)] && list.children[LETTERS.indexOf(letter)].click(),
+    pickOf: (letter) => offered[LETTERS.indexOf(letter)] && { kind: "pick", part: desk.open, text: offered[LETTERS.indexOf(letter)].programme },
     draw(part, isNew) {
       asking.hidden = part.name === CLAIM;
       desk.fill(value, part.stated, isNew);

@@ -1,6 +1,6 @@
 // The server does one thing at a time for a page, so what can wait is fetched when the person pauses.
 const [PAUSE_AFTER_EDIT, PAUSE_BEFORE_CLOSED_SLOTS] = [150, 700];
-const FETCHING = ["read", "advise", "menus"];
+const FETCHING = ["read", "advise", "menus", "try", "look"];
 const DECISIONS = ["accept", "insist", "skip", "reject", "inexpressible"];
 // After these, slots may have other names, so nothing else is sent until the server has answered.
 const RESHAPING = [...DECISIONS, "add", "remove", "reword", "undo", "choose"];
@@ -33,7 +33,7 @@ function buildDesk(root) {
   let [table, stirredAt, adviceTimer] = [null, 0, null];
 
   function drawState() {
-    const key = desk.keys.waitingKey()?.toUpperCase();
+    const key = desk.keys.waiting()?.key.toUpperCase();
     desk.isKeyRefused &&= !desk.hasSeen();
     root.setAttribute("aria-busy", String(box.has() || !seen.has() || desk.keys.isInWord()));
     for (const button of root.querySelectorAll("[aria-keyshortcuts]:not(.listed *)")) button.classList.toggle("pressed", button.ariaKeyShortcuts === key);
@@ -115,7 +115,8 @@ function buildDesk(root) {
 
   function askForMore(pause) {
     clearTimeout(adviceTimer);
-    if (!desk.item || box.has()) return;
+    // Any other answer would take the place of the pick that is being shown.
+    if (!desk.item || box.has() || desk.keys.waiting()?.pick) return;
     const open = desk.part();
     const ask = (command, wait) => (adviceTimer = setTimeout(() => desk.send(command), wait));
     if (open && desk.showsMenus && !open.menus) return ask({ kind: "menus", part: open.name }, 0);

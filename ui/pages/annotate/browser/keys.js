@@ -1,4 +1,4 @@
-// A letter that changes something waits this long, in case it is the start of a word.
+// A letter that changes something waits this long, in case it is the start of a word. A candidate's is shown meanwhile.
 const WORD_GAP = 400;
 // An item takes no key until it has been on the screen, with no key pressed, for this long.
 const FIRST_LOOK = 350;
@@ -23,10 +23,11 @@ function keyboard(desk, { line, panel, bar }, onChange) {
   let [typed, waiting, timer, lastKey, tabbedTo] = ["", null, null, "", null];
 
   function endWord(acts) {
-    const action = waiting?.action;
+    const { action, pick } = waiting ?? {};
     clearTimeout(timer);
     [typed, waiting] = ["", null];
-    if (acts) action?.();
+    if (pick) desk.send(acts ? pick : { kind: "look" });
+    else if (acts) action?.();
     onChange();
   }
 
@@ -38,7 +39,7 @@ function keyboard(desk, { line, panel, bar }, onChange) {
       const name = key === "0" ? CLAIM : `ENT${key}`;
       return names.includes(name) && (() => desk.focus(name));
     }
-    if (LETTERS.includes(key)) return desk.open && (() => panel.candidates.pick(key));
+    if (LETTERS.includes(key)) return desk.open && (() => panel.candidates.pickOf(key) && desk.send(panel.candidates.pickOf(key)));
     const step = (by) => desk.focus(names.at((Math.max(names.indexOf(desk.open), by < 0 ? 0 : -1) + by) % names.length));
     const inSlot = (then) => () => (desk.open || desk.focus(names[0]), then());
     return {
@@ -67,8 +68,9 @@ function keyboard(desk, { line, panel, bar }, onChange) {
     const word = before ? character : typed + character;
     endWord(true);
     [typed, timer] = [word, setTimeout(() => endWord(true), WORD_GAP)];
-    if (`${LETTERS}snyu`.includes(key)) waiting = { key, action };
+    if (`${LETTERS}snyu`.includes(key)) waiting = { key, action, pick: panel.candidates.pickOf(key) };
     else action();
+    if (waiting?.pick) desk.send({ ...waiting.pick, kind: "try" });
     onChange();
   }
 
@@ -103,7 +105,7 @@ function keyboard(desk, { line, panel, bar }, onChange) {
     if (lastKey === "Escape" && target.matches?.("button")) target.blur();
   }
 
-  return { onKey, onFocus, onPointer: () => (lastKey = ""), drop: () => endWord(false), isInWord: () => Boolean(typed), waitingKey: () => waiting?.key };
+  return { onKey, onFocus, onPointer: () => (lastKey = ""), drop: () => endWord(false), isInWord: () => Boolean(typed), waiting: () => waiting };
 }
 
 // In a field, Enter and Escape only leave it.
