@@ -9,6 +9,12 @@ _NO_FORMULAS = 'class="tex2jax_ignore mathjax_ignore"'
 _LEFT = 'style="text-align: left"'
 
 
+def joined(names: Iterable[str]) -> str:
+    """As in “Ann, Bo and Cy”."""
+    *first, last = [*names] or [""]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -8,10 +8,7 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 from typing import Any, Literal, NamedTuple
 
-from engine.annotating.annotation import Annotation
-from engine.errors import SortieError
-from engine.language.parser import parse
-from engine.language.syntax import slots_used
+from engine.annotating.annotation import Annotation, needs
 from engine.metrics import agreement as metrics
 from engine.tables.values import fold
 
@@ -180,11 +177,4 @@ def same_slots(first: Annotation, second: Annotation) -> bool:
 
 def _has_other_orders(annotation: Annotation) -> bool:
     """An order is the only valid one exactly if each slot needs the one before it."""
-    return any(before not in _needs(annotation.programmes[after]) for before, after in pairwise(annotation.order))
-
-
-def _needs(programme: str) -> list[str]:
-    try:
-        return slots_used(parse(programme)) if "[" in programme else []
-    except SortieError:
-        return []
+    return any(before not in needs(annotation.programmes[after]) for before, after in pairwise(annotation.order))

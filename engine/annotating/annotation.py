@@ -8,6 +8,8 @@ from typing import Any, Literal
 
 from engine.descriptions.description import Description
 from engine.errors import SortieError
+from engine.language.parser import parse
+from engine.language.syntax import Node, slots_used
 from engine.text.template import MAX_SLOTS, Template
 
 WEAK_LABELS = "weak labels"
@@ -99,3 +101,15 @@ class Suggestion:
     logic: str | None = None
     # The errors that a study's raters marked in it, in words.
     marks: Sequence[str] = ()
+
+
+def parsed(programme: str) -> Node | None:
+    try:
+        return parse(programme)
+    except SortieError:
+        return None
+
+
+def needs(programme: str) -> list[str]:
+    """The slots that it uses, or none if it does not parse."""
+    return slots_used(tree) if "[" in programme and (tree := parsed(programme)) else []

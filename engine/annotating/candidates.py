@@ -13,13 +13,12 @@ from functools import reduce
 from itertools import islice
 from typing import NamedTuple
 
-from engine.annotating.annotation import Annotation
+from engine.annotating.annotation import Annotation, parsed
 from engine.annotating.soundness import Review, review
 from engine.errors import SortieError
 from engine.language.checker import columns_used
 from engine.language.execution.executor import Outcome, execute
 from engine.language.kinds import Result
-from engine.language.parser import parse
 from engine.language.syntax import (
     Call,
     ColumnRef,
@@ -88,7 +87,7 @@ _LARGEST = 60
 _MOST_COLUMNS = 8
 _NEIGHBOUR = 2.0
 
-_MOST_DIGITS = 6
+_MOST_CLAIMS, _MOST_DIGITS = 4, 6
 
 
 class Option(NamedTuple):
@@ -142,13 +141,6 @@ def sentence_for(reviewed: Review, slot: str) -> Sentence:
         with suppress(SortieError):
             used_columns |= columns_used(tree, table)
     return Sentence(table, template, annotation.stated, dict(_results(reviewed, barred)), used_columns)
-
-
-def parsed(programme: str) -> Node | None:
-    try:
-        return parse(programme)
-    except SortieError:
-        return None
 
 
 def _conditions(table: Table, annotation: Annotation, programmed: Collection[str]) -> Iterator[str]:
@@ -283,7 +275,7 @@ def _here(question: Question, node: Call) -> Iterator[_Change]:
                 yield 1 + scope.cost, call(name, call("SELECT", first, scope.rows), *node.arguments[1:])
 
 
-def claim_options(review: Review, most: int = 4) -> list[Option]:
+def claim_options(review: Review) -> list[Option]:
     """The verifier's claim, then the fact-checker's, with a place kept for one built from the slots."""
     found: dict[str, Option] = {}
 
@@ -295,9 +287,9 @@ def claim_options(review: Review, most: int = 4) -> list[Option]:
                     found.setdefault(meaning(outcome.tree, review.table), Option(outcome.programme, outcome))
 
     read = _read(review)
-    offer(read, max(min(most, 1), most - 1))
-    offer(_from_slots(review), most)
-    offer(read, most)
+    offer(read, _MOST_CLAIMS - 1)
+    offer(_from_slots(review), _MOST_CLAIMS)
+    offer(read, _MOST_CLAIMS)
     return list(found.values())
 
 

@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from engine.annotating.annotation import Annotation
+from engine.annotating.annotation import Annotation, needs
 from engine.annotating.soundness import Review
 from engine.errors import SortieError
-from engine.language.parser import parse
-from engine.language.syntax import Constant, slots_used, topological_order
+from engine.language.syntax import Constant, topological_order
 from engine.tables.values import Value
 from engine.text.template import MAX_CHARACTERS, Template, without_slot_marks
 
@@ -21,16 +20,9 @@ def set_programme(annotation: Annotation, slot: str, programme: str) -> Annotati
     """Slots that the programme needs move before it."""
     changed = annotation.with_programme(slot, programme)
     with suppress(SortieError):  # a cycle stays, for the review to report
-        order = topological_order({name: _needs(changed.programmes[name]) for name in changed.order})
+        order = topological_order({name: needs(changed.programmes[name]) for name in changed.order})
         return replace(changed, order=tuple(order))
     return changed
-
-
-def _needs(programme: str) -> list[str]:
-    try:
-        return slots_used(parse(programme))
-    except SortieError:
-        return []
 
 
 def state_words(annotation: Annotation, slot: str, words: str) -> Annotation:

@@ -9,8 +9,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from engine.annotating.annotation import WEAK_LABELS, Annotation
-from engine.annotating.candidates import costed_options, parsed, sentence_for
+from engine.annotating.annotation import WEAK_LABELS, Annotation, parsed
+from engine.annotating.candidates import costed_options, sentence_for
 from engine.annotating.editing import remove_slot, set_programme
 from engine.annotating.soundness import review
 from engine.descriptions.description import Description

@@ -37,13 +37,13 @@ class EntityScore(NamedTuple):
     has_gold_programmes: bool
 
 
-def entity_accuracy(system: System, gold: Snapshot, seed: int = 0) -> Iterator[EntityScore]:
+def entity_accuracy(system: System, gold: Snapshot) -> Iterator[EntityScore]:
     """For each example that has a slot, by its first suite. Neither the phrasebook nor the verifier helps."""
     for example in gold.examples:
         if example.entities and example.suites:
             table, written = gold.tables[example.table_id], None
             with suppress(SortieError):
-                written = next(system.fillings(table, Template(example.template), seed), None)
+                written = next(system.fillings(table, Template(example.template), 0), None)
             found = score(table, example, written)
             yield by_value(found) if getattr(system, "picks_entities", False) else found
 

@@ -56,7 +56,7 @@ class Gold(NamedTuple):
         return cls(None, saved.table_id, saved.table_title, saved.text, saved.annotation, saved.author, saved.saved_at)
 
 
-def settled_gold(connection: Connection, collection_id: int | None = None) -> list[Gold]:
+def settled_gold(connection: Connection) -> list[Gold]:
     place = (collections.c.name, items.c.table_id, items.c.title)
     query = (
         select(*place, answers.c.text, answers.c.annotation, answers.c.author, answers.c.created_at)
@@ -64,7 +64,7 @@ def settled_gold(connection: Connection, collection_id: int | None = None) -> li
         .where(items.c.state == "gold")
         .order_by(items.c.collection_id, items.c.id)
     )
-    rows = connection.execute(query.where(collections.c.id == collection_id) if collection_id else query)
+    rows = connection.execute(query)
     return [
         Gold(name, table_id, title, text, Annotation.from_json(stored), author, saved_at.replace(tzinfo=UTC))
         for name, table_id, title, text, stored, author, saved_at in rows

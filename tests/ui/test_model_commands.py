@@ -64,7 +64,7 @@ def test_cards_are_listed_and_shown_whatever_they_hold(sortie, home):
     shown = " ".join(sortie("models", "show", "good")[1].split())
     for fact in ("Seed 0", "ab12", "version 0.1.0, commit f00d", "75.0% of 40 slots right on gold, from 50.0%"):
         assert fact in shown
-    script = "import sys; from ui.cli.models import *; list_models(); show(); sys.exit('torch' in sys.modules)"
+    script = "import sys; from ui.cli.models import *; list_(); show(); sys.exit('torch' in sys.modules)"
     assert "sortie.json cannot be read" in subprocess.check_output([sys.executable, "-c", script], text=True)
 
 

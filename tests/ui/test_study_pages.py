@@ -112,7 +112,7 @@ def test_a_link_stops_only_by_a_button_inside_a_question(draft):
     links = open_study(Database(), draft.id)
     page = opened()
     assert not {"Revoke", "New link"} & {button.label for button in page.button}
-    for label, link in zip(("Revoke the link", "Replace the link"), links, strict=False):
+    for label, link in zip(("Revoke the link", "Make a new link"), links, strict=False):
         assert visit(Database(), Ticket(link.secret)).stage == "consent"
         asking = [button for popover in page.get("popover") for button in popover.button if button.label == label]
         asking[links.index(link)].click().run()

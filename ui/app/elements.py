@@ -21,18 +21,23 @@ _SHARED = Path(__file__).parents[1] / "widgets" / "browser"
 
 
 def show_error(message: str, key: str) -> None:
-    with st.container(key=f"error-{key}"):
-        st.text(message)
+    st.container(key=f"error-{key}").text(message)
 
 
 def show_note(message: str, key: str) -> None:
-    with st.container(key=f"note-{key}"):
-        st.text(message)
+    st.container(key=f"note-{key}").text(message)
 
 
 def show_doubt(message: str, key: str) -> None:
-    with st.container(key=f"doubt-{key}"):
-        st.text(message)
+    st.container(key=f"doubt-{key}").text(message)
+
+
+def show_quiet(text: str, key: str, **layout: Any) -> None:
+    st.container(key=f"quiet-{key}", **layout).text(text)
+
+
+def show_strong(text: str, key: str, **layout: Any) -> None:
+    st.container(key=f"sentence-{key}", **layout).text(text)
 
 
 def leave_notice(place: str, message: str, show: Callable[[str, str], None] = show_note) -> None:

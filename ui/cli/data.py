@@ -2,37 +2,29 @@
 
 import json
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.console import Console
 from rich.filesize import decimal
-from rich.progress import BarColumn, Progress, TextColumn
 
 from engine import SortieError
 from train.datasets import data_folder, data_folder_for, fetching
 from train.datasets.catalogue import PUBLICATIONS, publication_of
 from train.examples.label_cache import cache_folder, cached_bytes, clear_cache
-from ui.cli.output import note, say
-from ui.cli.tables import AsJson
+from ui.cli.output import note, passing_bar, say
+from ui.cli.requests import AsJson, Data, add_group
 from ui.workflows.training.data_sets import holding, licence_of, overview, progress_of
 
 Name = Annotated[str, typer.Argument(help=f"One of {', '.join(PUBLICATIONS)}.")]
-Data = Annotated[Path | None, typer.Option(help="The folder that holds the data sets. Default: SORTIE_HOME/data.")]
 
 
 def register(cli: typer.Typer) -> None:
-    """Adds this module's commands."""
-    group = typer.Typer(rich_markup_mode=None)
-    group.callback(invoke_without_command=True)(default)
-    for command in (list_, get, remove, clear_labels):
-        group.command(command.__name__.rstrip("_").replace("_", "-"))(command)
-    cli.add_typer(group, name="data")
+    add_group(
+        cli, "data", "List, get and remove the published data sets.", list_, get, remove, clear_labels, default=default
+    )
 
 
 def default(context: typer.Context, data: Data = None, as_json: AsJson = False) -> None:
-    """List, get and remove the published data sets."""
     if context.invoked_subcommand is None:
         list_(data, as_json)
     else:  # the options may also come before the command's name
@@ -66,14 +58,12 @@ def get(
     as_json: AsJson = False,
 ) -> None:
     """Download a data set from its publisher, or take your own copy."""
-    publication, console = publication_of(name), Console(stderr=True)
+    publication = publication_of(name)
     note(f"{publication.title} ({publication.credit}). {licence_of(publication)}")
-    columns = BarColumn(), TextColumn("{task.description}")
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task("Starting…", total=None)
+    with passing_bar("Starting…") as advance:
 
         def report(stage: str, done: int, total: int | None) -> None:
-            progress.update(task, description=progress_of(stage, done, total), completed=done, total=total)
+            advance(done, total, progress_of(stage, done, total))
 
         fetched = fetching.fetch(publication, data_folder_for(name, data), source, report)
     if fetched.doubts:

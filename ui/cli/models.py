@@ -13,9 +13,8 @@ from engine.evaluation.cards import all_cards, read_card
 from engine.evaluation.curating import answers
 from engine.models.catalogue import CURRENT, find_model, real_name
 from engine.models.promotions import read_promotions
-from ui.cli.output import note, note_guesses, say, show_descriptions
-from ui.cli.requests import Chosen, takes_choices
-from ui.cli.tables import AsJson
+from ui.cli.output import note, note_guesses, say, show_descriptions, tell
+from ui.cli.requests import AsJson, Chosen, Yes, add_group, takes_choices
 from ui.workflows.training.runs import remove_model
 
 if TYPE_CHECKING:
@@ -26,21 +25,16 @@ _DIFFERENCES_SHOWN = 10
 
 
 def register(cli: typer.Typer) -> None:
-    group = typer.Typer(rich_markup_mode=None)
-    group.callback(invoke_without_command=True)(models)
-    group.command("list")(list_models)
-    for command in (show, compare, promote, rollback, history, add, remove):
-        group.command()(command)
-    cli.add_typer(group, name="models")
+    about = "List, compare, promote, add and remove models. With no command, lists them."
+    add_group(cli, "models", about, list_, show, compare, promote, rollback, history, add, remove, default=default)
 
 
-def models(context: typer.Context, as_json: AsJson = False) -> None:
-    """List, compare, promote, add and remove models. With no command, lists them."""
+def default(context: typer.Context, as_json: AsJson = False) -> None:
     if context.invoked_subcommand is None:
-        list_models(as_json)
+        list_(as_json)
 
 
-def list_models(as_json: AsJson = False) -> None:
+def list_(as_json: AsJson = False) -> None:
     """Every model, newest first. The current one has a star."""
     cards, current = all_cards(), curating.current_name()
     try:
@@ -106,12 +100,14 @@ def compare(
 
 def promote(name: Name, as_json: AsJson = False) -> None:
     """Make a model the current one, once it has loaded and described a table."""
-    _tell(curating.promote(name), as_json)
+    outcome = curating.promote(name)
+    tell(outcome._asdict(), outcome.message, as_json)
 
 
 def rollback(as_json: AsJson = False) -> None:
     """Undo the last promotion."""
-    _tell(curating.roll_back(), as_json)
+    outcome = curating.roll_back()
+    tell(outcome._asdict(), outcome.message, as_json)
 
 
 def history(as_json: AsJson = False) -> None:
@@ -136,20 +132,13 @@ def add(
         say(f"{name} is added. To compare it with the current model: sortie models compare {name}")
 
 
-def remove(name: Name, yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False) -> None:
+def remove(name: Name, yes: Yes = False) -> None:
     """Delete an added model's copy, or a finished run with its model."""
     folder = curating.removable_folder(name)
     if not yes:
         typer.confirm(f"Delete {folder}?", abort=True, err=True)
     remove_model(name)
     say(f"{name} is removed.")
-
-
-def _tell(outcome: curating.Promotion, as_json: bool) -> None:
-    if as_json:
-        print(json.dumps(outcome._asdict()))
-    else:
-        say(outcome.message)
 
 
 def _side_by_side(names: list[str], table: Table, template: str | None, seed: int, as_json: bool) -> None:

@@ -1,11 +1,13 @@
-"""Answers and progress bars, as people read them in a terminal."""
+"""Answers, questions and progress bars, as people read them in a terminal."""
 
+import json
 import re
 import sys
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from typing import Any
 
+import typer
 from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
@@ -46,6 +48,19 @@ def say(text: str, style: str = "") -> None:
 
 def note(text: str) -> None:
     print(_inert(text), file=sys.stderr)
+
+
+def tell(answer: object, text: str, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(answer))
+    else:
+        say(text)
+
+
+def confirm(consequences: str, yes: bool) -> None:
+    if not yes:
+        note(consequences)
+        typer.confirm("Go on?", abort=True, err=True)
 
 
 def write_bytes(content: bytes) -> None:
@@ -223,3 +238,12 @@ def bars(stages: Container[str] | None = None) -> Iterator[Callable[[str, int, i
                 progress.update(tasks[stage], completed=done, total=total)
 
         yield advance
+
+
+@contextmanager
+def passing_bar(label: str = "") -> Iterator[Callable[..., None]]:
+    """One bar, which only a terminal gets and which leaves no line. Gives a listener for (done, total, label)."""
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        task = progress.add_task(label, total=None)
+        yield lambda done, total, now=None: progress.update(task, completed=done, total=total, description=now)

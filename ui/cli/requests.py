@@ -1,4 +1,4 @@
-"""Requests, from arguments or from a batch file, and the options that say how to read a table."""
+"""Requests, from arguments or from a batch file, and the options that several commands have."""
 
 import inspect
 import json
@@ -16,6 +16,9 @@ from engine.tables.choices import CHOICE_NAMES, COMBININGS, ROLES, TYPES, Choice
 
 Setting = TypeVar("Setting")
 Answer = dict[str, Any]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
+Data = Annotated[Path | None, typer.Option(help="The folder that holds the data sets. Default: SORTIE_HOME/data.")]
 _KEYS = {"table", "title", "programme", "syntax", "template", "n", "columns", "model", "seed", "sentence"}
 Chosen = dict[str, Any]
 _SPELT = {
@@ -156,3 +159,13 @@ def takes_choices(command: Callable[..., None]) -> Callable[..., None]:
 
     with_choices.__dict__["__signature__"] = inspect.Signature([*own, *options.values()])
     return with_choices
+
+
+def add_group(cli: typer.Typer, name: str, about: str, *commands: Any, default: Any = None) -> None:
+    """Each command is called after its function. With no command, `default` runs or the help is shown."""
+    group = typer.Typer(help=about, no_args_is_help=default is None, rich_markup_mode=None)
+    if default:
+        group.callback(invoke_without_command=True)(default)
+    for command in commands:
+        group.command(command.__name__.rstrip("_").replace("_", "-"))(command)
+    cli.add_typer(group, name=name)

@@ -18,7 +18,7 @@ from train.runs.portable import can_export, export_run, import_run, require_new_
 from train.runs.records import cause_of_error, last_lines
 from train.runs.summary import RunSummary, summaries
 from ui.cli.output import bars, note, say
-from ui.cli.tables import AsJson
+from ui.cli.requests import AsJson, Data, add_group
 from ui.workflows.training.runs import USUAL_RECIPE, Order, create_run, remove_run
 
 _STAGES_WITH_A_BAR = ("Labelling", "Training", "Writing candidates", "Training the selector")
@@ -33,7 +33,7 @@ def train(
     datasets: Annotated[
         list[str] | None, typer.Option("--dataset", help="A data set to mix in, in place of the recipe's. Repeatable.")
     ] = None,
-    data: Annotated[Path | None, typer.Option(help="The folder of data sets. Default: that of `sortie data`.")] = None,
+    data: Data = None,
     corrections: Annotated[
         bool | None, typer.Option(help="Learn from the store. Default: yes, but for a new model on data sets.")
     ] = None,
@@ -137,21 +137,16 @@ def _argument(run: Run) -> str:
 
 
 def register(cli: typer.Typer) -> None:
-    """Adds this module's commands."""
-    runs = typer.Typer(help="Training runs and their queue. With no command, lists them.", rich_markup_mode=None)
-    runs.callback(invoke_without_command=True)(default)
-    commands = {"list": list_runs, "show": show, "cancel": cancel_run, "delete": delete, "export": export}
-    for name, command in {**commands, "import": take_in}.items():
-        runs.command(name)(command)  # type: ignore[type-var]
-    cli.add_typer(runs, name="runs")
+    about = "Training runs and their queue. With no command, lists them."
+    add_group(cli, "runs", about, list_, show, cancel_, delete, export, import_, default=default)
 
 
 def default(context: typer.Context, as_json: AsJson = False) -> None:
     if context.invoked_subcommand is None:
-        list_runs(as_json)
+        list_(as_json)
 
 
-def list_runs(as_json: AsJson = False) -> None:
+def list_(as_json: AsJson = False) -> None:
     """List the runs: the queue in order, and then the rest, latest first."""
     found = summaries()
     if as_json:
@@ -183,7 +178,7 @@ def show(
         say(log)
 
 
-def cancel_run(
+def cancel_(
     name: Name,
     wait: Annotated[float, typer.Option(min=0, help="Seconds that it has to write a checkpoint.")] = 120,
     force: Annotated[bool, typer.Option("--force", help="Kill it at once. Its last checkpoint stands.")] = False,
@@ -208,7 +203,7 @@ def export(name: Name, file: Annotated[Path, typer.Argument(help="A new zip file
     export_with_labels(Run.open(name), file, as_json)
 
 
-def take_in(
+def import_(
     source: Annotated[Path, typer.Argument(help="A run's folder, or a zip file of it.")],
     name: Annotated[str | None, typer.Option(help="Default: the name that it was exported with.")] = None,
     as_json: AsJson = False,

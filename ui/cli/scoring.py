@@ -30,10 +30,9 @@ from train.scoring.scores import (
 from train.scoring.writing import OFFERED, PICKS, Writing
 from train.workers import usable_cores
 from ui.cli.output import bars, note, say
-from ui.cli.tables import AsJson
+from ui.cli.requests import AsJson, Data
 
 DataSet = Annotated[str, typer.Option(help="logicnlg, logic2text, scigen, or another name from `sortie data`.")]
-Data = Annotated[Path | None, typer.Option(help="The folder of data sets. Default: that of `sortie data`.")]
 Judge = Annotated[str, typer.Option(help="A TabFact classifier on the hub or in a folder. Default: Sortie's own.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="Processes. Default: one for each core.")]
 

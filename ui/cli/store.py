@@ -12,11 +12,10 @@ import typer
 
 from engine import SortieError
 from ui.app.serving import THIS_MACHINE, app_address, is_local, personal_link
-from ui.cli.output import note, say, write_bytes
-from ui.cli.tables import AsJson
+from ui.cli.output import confirm, note, say, tell, write_bytes
+from ui.cli.requests import AsJson, Yes, add_group
 
 Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
-Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 
 Name = Annotated[str, typer.Argument(help="The annotator's name.")]
 Address = Annotated[str, typer.Option(help="Where annotators reach the app.")]
@@ -26,11 +25,7 @@ def register(cli: typer.Typer) -> None:
     cli.command("import")(import_file)
     for command in (export, backup, restore, snapshot, holds, uploads, password):
         cli.command()(command)
-    people = typer.Typer(help="Annotators and their personal links.", no_args_is_help=True, rich_markup_mode=None)
-    for action in (add, renew, revoke):
-        people.command()(action)
-    people.command("list")(list_people)
-    cli.add_typer(people, name="people")
+    add_group(cli, "people", "Annotators and their personal links.", add, renew, revoke, list_)
 
 
 def export(
@@ -111,10 +106,8 @@ def restore(
 
 
 def _show_rows(rows: Mapping[str, int], done: str, as_json: bool) -> None:
-    if as_json:
-        print(json.dumps({"rows": rows}))
-    else:
-        say(f"{done} Rows: {sum(rows.values())}." if any(rows.values()) else f"{done} The store is empty.")
+    count = f"Rows: {sum(rows.values())}." if any(rows.values()) else "The store is empty."
+    tell({"rows": rows}, f"{done} {count}", as_json)
 
 
 def snapshot(
@@ -173,12 +166,6 @@ def uploads(
         say("\n".join(upload.label for upload in known.values()) or "There are no uploads.")
 
 
-def confirm(consequences: str, yes: bool) -> None:
-    if not yes:
-        note(consequences)
-        typer.confirm("Go on?", abort=True, err=True)
-
-
 def password() -> None:
     """Set the owner's password, from a prompt or from the first line of standard input."""
     from store.database import Database
@@ -231,7 +218,7 @@ def revoke(name: Name) -> None:
     say(f"The link of {name} is revoked. Their work stays, and any item they held is free.")
 
 
-def list_people(as_json: AsJson = False) -> None:
+def list_(as_json: AsJson = False) -> None:
     """List the annotators."""
     from store.database import Database
     from store.people import all_annotators

@@ -9,16 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.cells import cell_len, set_cell_size
-from rich.console import Console
-from rich.progress import Progress
 
 from engine import SortieError
 from engine.files import make_folder, write_atomically
 from engine.studies.pool import IfTrained
 from engine.studies.rating_files.choices import KappaOptions, Part, Rows
 from ui.app.serving import THIS_MACHINE, app_address, full_link, is_local
-from ui.cli.output import note, say
-from ui.cli.tables import AsJson
+from ui.cli.output import note, passing_bar, say, tell
+from ui.cli.requests import AsJson, add_group
 
 if TYPE_CHECKING:
     from store.database import Database
@@ -31,11 +29,8 @@ Rater = Annotated[str | None, typer.Argument(help="A panel member's name. Leave 
 
 
 def register(cli: typer.Typer) -> None:
-    """Adds this module's commands."""
-    group = typer.Typer(help="Human evaluation: blind studies.", no_args_is_help=True, rich_markup_mode=None)
-    for command in (preset, create, list_, open_, links, exclude, queue, close, release, export, delete):
-        group.command(command.__name__.rstrip("_"))(command)
-    cli.add_typer(group, name="study")
+    commands = preset, create, list_, open_, links, exclude, queue, close, release, export, delete
+    add_group(cli, "study", "Human evaluation: blind studies.", *commands)
     cli.command()(kappa)
 
 
@@ -69,16 +64,12 @@ def create(
     check_name(database, name or plan.name)
     pool = load_pool(plan.source, plan.folder)
     systems = [system for source in plan.systems for system in load_system(source, pool, plan.folder)]
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Drawing the sample")
-        sample = draw_sample(
-            plan.design, pool, systems, lambda done, of: bar.update(task, completed=done, total=of), if_trained
-        )
+    with passing_bar("Drawing the sample") as advance:
+        sample = draw_sample(plan.design, pool, systems, advance, if_trained)
     study = create_study(database, name or plan.name, sample)
     for line in study.notes:
         note(line)
-    _print(_study_json(database, study), f"“{study.name}” is a draft. {study.summary}", as_json)
+    tell(_study_json(database, study), f"“{study.name}” is a draft. {study.summary}", as_json)
     note("Preview it on the app's Studies page. `sortie study open` freezes it, and prints the links.")
 
 
@@ -90,7 +81,7 @@ def list_(as_json: AsJson = False) -> None:
     database = Database.existing()
     found = [_study_json(database, study) for study in all_studies(database)]
     lines = [f"{each['name']}: {each['state']}, {each['rated']:,} of {each['ratings']:,} ratings" for each in found]
-    _print(found, "\n".join(lines) or "There are no studies yet. Start with: sortie study preset > study.toml", as_json)
+    tell(found, "\n".join(lines) or "There are no studies yet. Start with: sortie study preset > study.toml", as_json)
 
 
 def open_(
@@ -130,11 +121,11 @@ def links(
         _print_links(study, [link], address, as_json)
     elif revoke:
         revoke_link(database, study.id, rater)
-        _print({"revoked": rater}, "The link is revoked. Ratings that were given stay.", as_json)
+        tell({"revoked": rater}, "The link is revoked. Ratings that were given stay.", as_json)
     else:
         people = progress(database, study.id)
         lines = "\n".join(f"{person.name}: {person}" for person in people) or "There are no raters yet."
-        _print([{**person._asdict(), "standing": person.standing} for person in people], lines, as_json)
+        tell([{**person._asdict(), "standing": person.standing} for person in people], lines, as_json)
         note("A link is shown only when it is made. --renew makes another.")
 
 
@@ -208,7 +199,7 @@ def export(
     if found.counts.why_empty:
         note(found.counts.why_empty)
     written = f"{found.counts}\nWrote {', '.join(files)} to {to}"
-    _print({**found.counts.to_json(), "files": [str(path) for path in paths]}, written, as_json)
+    tell({**found.counts.to_json(), "files": [str(path) for path in paths]}, written, as_json)
 
 
 def delete(name: Name) -> None:
@@ -249,13 +240,6 @@ def _print_links(study: Study, made: Sequence[Link], address: str, as_json: bool
         note(
             "These open on this machine only. For others, run `sortie app --host` or `--shared`, and use that address."
         )
-
-
-def _print(answer: object, text: str, as_json: bool) -> None:
-    if as_json:
-        print(json.dumps(answer))
-    else:
-        say(text)
 
 
 def _column(role: str) -> Any:

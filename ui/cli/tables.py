@@ -19,14 +19,13 @@ from engine.profile.profile import profile
 from engine.search.labelling import BETA
 from engine.tables.formats.detection import FORMATS
 from ui.cli import output
-from ui.cli.requests import Answer, Chosen, Request, answer_batch, takes_choices
+from ui.cli.requests import Answer, AsJson, Chosen, Request, answer_batch, takes_choices
 from ui.workflows.sentences.report_files import FORMATS as REPORT_FORMATS
 from ui.workflows.sentences.report_files import LARGEST_FILE, report_text
 from ui.workflows.sentences.verdicts import checks_json, columns_named, declined_slots, nothing_found, sampled
 
 TableFile = Annotated[str | None, typer.Argument(help=f"A file in {FORMATS}.", show_default=False)]
 Title = Annotated[str | None, typer.Option(help="What the table is about.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Batch = Annotated[Path | None, typer.Option(help="A JSONL file with the arguments of one call on each line.")]
 
 

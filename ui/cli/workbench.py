@@ -6,18 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from engine import SortieError
 from engine.display import counted
 from engine.models.catalogue import CURRENT, require_programmes
 from engine.tables.choices import Choices
-from ui.cli.data import Data
-from ui.cli.output import note, say
-from ui.cli.requests import Chosen, takes_choices
-from ui.cli.store import Yes, confirm
-from ui.cli.tables import AsJson
+from ui.cli.output import confirm, note, passing_bar, say
+from ui.cli.requests import AsJson, Chosen, Data, Yes, takes_choices
 from ui.workflows.supply import PER_TABLE, Supply, file_at, files_at, pairs_supply, tables_supply
 
 if TYPE_CHECKING:
@@ -117,13 +112,11 @@ def collections(
 
 
 def _fill_with_progress(fill: "Fill", supply: Supply) -> None:
-    console, tally = Console(stderr=True), fill.tally
-    columns = BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    tally = fill.tally
     try:
-        with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
-            task = progress.add_task("", total=supply.size)
+        with passing_bar("Filling") as advance:
             for _ in fill.steps(supply):
-                progress.update(task, completed=tally.done)
+                advance(tally.done, supply.size)
     except KeyboardInterrupt:
         note(f"Stopped. {tally.summary} The same command goes on from here.")
         raise

@@ -1,23 +1,25 @@
 """Everything that was saved, withdrawn or rejected on the Describe page."""
 
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import streamlit as st
 
 from engine import Description, Table
 from store import Correction
-from store.workbench.rejections import page_rejections
+from store.workbench.rejections import Rejected, page_rejections
 from ui.app import workspace
 from ui.app.access import open_database, open_store, require
-from ui.app.elements import reporting, show_doubt, show_left_notice
+from ui.app.elements import reporting, show_doubt, show_left_notice, show_quiet, show_strong
 from ui.app.navigation import DESCRIBE, TRAIN
 from ui.app.shelves import CACHED_FOR
+from ui.widgets.buttons import undo_button
 from ui.widgets.reasoning import show_badges
-from ui.widgets.rejecting import show_rejected
 from ui.widgets.table_chooser import forget_file
 from ui.workflows.training.held_out import kept_as_draft, why_table_is_held
 
 PAGE_SIZE = 20
+Listed = TypeVar("Listed")
 
 
 def reopen(correction: Correction) -> None:
@@ -43,7 +45,7 @@ def described(correction: Correction) -> Description:
     return correction.description(table_of(correction))
 
 
-def one_page(listed: Sequence[Correction], label: str) -> Sequence[Correction]:
+def one_page(listed: Sequence[Listed], label: str) -> Sequence[Listed]:
     pages = -(-len(listed) // PAGE_SIZE)
     page = st.number_input(f"{label}, of {pages}", 1, pages, width=200) if pages > 1 else 1
     return listed[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
@@ -52,14 +54,15 @@ def one_page(listed: Sequence[Correction], label: str) -> Sequence[Correction]:
 def show_details(correction: Correction, what: str) -> None:
     lines = [correction.template, *(f"[{name}] = {text}" for name, text in correction.programmes.items())]
     st.code("\n".join(lines), language=None, wrap_lines=True)
-    with st.container(key=f"quiet-{correction.id}"):
-        st.text(f"{correction.table_title or 'Untitled table'} · {what} · {correction.saved_at:%d %b %Y, %H:%M} UTC")
+    show_quiet(
+        f"{correction.table_title or 'Untitled table'} · {what} · {correction.saved_at:%d %b %Y, %H:%M} UTC",
+        f"{correction.id}",
+    )
 
 
 def show_standing(correction: Correction) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        with st.container(key=f"sentence-{correction.id}"):
-            st.text(correction.text)
+        show_strong(correction.text, str(correction.id))
         show_badges(described(correction))
         if st.button("Open", key=f"open-{correction.id}", icon=":material/edit:"):
             reopen(correction)
@@ -91,6 +94,20 @@ def show_withdrawn(correction: Correction) -> None:
     show_details(correction, "withdrawn")
 
 
+def show_rejected(rejections: Sequence[Rejected]) -> None:
+    st.subheader("Rejected sentences", anchor=False)
+    st.caption("A model that is trained on these offers none of them, and avoids the kinds that recur.")
+    show_left_notice("rejecting")
+    for rejected in one_page(rejections, "Page of rejections"):
+        with st.container(border=True, gap="small"):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                show_strong(rejected.text, f"rejected-{rejected.item_id}")
+                undo_button(rejected)
+            with st.container(key=f"quiet-rejected-{rejected.item_id}"):
+                when = f"{rejected.saved_at:%d %b %Y, %H:%M} UTC"
+                st.text(" · ".join([rejected.title or "Untitled table", *rejected.reasons, when]))
+
+
 require("owner")
 work, store = workspace.current(), open_store()
 corrections, withdrawn, rejections = store.corrections(), store.withdrawn(), page_rejections(open_database())
@@ -107,7 +124,7 @@ for correction in one_page(corrections, "Page"):
     with st.container(border=True, gap="small"):
         show_standing(correction)
 if rejections:
-    show_rejected(rejections, PAGE_SIZE)
+    show_rejected(rejections)
 if withdrawn:
     st.subheader("Withdrawn", anchor=False)
     st.caption("These do not train. Restoring one brings it back as it was saved.")

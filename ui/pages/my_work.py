@@ -9,7 +9,7 @@ from store.workbench.queue import own_work
 from store.workbench.records import Assignment
 from store.workbench.rejections import worked_collections
 from ui.app.access import open_database, require
-from ui.app.elements import show_doubt, show_note
+from ui.app.elements import show_doubt, show_note, show_quiet, show_strong
 from ui.app.navigation import ANNOTATE
 from ui.widgets.binding import forget, kept, recalled
 from ui.widgets.choosers import choose_collection
@@ -39,8 +39,7 @@ def show_work(work: Assignment) -> None:
     badges += [":gray-badge[skipped]"] * (work.hold == "skipped") + [":blue-badge[unsaved edits]"] * bool(work.edits)
     with st.container(border=True, gap="small"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            with st.container(key=f"sentence-{item.id}"):
-                st.text(answer.text if answer else item.suggestion.sentence)
+            show_strong(answer.text if answer else item.suggestion.sentence, str(item.id))
             st.markdown(" ".join(badges), width="content")
             if st.button("Open", key=f"open-{item.id}", icon=":material/edit:"):
                 st.switch_page(ANNOTATE, query_params={"item": str(item.id)})
@@ -56,8 +55,7 @@ def show_work(work: Assignment) -> None:
                 answer.reason,
                 answer.comment,
             ]
-        with st.container(key=f"quiet-{item.id}"):
-            st.text(" · ".join(filter(None, details)))
+        show_quiet(" · ".join(filter(None, details)), str(item.id))
 
 
 visitor, database = require("owner", "annotator"), open_database()

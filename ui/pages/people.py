@@ -1,5 +1,6 @@
 """Annotators' links, and the owner's password."""
 
+from functools import partial
 from hashlib import sha256
 
 import streamlit as st
@@ -16,9 +17,10 @@ from store.people import (
     set_password,
 )
 from ui.app.access import log_in, needs_login, open_database, require
-from ui.app.elements import leave_notice, reporting, show_doubt, show_error, show_left_notice
-from ui.app.serving import is_local, personal_link
+from ui.app.elements import leave_notice, reporting, show_doubt, show_error, show_left_notice, show_quiet
+from ui.app.serving import THIS_MACHINE, is_local, personal_link
 from ui.widgets.binding import entered, forget, kept, kept_form
+from ui.widgets.buttons import link_buttons
 
 
 def show_annotators() -> None:
@@ -53,25 +55,19 @@ def _add() -> None:
 
 def _renew(name: str) -> None:
     require("owner")
-    _close_question()
     with reporting("annotator"):
         _new_links().update([renew_link(open_database(), name)])
 
 
-def _close_question() -> None:
-    st.session_state.link_changes = st.session_state.get("link_changes", 0) + 1
-
-
 def _revoke(name: str) -> None:
     require("owner")
-    _close_question()
     _new_links().pop(revoke_link(open_database(), name), None)
 
 
 def _show_new_links() -> None:
     with st.container(border=True, key="new-links"):
         st.markdown("**Copy each link now, and send it to its annotator.** It cannot be shown again.")
-        here = (st.context.url or "http://127.0.0.1:8501").removesuffix("/people")
+        here = (st.context.url or THIS_MACHINE).removesuffix("/people")
         typed = st.text_input("Where annotators reach the app", autocomplete="off", **kept("app-address", here))
         address = typed.strip() or here
         try:
@@ -96,16 +92,10 @@ def _show_annotator(annotator: Annotator) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"annotator-{key}"):
         with st.container(gap=None, key=f"sentence-{key}"):
             st.text(name)
-        with st.container(key=f"quiet-{key}", width="content"):
-            st.text(annotator.standing)
-        # A confirmed change gives new keys, which closes the question and lets a double click act once.
-        asked = f"{key}-{st.session_state.get('link_changes', 0)}"
-        with st.popover("New link", icon=":material/link:", key=f"renewing-{asked}"):
-            st.write("Their present link stops at once." if annotator.has_link else "They get access again.")
-            st.button("Make a new link", key=f"renew-{asked}", type="primary", on_click=_renew, args=(name,))
-        with st.popover("Revoke", icon=":material/link_off:", key=f"revoking-{asked}", disabled=not annotator.has_link):
-            st.write("Their link stops, and what they hold goes back to the queue. Their work stays.")
-            st.button("Revoke the link", key=f"revoke-{asked}", type="primary", on_click=_revoke, args=(name,))
+        show_quiet(annotator.standing, key, width="content")
+        renewing = "Their present link stops at once." if annotator.has_link else "They get access again."
+        revoking = "Their link stops, and what they hold goes back to the queue. Their work stays."
+        link_buttons(key, annotator.has_link, partial(_renew, name), partial(_revoke, name), renewing, revoking)
 
 
 def show_password() -> None:

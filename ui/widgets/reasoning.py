@@ -16,7 +16,7 @@ from engine.models.catalogue import PHRASEBOOK
 from engine.profile.naming.outlines import label_position
 from engine.tables.column import Column
 from engine.tables.derived.quoting import quotable
-from ui.app.elements import cut, mount, pieces
+from ui.app.elements import cut, mount, pieces, show_quiet
 from ui.app.workspace import Workspace
 from ui.workflows.sentences.plots import CONFIG, HEIGHT, plot
 from ui.workflows.sentences.verdicts import (
@@ -100,8 +100,7 @@ def _show_chart(sentence: Description | Check) -> None:
             st.text(chart.title)
         st.plotly_chart(plot(chart), config=CONFIG, height=HEIGHT, key="plot")
         if chart.note:
-            with st.container(key="quiet-chart"):
-                st.text(chart.note)
+            show_quiet(chart.note, "chart")
 
 
 def show_stepper(table: Table, description: Description | None, work: Workspace) -> None:

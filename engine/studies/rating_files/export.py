@@ -8,7 +8,7 @@ from engine.metrics.analysis import Analysis
 from engine.spreadsheet import csv_bytes
 from engine.studies.rating_files.reader import FileResults
 from engine.studies.report import figures, paper
-from engine.studies.report.export import placed_dots, records_csv, template
+from engine.studies.report.export import kappa_csv, placed_dots, records_csv, template
 from engine.studies.report.paper import escaped
 
 _ALL = "All"
@@ -44,11 +44,6 @@ def export_files(found: FileResults, title: str, command: str) -> dict[str, byte
     """Each file's content, by its name. `command` reads the original file in the same way."""
     how = [f"{title}\nA file of ratings, analysed by Sortie.", "\n".join([*found.read, *found.notes]), command]
     how.append("Raters are R1, R2 and so on. This file may name their columns, so read it before you publish it.")
-    summaries = [
-        {"criterion": name, "system": system, **summary.to_json()}
-        for name, analysis in found.criteria.items()
-        for system, summary in [(None, analysis.overall), *analysis.systems.items()]
-    ]
     pairs = [{"criterion": name, **pair.to_json()} for name, it in found.criteria.items() for pair in it.comparisons]
     stated = {key: value for key, value in found.to_json().items() if key != "notes"}
     texts = {
@@ -60,7 +55,7 @@ def export_files(found: FileResults, title: str, command: str) -> dict[str, byte
     }
     tables = {
         "ratings.csv": _ratings(found),
-        "kappa.csv": records_csv(summaries),
+        "kappa.csv": kappa_csv(found.criteria),
         "comparisons.csv": records_csv(pairs),
     }
     files = {name: f"{text.rstrip()}\n".encode(errors="replace") for name, text in texts.items()}

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.display import counted, joined
 from engine.errors import SortieError
 from engine.metrics.analysis import Analysis, Scale, analyse
 from engine.studies.rating_files.choices import KappaOptions, OpenReading
@@ -61,8 +62,8 @@ class FileResults:
         for name, analysis in self.criteria.items():
             found, raters = analysis.overall.agreement, len({score.rater for score in self.scores[name]})
             counts = {"item": found.items, "rater": self.raters and raters, "rating": found.ratings}
-            *some, last = (f"{count:,} {what}{'s' * (count != 1)}" for what, count in counts.items() if count)
-            lines.append(f"{name}: {', '.join(some)} and {last}, on the scale {', '.join(analysis.scale.labels)}.")
+            amounts = joined(counted(count, what) for what, count in counts.items() if count)
+            lines.append(f"{name}: {amounts}, on the scale {', '.join(analysis.scale.labels)}.")
         return lines
 
     def to_json(self) -> dict[str, Any]:

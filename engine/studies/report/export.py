@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from engine.metrics.analysis import Scale
+from engine.metrics.analysis import Analysis, Scale
 from engine.metrics.resampling import Estimate
 from engine.spreadsheet import csv_bytes
 from engine.studies.design import LOSS, TIE, Criterion
@@ -53,7 +53,7 @@ def export_files(results: Results) -> dict[str, bytes]:
         "ratings.csv": ratings_csv(results),
         "sentences.csv": sentences_csv(results),
         "counts.csv": counts_csv(results),
-        "kappa.csv": kappa_csv(results),
+        "kappa.csv": kappa_csv(results.criteria),
         "comparisons.csv": comparisons_csv(results),
         "kappa.json": kappa_json(results),
         "comments.csv": comments_csv(results),
@@ -246,11 +246,11 @@ def counts_csv(results: Results) -> bytes:
     return csv_bytes(["item", "system", "criterion", *(f"count_{score}" for score in scores)], rows)
 
 
-def kappa_csv(results: Results) -> bytes | None:
+def kappa_csv(criteria: Mapping[str, Analysis]) -> bytes | None:
     """The row with no system is for all of them."""
     rows = [
         {"criterion": name, "system": system, **summary.to_json()}
-        for name, analysis in results.criteria.items()
+        for name, analysis in criteria.items()
         for system, summary in [(None, analysis.overall), *analysis.systems.items()]
     ]
     return records_csv(rows)

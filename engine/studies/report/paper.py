@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from statistics import median
 
-from engine.display import counted
+from engine.display import counted, joined
 from engine.metrics.analysis import Analysis, Scale
 from engine.metrics.preferences import Preferences
 from engine.metrics.resampling import EXACT_UP_TO, LEVEL, PERMUTATIONS, RESAMPLES, Estimate
@@ -67,7 +67,7 @@ def _design(results: Results) -> Iterator[str]:
         sample = f"{tables:,} of {study.population:,} eligible tables" if study.population else counted(tables, "table")
         yield f"We sampled {sample}{source} at random (seed {design.seed})."
     yield (
-        f"{'Each of ' * (len(study.systems) > 1)}{counted(len(study.systems), 'system')} ({_listed(study.systems)}) "
+        f"{'Each of ' * (len(study.systems) > 1)}{counted(len(study.systems), 'system')} ({joined(study.systems)}) "
         f"was judged on one {text} about each table{' against each other system' * bool(results.preferences)}, "
         f"{design.counted(len(study.outputs))} in all."
     )
@@ -90,20 +90,20 @@ def _design(results: Results) -> Iterator[str]:
         (design.checks, "attention check"),
     ]
     if offered := [counted(count, noun) for count, noun in extras if count]:
-        yield f"Each rater was also offered up to {_listed(offered)}, which no result counts."
+        yield f"Each rater was also offered up to {joined(offered)}, which no result counts."
 
 
 def _task(design: Design) -> str:
     if design.protocol == "pairs":
-        questions = _listed(f"{each.name} (“{each.question}”)" for each in design.criteria)
+        questions = joined(f"{each.name} (“{each.question}”)" for each in design.criteria)
         return (
             f"Raters saw a table and two {unit_of(design.length, plural=True)} at a time, on sides drawn at random for "
             f"each rater and pair, and chose the better one or a tie for {questions}."
         )
     saw = f"Raters saw a table and one {design.unit} at a time"
     if design.protocol == "scores":
-        return f"{saw}, and scored {_listed(map(_described, design.criteria))}."
-    categories = _listed(each.name + f" (“{each.description}”)" * bool(each.description) for each in design.categories)
+        return f"{saw}, and scored {joined(map(_described, design.criteria))}."
+    categories = joined(each.name + f" (“{each.description}”)" * bool(each.description) for each in design.categories)
     return (
         f"{saw}, and marked the words of each error or said that there was none. Marks did not overlap, could carry "
         f"the right value, and each had one of these categories: {categories}. A rating with no mark counts as "
@@ -157,7 +157,7 @@ def _shortfalls(results: Results, active: Sequence[Standing]) -> str:
             standing.rated == standing.rater.assigned < quota for standing in active
         ),
     }
-    reasons = _listed(f"{count:,} {words}" for words, count in why.items() if count)
+    reasons = joined(f"{count:,} {words}" for words, count in why.items() if count)
     return f"{sum(why.values()):,} rated fewer than the quota ({reasons})" if reasons else ""
 
 
@@ -201,11 +201,6 @@ def _statistics(results: Results) -> Iterator[str]:
 def _described(criterion: Criterion) -> str:
     scale = ", ".join(f"{score} = {label}" for score, label in zip(criterion.scores, criterion.labels, strict=True))
     return f"{criterion.name} (“{criterion.question}” {scale})"
-
-
-def _listed(names: Iterable[str]) -> str:
-    *first, last = [*names] or [""]
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def latex_table(results: Results) -> str:

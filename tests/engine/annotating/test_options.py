@@ -212,8 +212,8 @@ def test_spellings_of_one_meaning(a, b, same):
     assert (meaning(parse(a), CLUBS) == meaning(parse(b), CLUBS)) == same
 
 
-def claims(found, **options):
-    return [option.programme for option in claim_options(found, **options)]
+def claims(found):
+    return [option.programme for option in claim_options(found)]
 
 
 def test_the_verifiers_claim_is_first():

@@ -16,7 +16,7 @@ from train.datasets import Entry, at_hand, data_folder
 from train.scoring.benchmark import Benchmark, fault_lines, references
 from train.scoring.scores import FIGURES, OURS, PRINTED_FIGURES, RELEASED, SAVED, Row, judge_line, printed_rows, trusted
 from ui.app import workspace
-from ui.app.elements import show_error
+from ui.app.elements import show_error, show_quiet
 from ui.app.shelves import CACHED_FOR
 from ui.widgets.binding import kept
 from ui.widgets.choosers import fetching_encoder, show_if_compact
@@ -74,8 +74,7 @@ def show_scores(rows: Sequence[Row]) -> None:
     st.dataframe(frame, hide_index=True, height="content", column_config=config, placeholder="–")
     judges = (judge_line(card) for row in rows for card in row.scores.get("judges", {}).values())
     faults = [f"{row.system}: {line}" for row in rows if row.source == SAVED for line in fault_lines(row.scores)]
-    with st.container(key="quiet-judges"):
-        st.text("\n".join([*dict.fromkeys(judges), *faults]))
+    show_quiet("\n".join([*dict.fromkeys(judges), *faults]), "judges")
 
 
 def show_charts(rows: Sequence[Row]) -> None:
@@ -192,6 +191,5 @@ def _show_table(entry: Entry, written: Sequence[tuple[str, Sequence[str]]]) -> N
             with place.container(gap=None):
                 st.text(sentence or "(blank)")
                 if found := checks.get(sentence):
-                    with st.container(key=f"quiet-verdict-{at}-{number}"):
-                        st.text(verdict_label(found.verdict, found.estimate, found.confidence))
+                    show_quiet(verdict_label(found.verdict, found.estimate, found.confidence), f"verdict-{at}-{number}")
     st.dataframe(pd.DataFrame({column.name: list(column.texts) for column in table.columns}), hide_index=True)

@@ -14,7 +14,7 @@ from ui.app.serving import is_demo
 from ui.app.workspace import Workspace
 from ui.pages.describe.entries import Entry
 from ui.widgets.binding import tied
-from ui.widgets.rejecting import undo_button
+from ui.widgets.buttons import undo_button
 from ui.workflows.sentences.verdicts import objections
 from ui.workflows.training.held_out import kept_as_draft, why_table_is_held
 

@@ -11,7 +11,7 @@ from engine.evaluation.curating import current_name
 from engine.models.catalogue import CURRENT, SHIPPED_MODEL, find_model
 from engine.models.promotions import read_promotions
 from ui.app.access import require
-from ui.app.elements import leave_notice, reporting, show_error
+from ui.app.elements import leave_notice, reporting, show_error, show_quiet, show_strong
 from ui.app.navigation import TRAIN
 from ui.widgets.binding import enter, entered, forget, kept, kept_form
 from ui.workflows.training.runs import remove_model
@@ -67,11 +67,9 @@ def show_current() -> str | None:
     current = current_name()
     standing = read_promotions().standing if current else []
     with st.container(border=True, horizontal=True, vertical_alignment="center", key="current"):
-        with st.container(key="sentence-current", gap=None):
-            st.text(f"Current model: {current or 'unknown'}")
+        show_strong(f"Current model: {current or 'unknown'}", "current", gap=None)
         if standing or not current:
-            with st.container(key="quiet-earlier", width="content"):
-                st.text(f"Before it: {[SHIPPED_MODEL, *standing[:-1]][-1]}")
+            show_quiet(f"Before it: {[SHIPPED_MODEL, *standing[:-1]][-1]}", "earlier", width="content")
             key = f"roll-back-{len(standing)}"  # a double click goes back once
             st.button("Roll back", icon=":material/undo:", key=key, on_click=roll_back, args=(current,))
     try:
@@ -97,8 +95,7 @@ def _show_card(card: ModelCard, current: str | None) -> None:
     name = card.name
     with st.container(border=True, key=f"card-{name}", gap="small"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            with st.container(key=f"sentence-card-{name}", width="content"):
-                st.text(name)
+            show_strong(name, f"card-{name}", width="content")
             badges = {":green-badge[current]": name == current, f":gray-badge[{card.kind}]": True}
             badges[":red-badge[damaged]"] = bool(card.fault)
             st.markdown(" ".join(badge for badge, applies in badges.items() if applies), width="stretch")
@@ -108,8 +105,7 @@ def _show_card(card: ModelCard, current: str | None) -> None:
                 st.button("Promote", key=f"promote-{name}", on_click=promote, args=(name,))
             if name != current and card.kind != "shipped":
                 _show_removal(card)
-        with st.container(key=f"quiet-card-{name}"):
-            st.text(card.summary)
+        show_quiet(card.summary, f"card-{name}")
         with st.expander("Card"):
             st.code("\n".join(f"{label}: {text}" for label, text in card.facts.items()), None, wrap_lines=True)
             if card.recipe_lines:

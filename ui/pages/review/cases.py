@@ -20,7 +20,7 @@ from engine.annotating.annotation import Annotation
 from engine.annotating.differences import Difference, claim_difference, classes, slot_difference
 from engine.annotating.doubts import programme_doubts
 from engine.annotating.soundness import CLAIM, Review, review
-from engine.display import counted
+from engine.display import counted, joined
 from engine.language.operators import OPERATORS
 from store.database import Database
 from store.workbench.answers import Ledger, count_revisions, find_item, item_revisions, load_ledger
@@ -112,8 +112,7 @@ def forms(group: Sequence[Answer]) -> list[list[Answer]]:
 
 
 def names(answers: Iterable[Answer]) -> str:
-    *others, last = dict.fromkeys(answer.author for answer in answers)
-    return f"{', '.join(others)} and {last}" if others else last
+    return joined(dict.fromkeys(answer.author for answer in answers))
 
 
 def current_ledger(database: Database, collection: Collection) -> Ledger:
@@ -290,7 +289,7 @@ def _shown(difference: Difference) -> dict[str, Any]:
     cells = [{"position": change.position, "rows": [change.row], "old": cut(change.old)} for change in changes]
     ways = [
         *([f"only {'row' if len(rows) == 1 else 'rows'} {', '.join(str(row + 1) for row in rows)}"] if rows else []),
-        *([f"{len(changes)} cell{'s' * (len(changes) > 1)} changed"] if changes else []),
+        *([f"{counted(len(changes), 'cell')} changed"] if changes else []),
     ]
     return {
         "summary": f"They agree on this table by coincidence. With {' and '.join(ways)}, they differ:",

@@ -29,7 +29,7 @@ from store.workbench.answers import (
 from store.workbench.queue import open_assignment
 from store.workbench.records import ADJUDICATOR, ALIKE, KEPT, TOOK, Answer, Collection, State
 from ui.app.access import require
-from ui.app.elements import cut, mount, show_doubt, show_error, show_note
+from ui.app.elements import cut, mount, show_doubt, show_error, show_note, show_strong
 from ui.app.navigation import ANNOTATE
 from ui.app.shelves import CACHED_FOR
 from ui.app.unsent import unsent
@@ -152,8 +152,7 @@ def edit_as_adjudicator(case: Case, answer_id: int | None, **more: str) -> None:
 def show_heading(case: Case, sentence: str) -> None:
     item = case.item
     with st.container(gap=None):
-        with st.container(key=f"sentence-item-{item.id}"):
-            st.text(cut(sentence, 700))
+        show_strong(cut(sentence, 700), f"item-{item.id}")
         with st.container(key=f"quiet-item-{item.id}"):
             given = [answer for answer in case.standing if answer is not case.ruling]
             people = names(given) if given else "nobody yet"

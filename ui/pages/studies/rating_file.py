@@ -17,7 +17,7 @@ from engine.studies.rating_files.reader import FileResults, analyse_sheet, open_
 from engine.studies.rating_files.sheet import RatingSheet
 from engine.studies.report import figures
 from engine.studies.report.export import zipped
-from ui.app.elements import cut, show_doubt, show_error, show_note
+from ui.app.elements import cut, show_doubt, show_error, show_note, show_quiet, show_strong
 from ui.app.unsent import unsent
 from ui.pages.studies.results import kappa_chart, means_chart, shares_chart, show_section
 from ui.widgets.binding import kept_files, tied
@@ -75,8 +75,7 @@ def show_rating_file() -> None:
             show_note("\n".join(found.read), "ratings")
         _show_preview(sheet, layout)
         if found:
-            with st.container(key="quiet-ratings"):
-                st.text("\n".join(found.notes).replace("with --scale", "under Scale"))
+            show_quiet("\n".join(found.notes).replace("with --scale", "under Scale"), "ratings")
     with mapping.container(horizontal=True):
         confirmed = {**kept, "choices": asdict(choices), "confirmed": True}
         st.button("Confirm", type="primary", disabled=not found, on_click=unsent().put, args=(_ENTRY, confirmed))
@@ -139,8 +138,7 @@ def _show_preview(sheet: RatingSheet, layout: Layout | None) -> None:
 
 def _show_results(found: FileResults, name: str, choices: KappaOptions, change: Callable[..., None]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        with st.container(key="sentence-ratings-read"):
-            st.text("\n".join(found.read))
+        show_strong("\n".join(found.read), "ratings-read")
         st.button("Change the mapping", on_click=change)
         st.download_button(
             "Export",
@@ -155,8 +153,7 @@ def _show_results(found: FileResults, name: str, choices: KappaOptions, change: 
     scores, paragraph = st.tabs(["Scores", "Methods"])
     for at, (criterion, analysis) in enumerate(found.criteria.items()):
         with scores.container(border=True):
-            with st.container(key=f"sentence-criterion-{at}-file"):
-                st.text(criterion)
+            show_strong(criterion, f"criterion-{at}-file")
             drawn = [means_chart(by_system(analysis))] if analysis.scale.values else []
             drawn += [shares_chart(score_counts(found, criterion), analysis.scale.labels)] * (
                 len(analysis.scale.labels) > 1

@@ -15,15 +15,17 @@ from engine import SortieError
 from engine.metrics.analysis import Analysis, Scale
 from engine.metrics.resampling import Estimate
 from engine.studies.design import Design
-from engine.studies.ratings import StudyRatings
 from engine.studies.report import sections
 from engine.studies.report.export import export_files, zipped
 from engine.studies.report.figures import SHARE, Section, is_share, with_interval
 from engine.studies.report.marks import Errors
 from engine.studies.report.paper import methods
 from engine.studies.report.results import Results, WrongSentence, results, wrong_sentences
-from ui.app.access import require
-from ui.app.elements import leave_notice, reporting, show_doubt, show_left_notice
+from store.studies.managing import set_excluded
+from store.studies.records import Study
+from store.studies.results import queue_sentences, study_ratings
+from ui.app.access import open_database, require
+from ui.app.elements import leave_notice, reporting, show_doubt, show_left_notice, show_quiet, show_strong
 from ui.widgets.binding import entered, forget, kept, kept_form
 
 _LIVE_SECONDS = 15
@@ -39,29 +41,18 @@ _WORST_TO_BEST = ["rgb(224, 138, 30)", "rgb(190, 194, 208)", "rgb(91, 108, 240)"
 _LABEL_LENGTH = 24
 
 
-def show_results(
-    study: StudyRatings,
-    *,
-    key: str,
-    exclude: Callable[[str, str], object],
-    restore: Callable[[str], object],
-    queue_wrong: Callable[[Sequence[WrongSentence]], str],
-    reread: Callable[[], StudyRatings] | None = None,
-) -> None:
-    """Coverage, figures, raters, sentences and the export button. `key` tells one study's widgets from another's.
-
-    `exclude(rater, reason)` and `restore(rater)` record a decision. `queue_wrong(sentences)` sends sentences to the
-    annotation queue, skips those sent before, and returns what to tell the owner. Each may raise a SortieError.
-    `reread()` keeps the coverage live, and gives the export the ratings that came after the page was drawn.
-    """
+def show_results(stored: Study) -> None:
+    """Coverage, figures, raters, sentences and the export button."""
     require("owner")
-    found = results(study)
+    database, key = open_database(), str(stored.id)
+    found = results(study := study_ratings(database, stored.id))
 
     def latest() -> Results:
-        current = reread() if reread else study
+        """With the ratings that came after the page was drawn."""
+        current = study_ratings(database, stored.id)
         return found if current == study else results(current)
 
-    live = st.fragment(run_every=_LIVE_SECONDS if reread and not study.closed else None)
+    live = st.fragment(run_every=None if study.closed else _LIVE_SECONDS)
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(key=f"sentence-counts-{key}"):
             live(_show_counts)(latest, found)
@@ -88,10 +79,10 @@ def show_results(
     with raters:
         live(_show_coverage)(latest, key)
         show_section(sections.against_rest_section(found, named=True), f"rest-{key}")
-        show_exclusion(found, key, exclude, restore)
+        _show_exclusion(found, stored.id)
         show_section(sections.exclusions_section(found, named=True), f"exclusions-{key}")
     with sentences:
-        _show_sentences(found, key, queue_wrong)
+        _show_sentences(found, stored)
     with paragraph:
         st.caption("For a paper. Add who the raters were and what they were paid.")
         st.code(methods(found), language=None, wrap_lines=True)
@@ -124,8 +115,7 @@ def _show_scores(found: Results, key: str) -> None:
                 show_section(section, f"errors-{place}-{key}")
     for at, name in enumerate(found.criteria):
         with st.container(border=True):
-            with st.container(key=f"sentence-criterion-{at}-{key}"):
-                st.text(name)
+            show_strong(name, f"criterion-{at}-{key}")
             drawn = criterion_charts(found, at)
             for place, (column, chart) in enumerate(zip(st.columns(len(drawn)), drawn, strict=True)):
                 column.plotly_chart(chart, key=f"chart-{at}-{place}-{key}", config={"displayModeBar": False})
@@ -133,7 +123,12 @@ def _show_scores(found: Results, key: str) -> None:
                 show_section(section, f"scores-{at}-{place}-{key}")
 
 
-def _show_sentences(found: Results, key: str, queue_wrong: Callable[[Sequence[WrongSentence]], str]) -> None:
+def _show_sentences(found: Results, stored: Study) -> None:
+    def queue_wrong(sentences: Sequence[WrongSentence]) -> str:
+        with st.spinner("Finding programmes for the sentences…", show_time=True):
+            return str(queue_sentences(open_database(), stored, sentences))
+
+    key = stored.id
     if found.errors:
         show_marked_texts(sections.marked_texts(found), f"marked-{key}")
     if found.study.design.correctness:
@@ -153,26 +148,24 @@ def _show_sentences(found: Results, key: str, queue_wrong: Callable[[Sequence[Wr
     show_section(sections.comments_section(found), f"comments-{key}")
 
 
-def show_exclusion(
-    found: Results, key: str, exclude: Callable[[str, str], object], restore: Callable[[str], object]
-) -> None:
-    excluded, form = found.study.excluded, f"exclusion-{key}-"
+def _show_exclusion(found: Results, study_id: int) -> None:
+    excluded, form = found.study.excluded, f"exclusion-{study_id}-"
 
     def exclude_chosen() -> str:
         rater, reason = entered(f"{form}rater", None), entered(f"{form}reason").strip()
         if rater is None or not reason:
             raise SortieError("study", "Choose a rater and give a reason. The reason goes into the report.")
-        exclude(rater, reason)
+        set_excluded(open_database(), study_id, rater, True, reason)
         forget(form)
         return f"{rater} is excluded. Their ratings are kept, and count in no result."
 
     def take_back(rater: str) -> str:
-        restore(rater)
+        set_excluded(open_database(), study_id, rater, False)
         return f"{rater} counts again."
 
-    outcome = f"excluding-{key}"
+    outcome = f"excluding-{study_id}"
     if counted := [rater.name for rater in found.study.raters if rater.name not in excluded]:
-        with kept_form(f"exclusion-{key}", horizontal=True, vertical_alignment="bottom"):
+        with kept_form(f"exclusion-{study_id}", horizontal=True, vertical_alignment="bottom"):
             chosen = kept(f"{form}rater", None, counted)
             st.selectbox("Rater to exclude", counted, index=None, placeholder="Choose", width=240, **chosen)
             st.text_input("Reason, for the report", max_chars=300, width=420, **kept(f"{form}reason"))
@@ -182,7 +175,7 @@ def show_exclusion(
         if standing.excluded is not None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 undo = partial(take_back, standing.rater.name)
-                st.button("Undo", key=f"undo-{standing.alias}-{key}", on_click=act, args=(undo, outcome))
+                st.button("Undo", key=f"undo-{standing.alias}-{study_id}", on_click=act, args=(undo, outcome))
                 st.text(f"{standing.rater.name} is excluded: {standing.excluded}")
 
 
@@ -213,8 +206,7 @@ def show_section(section: Section, key: str, if_empty: str = "") -> None:
         placeholder="",
     )
     if section.notes:
-        with st.container(key=f"quiet-{key}"):
-            st.text("\n".join(section.notes))
+        show_quiet("\n".join(section.notes), key)
 
 
 def criterion_charts(results: Results, at: int) -> list[go.Figure]:

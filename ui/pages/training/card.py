@@ -19,7 +19,7 @@ from train.runs.records import LABELLED, last_lines
 from train.runs.summary import RunSummary
 from ui.app import workspace
 from ui.app.access import require
-from ui.app.elements import show_error, show_note
+from ui.app.elements import show_error, show_note, show_quiet, show_strong
 from ui.app.navigation import DESCRIBE, MODELS
 from ui.workflows.training.runs import remove_run
 
@@ -35,8 +35,7 @@ def show_run(summary: RunSummary, in_full: bool) -> None:
     run, progress = summary.run, summary.progress
     with st.container(border=True, key=f"run-card-{run.name}"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            with st.container(key=f"sentence-{run.name}", width="content"):
-                st.text(run.name)
+            show_strong(run.name, run.name, width="content")
             st.markdown(f":{_BADGES[summary.state]}-badge[{summary.state}]", width="stretch")
             (_show_live_actions if summary.is_live else _show_actions)(summary)
         # Elements that come and go stay within one container, so that the expanders below keep their state.
@@ -49,8 +48,7 @@ def show_run(summary: RunSummary, in_full: bool) -> None:
                 show_error(summary.cause, f"cause-{run.name}")
             if summary.findings:
                 st.text("\n".join(summary.findings))
-            with st.container(key=f"quiet-{run.name}"):
-                st.text(summary.inputs)
+            show_quiet(summary.inputs, run.name)
         with st.container():
             if progress["losses"] or progress.get("checks"):
                 if in_full:
