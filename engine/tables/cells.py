@@ -11,6 +11,7 @@ from typing import NamedTuple
 from engine.lexicon.times import CELL_MONTHS, MONTHS
 from engine.lexicon.words import fold
 
+Row = Sequence[str]
 # What stands before and after the digits: ("$", "") or ("", " kg").
 Unit = tuple[str, str]
 NO_UNIT: Unit = ("", "")
@@ -72,12 +73,13 @@ _INVISIBLE = dict.fromkeys(map(ord, _INVISIBLE_MARKS))
 CLEANED_MARKS = _INVISIBLE_MARKS + "[<="
 _MARKUP = re.compile(r"\[(?:BOLD|ITALIC|EMPTY)\] ?|</?(?:bold|italic)>")  # SciGen's
 _MISSING = re.compile(
-    r"[-\u2010-\u2015−\s]*|\(?n ?/ ?a\)?|<na>|\\n|#(?:n/a|div/0!|value!|ref!|num!|name\?|null!)", re.IGNORECASE
+    r"[-\u2010-\u2015−\s]*|\(?n ?/ ?a\)?|<na>|\\n|(?-i:NULL)|#(?:n/a|div/0!|value!|ref!|num!|name\?|null!)",
+    re.IGNORECASE,
 )
 # These are names and codes in a text column, and gaps in any other.
 _MISSING_AMONG_AMOUNTS = {
     *"na n.a. n.a nan nat none null nil nd n.d. n/d n/k k.a. ? ?? ??? . .. ... : tba tbc tbd unknown missing".split(),
-    "undefined",
+    *("undefined", "0000-00-00", "0000-00-00 00:00:00", "(x)", "(na)"),
     *("no data", "not available", "not applicable", "not known", "not reported", "(blank)", "(null)", "#nv"),
 }
 _CITATION = re.compile(r"(?<=[^\s\]])(?:\s*\[(?:[1-9]\d{0,2}|[a-z]|(?:note|nb|n) ?\d+)\])+$")
@@ -115,6 +117,8 @@ _POWER = re.compile(
 _EXPONENT = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻" + MINUS_SIGNS, "0123456789+-" + "-" * len(MINUS_SIGNS), "^(){}")
 # Exports put an apostrophe before what a spreadsheet might take for a formula. '98 is a year.
 _GUARD = re.compile(r"^'(?!\d\d$)")
+# As ledgers pad amounts to one width. 008.45 is a code.
+_PADDING = re.compile(r"^([-+]?)(?=\d{5,}[.,]\d\d?$)0+(?=\d)")
 # How the accounting format shows zero. A dash with no currency is a missing value.
 _NIL = re.compile(rf"{_CURRENCY}\s*[-–—]|[-–—]\s*{_CURRENCY}")
 
@@ -148,7 +152,7 @@ def read_number(text: str, decimal_comma: bool = False) -> Number | None:
 
 @lru_cache(maxsize=2048)  # the layout, the conventions and the type each read the same opening cells
 def _written_number(text: str, decimal_comma: bool) -> Number | None:
-    text = _GUARD.sub("", text) if text.startswith("'") else text
+    text = _GUARD.sub("", text) if text.startswith("'") else _PADDING.sub(r"\1", text)
     if "10" in text and ("^" in text or not text.isascii()):
         text = _POWER.sub(_with_exponent, text)
     text = without_footnotes(text if text.isascii() else text.translate(_FULL_WIDTH))
@@ -182,6 +186,11 @@ class DateParts(NamedTuple):
             return None
 
 
+def either_number(text: str, decimal_comma: bool = False) -> Number | None:
+    """With the other decimal mark, where this one does not fit."""
+    return read_number(text, decimal_comma) or read_number(text, not decimal_comma)
+
+
 def read_date(text: str, day_first: bool = False) -> DateParts | None:
     if len(text) > 50:
         return None
@@ -203,6 +212,10 @@ def read_date(text: str, day_first: bool = False) -> DateParts | None:
     if parts is None or parts.day == 0 or parts.year == 0 or parts.day_number(2000) is None:
         return None
     return parts._replace(seconds=seconds)
+
+
+def either_date(text: str) -> DateParts | None:
+    return read_date(text) or read_date(text, True)
 
 
 def _split_date(text: str, day_first: bool) -> DateParts | None:
@@ -286,9 +299,9 @@ def _shape(text: str) -> str:
         return "" if is_nil(text) else WORD  # zero fits a column in any currency
     if _YEAR.fullmatch(without_footnotes(text)):
         return YEAR
-    if number := read_number(text) or read_number(text, True):
+    if number := either_number(text):
         return " ".join(["number", *fold(" ".join(number.unit)).split()])
-    if read_date(text) or read_date(text, True):
+    if either_date(text):
         return "date"
     if read_duration(text) is not None:
         return "duration"

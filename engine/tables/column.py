@@ -14,7 +14,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.lexicon.words import fold
-from engine.tables.cells import NO_UNIT, DateParts, Unit, read_date, read_duration, read_number
+from engine.tables.cells import (
+    NO_UNIT,
+    DateParts,
+    Unit,
+    either_number,
+    read_date,
+    read_duration,
+)
 
 CellType = Literal["number", "date", "duration", "text"]
 # A number itself, a date's day number, a duration's seconds, or folded text.
@@ -170,7 +177,7 @@ class ComputedTexts(Sequence[str]):
 
 def read_as(cell_type: CellType, text: str, style: Style) -> Key | None:
     if cell_type == "number":
-        number = read_number(text, style.decimal_comma) or read_number(text, not style.decimal_comma)
+        number = either_number(text, style.decimal_comma)
         return number.amount if number else None
     if cell_type == "date":
         parts = read_date(text, style.day_first)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from engine.tables.column import Column
-from engine.tables.column_types.conventions import Conventions, with_serials_as_dates
+from engine.tables.column_types.conventions import Conventions, with_packed_dates, with_serials_as_dates
 from engine.tables.column_types.readings import reading_of
 from engine.tables.grids.texts import ListedTexts, Texts
 
@@ -15,7 +15,7 @@ def type_column(
     name: str, texts: Texts, summary_rows: Sequence[int], conventions: Conventions, chosen: str | None = None
 ) -> tuple[Column, list[str]]:
     """The column and notes on how it was read. `chosen` is the type that a person gave it."""
-    texts = with_serials_as_dates(texts, chosen)
+    texts = with_serials_as_dates(with_packed_dates(name, texts, chosen), chosen)
     decide = partial(reading_of, name, conventions=conventions, chosen=chosen)
     if isinstance(texts, ListedTexts):
         skipped = set(summary_rows)

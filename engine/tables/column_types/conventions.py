@@ -11,7 +11,7 @@ from decimal import Decimal
 
 from engine.lexicon.concepts import concept_of, word_list
 from engine.lexicon.words import singular, words_of
-from engine.tables.cells import DAY_OR_MONTH_FIRST, read_date, read_number
+from engine.tables.cells import DAY_OR_MONTH_FIRST, WORD, either_date, read_date, read_number, shape
 from engine.tables.choices import Choices
 from engine.tables.grids.sheet import Origin
 from engine.tables.grids.texts import ListedTexts, Texts
@@ -20,6 +20,8 @@ _SAMPLE = 200
 _MARKED = re.compile(r"\d[-/.,] ?\d")
 
 _SERIAL = re.compile(r"[1-9][0-9]{4}(?:[.,][0-9]{1,12})?")
+_PACKED_DATE = re.compile(r"((?:1[89]|20)[0-9]{2})(0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])")
+_WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 _DAY_ZERO = datetime(1899, 12, 30)
 # 1954 to 2064, and 2000 to 2035.
 _POSSIBLE, _USUAL = (20_000, 60_000), (36_526, 49_675)
@@ -74,6 +76,16 @@ def _only(settings: set[bool]) -> bool | None:
     return next(iter(settings)) if len(settings) == 1 else None
 
 
+def with_packed_dates(name: str, texts: Texts, chosen: str | None) -> Texts:
+    """20240131 is a date where the column's name or a person says so."""
+    if chosen == "date" or (not chosen and _DATE_NAME.search(_WORD_BREAK.sub(" ", name).lower())):
+        sample = [text for text in texts[:_SAMPLE] if shape(text) not in ("", WORD)]
+        if sample and all(map(_PACKED_DATE.fullmatch, sample)):
+            dates = {text: "-".join(found.groups()) for text in set(texts) if (found := _PACKED_DATE.fullmatch(text))}
+            return ListedTexts(map(dates.get, texts, texts))
+    return texts
+
+
 def with_serials_as_dates(texts: Texts, chosen: str | None) -> Texts:
     """Where a person chose the type date, or where they lie among the column's own dates."""
     years = range(10_000) if chosen == "date" else range(0) if chosen else _years_beside_serials(texts[:_SAMPLE])
@@ -87,7 +99,7 @@ def with_serials_as_dates(texts: Texts, chosen: str | None) -> Texts:
 
 def _years_beside_serials(sample: Sequence[str]) -> range:
     others = [text for text in sample if not _SERIAL.fullmatch(text)]
-    dates = [read_date(text) or read_date(text, True) for text in others if text and len(others) < len(sample)]
+    dates = [either_date(text) for text in others if text and len(others) < len(sample)]
     years = [parts.year for parts in dates if parts and parts.year]
     return range(min(years) - _YEARS_APART, max(years) + _YEARS_APART) if 2 * len(years) > len(dates) else range(0)
 

@@ -26,6 +26,10 @@ _COUNT_NAME = re.compile(
 )
 _POINTED_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_ENDS_OF_TIME = {(1, 1, 1), (1753, 1, 1), (1899, 12, 30), (1900, 1, 1), (1970, 1, 1), (2099, 12, 31), (9999, 12, 31)}
+_YEARS_FROM_AN_END = 25
+_DITTOS = frozenset(('"', "''", "”", "„", "″", "〃", '-"-', "ditto", "Ditto"))
+_SPELLING = "Write them alike, or choose the type text, to settle it."
 _MOST_CATEGORIES = 100
 _STRAY_SETTLING = "Correct or empty the cell to settle it."
 
@@ -152,15 +156,27 @@ def swap_doubt(dates: Mapping[str, DateParts]) -> str:
     )
 
 
+def stand_in_doubt(dates: Mapping[str, DateParts]) -> str:
+    """Databases write the first or the last day that they know for one that is unknown or yet to come."""
+    marks = [text for text, parts in dates.items() if parts[:3] in _ENDS_OF_TIME]
+    years = [parts.year for parts in dates.values() if parts.year and parts[:3] not in _ENDS_OF_TIME] if marks else []
+    for text in marks:
+        if years and all(abs(year - (dates[text].year or 0)) > _YEARS_FROM_AN_END for year in years):
+            return (
+                f"has “{text}”, which is read as a date but often marks a missing one. "
+                "Empty such cells, or choose the type date, to settle it."
+            )
+    return ""
+
+
 def spelling_doubt(texts: Sequence[str]) -> str:
-    """A category with a stray full stop would be counted apart from itself."""
+    """A category with a stray full stop, or a ditto mark, would be counted apart from itself."""
     spellings = {fold(text): text for text in texts} if len(texts) <= _MOST_CATEGORIES else {}
+    if ditto := next(filter(_DITTOS.__contains__, texts[1:]), None):
+        return f"has “{ditto}”, which may stand for the cell above. {_SPELLING}"
     for key, text in spellings.items():
         if len(key) > 2 and key.endswith(".") and key[-2].isalpha() and key[:-1] in spellings:
-            return (
-                f"has both “{spellings[key[:-1]][:60]}” and “{text[:60]}”, which are counted apart. "
-                "Write them alike, or choose the type text, to settle it."
-            )
+            return f"has both “{spellings[key[:-1]][:60]}” and “{text[:60]}”, which are counted apart. " + _SPELLING
     return ""
 
 

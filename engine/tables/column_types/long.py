@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from engine.tables.cells import is_gap, read_date, read_duration, read_number, word_key
+from engine.tables.cells import either_date, either_number, is_gap, read_date, read_duration, word_key
 from engine.tables.column import ABSENT, Column, Style
 from engine.tables.column_types.readings import Decide, Reading
 from engine.tables.grids.packed import Late, PackedTexts
@@ -89,8 +89,7 @@ def _text_column(name: str, texts: PackedTexts, weights: Weights, decide: Decide
 
 def _are_codes(texts: Sequence[str]) -> bool:
     def is_code(text: str) -> bool:
-        amounts = (read_number(text), read_number(text, True), read_date(text), read_date(text, True))
-        return not any(amounts) and read_duration(text) is None and not is_gap(text)
+        return not (either_number(text) or either_date(text)) and read_duration(text) is None and not is_gap(text)
 
     figures = [text for text in set(texts) if any(map(str.isdecimal, text))]
     return sum(map(is_code, figures)) > 0.9 * _SAMPLE

@@ -14,6 +14,8 @@ from engine.tables.cells import (
     WORDLIKE_MONTHS,
     DateParts,
     Number,
+    either_date,
+    either_number,
     full_year,
     is_gap,
     is_missing,
@@ -34,6 +36,7 @@ from engine.tables.column_types.doubts import (
     power_doubt,
     sign_doubt,
     spelling_doubt,
+    stand_in_doubt,
     stray_doubt,
     survey_code_doubt,
     swap_doubt,
@@ -87,7 +90,7 @@ Decide = Callable[[Mapping[str, int]], Reading]
 def reading_of(name: str, counts: Mapping[str, int], conventions: Conventions, chosen: str | None) -> Reading:
     """`counts` says how many rows hold each text, in the order in which they first occur."""
     present = [text for text in counts if not is_missing(text)]
-    figures = [text for text in present if _DIGIT.search(text) and not (text[-1] == "]" and is_gap(text))]
+    figures = [text for text in present if _DIGIT.search(text) and not (_may_be_gap(text) and is_gap(text))]
     words = [text for text in present if not _DIGIT.search(text) and not is_gap(text)] if figures else []
     if zeros := [text for text in words if is_nil(text)]:
         figures, words = figures + zeros, [text for text in words if text not in zeros]
@@ -124,6 +127,11 @@ def reading_of(name: str, counts: Mapping[str, int], conventions: Conventions, c
     return replace(reading, words=present, doubt=reading.doubt or ("" if chosen else spelling_doubt(present)))
 
 
+def _may_be_gap(figure: str) -> bool:
+    """Few with a digit are: a footnote's mark alone, and MySQL's date of zeros."""
+    return figure[-1] == "]" or figure.startswith("0000-")
+
+
 def _are_mostly_figures(figures: int, words: int) -> bool:
     return figures >= _SHARE_OF_AMOUNTS * (figures + words) or figures > words == 1
 
@@ -155,18 +163,14 @@ def _beside_strays(figures: Sequence[str], counts: Mapping[str, int], convention
     return None
 
 
-def _either_number(text: str, decimal_comma: bool = False) -> Number | None:
-    return read_number(text, decimal_comma) or read_number(text, not decimal_comma)
-
-
 # The ways in which all of a column's cells but the strays may be alike.
 _FITS: tuple[Callable[[str], object], ...] = (
     lambda text: (parts := read_date(text)) and parts.year,
     lambda text: (parts := read_date(text, True)) and parts.year,
     lambda text: (parts := read_date(text)) and not parts.year,
-    _either_number,
-    lambda text: (number := _either_number(text)) and number.unit == NO_UNIT,
-    lambda text: (number := _either_number(text)) and number.unit != NO_UNIT,
+    either_number,
+    lambda text: (number := either_number(text)) and number.unit == NO_UNIT,
+    lambda text: (number := either_number(text)) and number.unit != NO_UNIT,
     lambda text: read_duration(text) is not None,
 )
 
@@ -284,7 +288,7 @@ def _as_dates(figures: Sequence[str], conventions: Conventions, is_chosen: bool 
     preferred = "." in figures[0] if conventions.day_first is None else conventions.day_first
     use_day_first = not month_first or (ambiguous and preferred)
     dates = day_first if use_day_first else month_first
-    note, doubt = "", century_doubt(dates) or ("" if is_chosen else swap_doubt(dates))
+    note, doubt = "", century_doubt(dates) or ("" if is_chosen else swap_doubt(dates) or stand_in_doubt(dates))
     if ambiguous and conventions.day_first is None:
         example = next(text for text in figures if month_first[text] != day_first[text])
         doubt = _order_doubt(example, use_day_first)
@@ -302,7 +306,7 @@ def _as_dates(figures: Sequence[str], conventions: Conventions, is_chosen: bool 
 
 def _in_both_orders(figures: Sequence[str], conventions: Conventions) -> Reading | None:
     """25/03/2021 beside 03/26/2021. Each has one reading, and together they leave 03/04/2021 open."""
-    if not _read_all(figures, lambda text: read_date(text) or read_date(text, True)):
+    if not _read_all(figures, either_date):
         return None
     orders = {text: (read_date(text), read_date(text, True)) for text in figures}
     lead = sum((month is None) - (day is None) for month, day in orders.values())

@@ -14,7 +14,7 @@ from engine.tables.cells import (
     NO_UNIT,
     Number,
     Unit,
-    read_number,
+    either_number,
 )
 from engine.tables.column import Column
 
@@ -49,11 +49,15 @@ _UNIT_HEADER = re.compile(r"units?(?: of measure(?:ment)?)?|uom|u/m|einheit|unit
 _PERIOD_HEADER = re.compile(r"bill(?:ed|ing).*|frequency|period|per|paid|term|cycle|interval|pay .*")
 _QUANTITY = r"qty|quantity|amount|stock|on hand|reorder|unit|value|result"
 _UNIT_IN_LABEL = re.compile(rf"[(\[] ?({_NAMED_MEASURE}|{_CURRENCY}) ?[)\]]$|, ({_NAMED_MEASURE})$")
+# "% growth" and "Margin %", but not "Top 10%".
+_NAMES_A_SHARE = re.compile(r"^% ?[a-z]|[a-z] ?%$|\(%\)$")
 _LISTS_MEASURES = re.compile(r"(?:metric|measure|indicator|kpi|nutrient|characteristic|statistic|spec(?:ification)?)s?")
 KIND_OF_FIGURE = re.compile(
     r"(%|\b(?:percent|number|count\b|rates?\b|ratio\b|index|mean\b|median|average|standard error|coefficient|interval))"
 )
 _PART = re.compile(r"\b(?:proportion|share)(?= of\b)")
+# Beside these, money in and money out have the same sign.
+_SIDES = ("cr dr", "credit debit", "expense income", "deposit withdrawal", "haben soll", "af bij")
 _STATISTICS = {"count", "mean", "std", "sd", "min", "max", "median", "n"}
 _MOST_UNITS, _MOST_MEASURES = 200, 200
 _SETTLING = "Choose the type number to compare them all the same."
@@ -120,7 +124,7 @@ def clashing_units(figures: Sequence[str]) -> tuple[str, str] | None:
     examples: dict[str, str] = {}
     unread = 0
     for text in figures:
-        number = read_number(text) or read_number(text, True)
+        number = either_number(text)
         suffix = fold(number.unit[1]) if number else ""
         if number and (number.unit[0] or (_MEASURE.fullmatch(suffix) and is_unit(number.unit))):
             examples.setdefault(_spelling(number.unit), text)
@@ -192,7 +196,10 @@ def _governed_by(units: Column) -> str:
     # Under "Unit" may stand flats or wards.
     if _UNIT_HEADER.fullmatch(_plain(units)) and any(holds(f"{_NAMED_MEASURE}|each|ea|pcs|box(?:es)?|packs?")):
         return _QUANTITY
-    return "^amount$" if all(holds("dr|cr")) else ""
+    # A card may be Credit or Debit too, and two letters may be anything unless their header spells them out.
+    sides = " ".join(units.words)
+    is_side = sides in _SIDES or (sides in ("c d", "h s") and "/" in units.name)
+    return "^amount" if is_side and not re.search("card|pay|method|tender", _plain(units)) else ""
 
 
 def _different_measures(labels: Column, numbers: Sequence[Column]) -> str:
@@ -200,7 +207,8 @@ def _different_measures(labels: Column, numbers: Sequence[Column]) -> str:
         return ""
     units = {word: found[1] or found[2] for word in labels.words if (found := _UNIT_IN_LABEL.search(word))}
     is_mixed = len(set(units.values())) > 1 and 3 * len(units) >= len(labels.words)
-    is_mixed = is_mixed or _are_signed_by_row(numbers, labels)
+    shares = sum(map(bool, map(_NAMES_A_SHARE.search, labels.words)))
+    is_mixed = is_mixed or 0 < shares < len(labels.words) - 1 or _are_signed_by_row(numbers, labels)
     if is_mixed or _LISTS_MEASURES.fullmatch(_plain(labels)) or len(_STATISTICS.intersection(labels.words)) > 2:
         return _two_of(labels)
     return ""

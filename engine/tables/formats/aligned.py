@@ -12,6 +12,7 @@ from engine.tables.grids.sheet import Grid, Sheet
 
 _GAP = re.compile(r" {2,}")
 _FIELD = re.compile(r'"([^"]*)"|(\S+)')
+_RULER = re.compile(r" *[-=]{2,}(?: +[-=]+)+ *")
 _LABELLED = re.compile(r"[^\W\d][\w. ]{0,30}: ")
 _SAMPLE = 200
 _LONGEST_LINE = 2000
@@ -42,6 +43,9 @@ def aligned_grid(text: str, name: str) -> Grid | None:
     opening = [line.rstrip() for line in text[:100_000].splitlines()[:_SAMPLE] if line.strip()]
     if len(opening) < 2 or max(map(len, opening)) > _LONGEST_LINE:
         return None
+    if starts := _ruled_starts(opening):
+        lines = _lines_within_limits(text, name, len(starts))
+        return [[] if _RULER.fullmatch(line) else _cut_or_split(line.rstrip(), starts) for line in lines]
     gapped = [line for line in opening if _GAP.search(line.strip())]
     if len(gapped) * 2 > len(opening):
         if _is_padded(opening, gapped[0]):
@@ -62,6 +66,16 @@ def aligned_grid(text: str, name: str) -> Grid | None:
         if figures[-1] and (len(figures) > 2 or '"' in opening[0]) and all(shape(line) != "date" for line in opening):
             return list(map(_words, _lines_within_limits(text, name, len(figures))))
     return None
+
+
+def _ruled_starts(lines: list[str]) -> list[int]:
+    """Database shells rule each column under its name. That holds where names and cells lean to opposite sides."""
+    for header, ruler in pairwise(lines[:_OPENING_LINES]):
+        if _RULER.fullmatch(ruler):
+            starts = [0, *(dashes.start() for dashes in list(_FIELD.finditer(ruler))[1:])]
+            if all(_cut(header, starts)[1:]) and not any(header[at - 1].strip() for at in starts[1:]):
+                return starts
+    return []
 
 
 def _end_alike(header: str, row: str) -> bool:

@@ -7,16 +7,18 @@ import json
 import math
 import re
 from collections.abc import Mapping
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
+from engine.lexicon.times import MONTH_NAMES
 from engine.tables.cells import CURRENCY_CODES, CURRENCY_SIGNS
+from engine.tables.grids.nesting import INDENT
 from engine.tables.values import computed, plain
 
-INDENT, MOST_INDENTS = "  ", 15
 _CURRENCY = re.compile(rf"[A-Z]{{0,2}}[{CURRENCY_SIGNS}]|{CURRENCY_CODES}")
 _LITERAL = re.compile(rf'"([^"]*)"|\\(.)|\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|[_*].|([{CURRENCY_SIGNS}])')
+_MONTH = re.compile(r"m+\W*y+|y+\W*m+", re.IGNORECASE)
 _HOURS = re.compile(r"[^dyh]*h[^dy]*", re.IGNORECASE)
 
 _RAISED = str.maketrans("0123456789()-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁻⁻⁻")
@@ -41,6 +43,8 @@ class NumberFormat(NamedTuple):
     has_cents: bool = False
     # Of a time: 0:45 is three quarters of an hour.
     has_hours: bool = False
+    # Of a date: Jan-24 is a month, and not its first day.
+    is_month: bool = False
     # The cell's indent, in steps. It is written as spaces, as a person without the format would have typed it.
     indent: int = 0
     is_struck: bool = False
@@ -67,13 +71,15 @@ def number_format(code: str) -> NumberFormat:
     literal = "".join("".join(parts) for parts in _LITERAL.findall(positive)).strip(" ()+-")
     if "[h" in positive.lower() or _HOURS.fullmatch(pattern):
         return NumberFormat(has_hours=True)
+    if _MONTH.fullmatch(pattern):
+        return NumberFormat(is_month=True)
     if "%" in pattern or literal == "%":
         return NumberFormat(suffix="%", is_percentage="%" in pattern)
     if _CURRENCY.fullmatch(literal):
         money = NumberFormat(is_grouped=bool(re.search("[#0],[#0]", pattern)), has_cents=".00" in pattern)
         return money._replace(suffix=f" {literal}") if literal.isalpha() else money._replace(prefix=literal)
     # A comma at the end scales what is shown, and the word after it names that scale.
-    if re.fullmatch(r"[A-Za-z°/²³]{1,10}", literal) and not pattern.endswith(","):
+    if re.fullmatch(r"(?:sq\.? )?[A-Za-z°/²³]{1,10}", literal) and not pattern.endswith(","):
         return NumberFormat(suffix=f" {literal}")
     return NumberFormat(width=len(pattern)) if re.fullmatch("0{2,20}", positive) else GENERAL
 
@@ -90,6 +96,8 @@ def cell_text(cell: object, number_format: NumberFormat = GENERAL) -> str:
         return digits if number_format == GENERAL and "e" not in digits else number_format.text(Decimal(digits))
     if isinstance(cell, int | Decimal):
         return f"{Decimal(cell):f}" if number_format == GENERAL else number_format.text(Decimal(cell))
+    if isinstance(cell, date) and number_format.is_month and cell.timetuple()[2:5] == (1, 0, 0):
+        return f"{MONTH_NAMES[cell.month - 1].title()} {cell.year}"
     if isinstance(cell, datetime):
         return cell.isoformat(" ").removesuffix(" 00:00:00")
     if isinstance(cell, time):

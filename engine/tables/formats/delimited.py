@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from engine.errors import SortieError
-from engine.tables.cells import WORD, YEAR, is_gap, read_number, shape
+from engine.tables.cells import WORD, YEAR, either_number, is_gap, shape
 from engine.tables.grids.limits import MAX_CELLS, MAX_COLUMNS, check_extent
 from engine.tables.grids.sheet import Grid, Rows, Sheet, is_long
 
@@ -207,7 +207,7 @@ def _fit(sample: str, separator: str) -> tuple[float, int]:
         # A single column: any separator that does not occur leaves it whole.
         return 0.3, 0
     figures = dropwhile(lambda row: len(row) == 1, rows)
-    if separator == "," and len(rows[0]) == 1 and all(_is_one_number(",".join(row)) or _is_gap(row) for row in figures):
+    if separator == "," and len(rows[0]) == 1 and all(either_number(",".join(row)) or _is_gap(row) for row in figures):
         return 0, 0
     # A separator that stands inside quoted cells cuts them in two.
     count -= sum(len(row) == width and any(map(_is_half_quoted, row)) for row in rows if '"' in sample)
@@ -221,10 +221,6 @@ def _is_half_quoted(cell: str) -> bool:
 
 def _is_gap(row: list[str]) -> bool:
     return len(row) == 1 and is_gap(row[0].strip())
-
-
-def _is_one_number(line: str) -> bool:
-    return bool(read_number(line) or read_number(line, decimal_comma=True))
 
 
 def _lacks_corner(rows: Grid) -> bool:

@@ -19,6 +19,8 @@ _HEADER_KEYS = ("columns", "header", "headers", "fields", "cols", "column_names"
 _BODY_KEYS = ("data", "rows", "values", "records")
 _SPACE = re.compile(r"[\s,\x1e]*")
 _HALF_CHARACTER = re.compile(r"\\u[dD][89a-fA-F]")
+# MongoDB wraps each value in its type, which would split one field into several columns.
+_MONGO_TYPE = re.compile(r"\$(?:oid|date|number[A-Z]\w+)")
 _DEEPEST_TABLE = 6
 _SAMPLE = 50
 
@@ -225,7 +227,9 @@ def _record_grid(records: Sequence[Mapping[str, Any]], name: str) -> Grid:
 def _leaves(record: Mapping[str, Any], parents: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], object]]:
     """An object's members are named with their parents, as the cells of a tall header are."""
     for key, value in record.items():
-        if isinstance(value, dict) and value:
+        if isinstance(value, dict) and len(value) == 1 and _MONGO_TYPE.fullmatch(kind := next(iter(value))):
+            yield from _leaves({key: value[kind]}, parents)
+        elif isinstance(value, dict) and value:
             yield from _leaves(value, (*parents, key))
         else:
             yield (*parents, key), value

@@ -65,9 +65,11 @@ def _blocks(text: str) -> Iterator[_Block]:
     for raw in io.StringIO(text + "\n\n", newline=None):
         line = raw.strip().lstrip("> ")
         is_first_rule = not header_lines and len(lines) <= 1
+        is_ruled = bool(lines) and lines[-1].startswith("|") and line == "-" * len(lines[-1])  # as SAP draws its lists
         # Further down, a row of dashes between bars is a row of missing values.
-        if _RULE.fullmatch(line) and (is_first_rule or "|" not in line or "--" in line):
-            header_lines, is_box = header_lines or len(lines), is_box or "+" in line or not line.isascii()
+        if is_ruled or (_RULE.fullmatch(line) and (is_first_rule or "|" not in line or "--" in line)):
+            header_lines = header_lines or len(lines)
+            is_box = is_box or is_ruled or "+" in line or not line.isascii()
         elif "|" in (line := line if line.isascii() else line.translate(_BARS)):
             lines.append(line)
         else:

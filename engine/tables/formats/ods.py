@@ -8,8 +8,9 @@ from functools import lru_cache
 
 from engine.tables.formats.archive import Attributes, walk
 from engine.tables.formats.book import Book, Span, fill_spans, hidden_in
-from engine.tables.formats.cell_texts import GENERAL, INDENT, MOST_INDENTS, NumberFormat, cell_text, number_format
+from engine.tables.formats.cell_texts import GENERAL, NumberFormat, cell_text, number_format
 from engine.tables.grids.limits import MAX_COLUMNS, check_cells, check_characters, check_extent
+from engine.tables.grids.nesting import INDENT, MOST_INDENTS, indent_groups
 from engine.tables.grids.sheet import Grid, Sheet
 
 _CELLS = ("table:table-cell", "table:covered-table-cell")
@@ -31,6 +32,8 @@ class _Table:
     spans: list[Span] = field(default_factory=list)
     has_points: bool = False
     hidden_rows: list[int] = field(default_factory=list)
+    # The depth of each row that lies in a group.
+    levels: dict[int, int] = field(default_factory=dict)
     # The attributes of each column, which give its cells their style unless they have their own.
     columns: list[Attributes] = field(default_factory=list)
     struck: list[tuple[int, int]] = field(default_factory=list)
@@ -41,7 +44,8 @@ class _Table:
         for row, column, _ in self.formulas:
             grid[row][column] = ""
         columns = [at for at, column in enumerate(self.columns) if _is_hidden(column)]
-        hidden = hidden_in(grid, self.hidden_rows, columns, self.struck, self.formulas, self.spans)
+        rows = indent_groups(grid, self.levels, self.hidden_rows)
+        hidden = hidden_in(grid, rows, columns, self.struck, self.formulas, self.spans)
         return Sheet(grid=grid, origin="workbook" if self.has_points else "text", hidden=hidden)
 
 
@@ -67,7 +71,7 @@ class _Reader:
         self.parts: list[str] = []
         self.has_paragraph = False
         self.row_number = self.column = self.repeats = self.asides = self.paragraphs = 0
-        self.cells = self.characters = 0
+        self.cells = self.characters = self.level = 0
 
     def start(self, tag: str, attributes: Attributes) -> None:
         if self.asides or tag in _ASIDES:
@@ -82,6 +86,8 @@ class _Reader:
         elif tag == "table:table-row":
             self.row, self.column, self.repeats = [], 0, _count(attributes, "table:number-rows-repeated")
             self.row_attributes = attributes
+        elif tag == "table:table-row-group":
+            self.level += 1
         elif tag == "table:table-column":
             columns = self.tables[-1].columns
             columns += [attributes] * min(
@@ -119,6 +125,8 @@ class _Reader:
             self._add_cell(self.tables[-1], self.cell)
         elif tag == "table:table-row":
             self._add_row(self.tables[-1])
+        elif tag == "table:table-row-group":
+            self.level -= 1
 
     def _add_cell(self, table: _Table, cell: Attributes) -> None:
         left, text = self.column, _cell_text(cell, "".join(self.parts))
@@ -154,6 +162,8 @@ class _Reader:
             self.cells += top - len(table.grid) + self.repeats * len(self.row)
             check_cells(self.name, self.cells)
             table.grid += [[]] * (top - len(table.grid)) + [self.row] * self.repeats
+            if self.level:
+                table.levels |= dict.fromkeys(range(top, self.row_number), self.level)
             if _is_hidden(self.row_attributes):
                 table.hidden_rows += range(top, self.row_number)
 

@@ -12,6 +12,7 @@ from engine.errors import SortieError
 from engine.tables.formats.book import Book, Span, fill_spans, hidden_in, refusing
 from engine.tables.formats.cell_texts import NumberFormat, cell_text, number_format
 from engine.tables.grids.limits import check_extent
+from engine.tables.grids.nesting import indent_groups
 from engine.tables.grids.sheet import Grid, Sheet
 
 _ELAPSED = re.compile(r"\[(?:h+|m+|s+)\]", re.IGNORECASE)
@@ -41,7 +42,7 @@ def _sheet(workbook: xlrd.Book, sheet: xlrd.sheet.Sheet, name: str) -> Sheet:
         if cell.ctype == xlrd.XL_CELL_DATE:
             if cell.value < 1 or style(cell.xf_index)[1]:
                 return cell_text(timedelta(cell.value), style(cell.xf_index)[0])
-            return cell_text(xlrd.xldate_as_datetime(cell.value, workbook.datemode))
+            return cell_text(xlrd.xldate_as_datetime(cell.value, workbook.datemode), style(cell.xf_index)[0])
         if cell.ctype == xlrd.XL_CELL_NUMBER:
             return cell_text(cell.value, style(cell.xf_index)[0])
         if cell.ctype == xlrd.XL_CELL_BOOLEAN:
@@ -69,5 +70,7 @@ def _sheet(workbook: xlrd.Book, sheet: xlrd.sheet.Sheet, name: str) -> Sheet:
     rows, columns = (
         [at for at, own in lines.items() if own.hidden] for lines in (sheet.rowinfo_map, sheet.colinfo_map)
     )
-    hidden = hidden_in(fill_spans(grid, spans, place, amounts_once=True), rows, columns, struck, spans=spans)
+    levels = {at: own.outline_level for at, own in sheet.rowinfo_map.items() if own.outline_level}
+    fill_spans(grid, spans, place, amounts_once=True)
+    hidden = hidden_in(grid, indent_groups(grid, levels, rows), columns, struck, spans=spans)
     return Sheet(grid=grid, origin="workbook" if has_points else "text", hidden=hidden)

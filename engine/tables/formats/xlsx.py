@@ -10,13 +10,15 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from engine.tables.formats.archive import Attributes, chunks, elements, walk
 from engine.tables.formats.book import Book, Span, fill_spans, hidden_in, refusing
-from engine.tables.formats.cell_texts import GENERAL, MOST_INDENTS, NumberFormat, cell_text, number_format
+from engine.tables.formats.cell_texts import GENERAL, NumberFormat, cell_text, number_format
 from engine.tables.grids.limits import check_cells, check_characters, check_extent
+from engine.tables.grids.nesting import MOST_INDENTS, indent_groups
 from engine.tables.grids.sheet import Grid, Sheet
 
 _BUILT_IN = {
     "9": "0%",
     "10": "0.00%",
+    "17": "mmm-yy",
     **dict.fromkeys("56", "$#,##0"),
     **dict.fromkeys("78", "$#,##0.00"),
     **dict.fromkeys(("18", "19", "20", "21", "46"), "h:mm"),
@@ -37,6 +39,9 @@ class Survey:
         # By column and then row, from 0.
         self.formats: dict[int, dict[int, NumberFormat]] = {}
         self.hidden_rows: list[int] = []
+        # The depth of each row that lies in a group, and whether the file says that groups follow their summaries.
+        self.levels: dict[int, int] = {}
+        self.is_headed = False
         self.hidden_columns: set[int] = set()
         # By row and column, the formulas whose saved value is none, and those whose value is zero.
         self.unsaved: dict[tuple[int, int], str] = {}
@@ -74,6 +79,10 @@ class Survey:
                 self._check()
             if _is_hidden(attributes, "ht"):
                 self.hidden_rows.append(self._row)
+            if level := int(attributes.get("outlineLevel", 0)):
+                self.levels[self._row] = level
+        elif tag == "outlinePr":
+            self.is_headed = attributes.get("summaryBelow") in ("0", "false")
         elif tag == "col" and _is_hidden(attributes, "width"):
             first, last = (int(attributes.get(end, 0)) for end in ("min", "max"))
             self.hidden_columns.update(range(max(first - 1, 0), min(last, _MOST_COLUMNS)))
@@ -171,7 +180,7 @@ def _sheet(
     has_points = has_points or any(own.writes_marks for line in survey.formats.values() for own in line.values())
     hidden = hidden_in(
         fill_spans(grid, spans, place, amounts_once=True),
-        survey.hidden_rows,
+        indent_groups(grid, survey.levels, survey.hidden_rows, survey.is_headed),
         (column - left for column in survey.hidden_columns),
         ((row, at - left) for at, line in survey.formats.items() for row, own in line.items() if own.is_struck),
         ((row, column - left, formula) for (row, column), formula in sorted(formulas.items())),

@@ -24,7 +24,7 @@ _SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
 # Of spaces, only those beyond ASCII can begin or end with a byte over 127.
 _MAY_BE_SPACE = np.array([byte <= ord(" ") or byte > 127 for byte in range(256)])
 _MAY_OPEN_MISSING = np.array([chr(byte) in "-(nN<\\#\xe2" for byte in range(256)])
-_MAY_END_MISSING = np.array([chr(byte) in "-)aAnN>!?" or byte > 127 for byte in range(256)])
+_MAY_END_MISSING = np.array([chr(byte) in "-)aAnN>!?L" or byte > 127 for byte in range(256)])
 
 
 class Late(Sequence[Item], Generic[Item]):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from engine.tables.cells import WORD, YEAR, filled, shape
+from engine.tables.cells import WORD, YEAR, Row, filled, shape
 from engine.tables.grids.sheet import Grid, Rows
 from engine.tables.layout.headers import (
     SAMPLE,
@@ -18,14 +18,13 @@ from engine.tables.layout.headers import (
     repeats_names,
 )
 
-Row = Sequence[str]
 # The gaps that are looked at, and the rows in which a header is looked for that follows no gap.
 _MOST_GAPS, _MOST_ROWS = 100, 2000
 _MOST_TITLES, _MOST_BOX_LINES = 4, 12
 
 _FOOTER = re.compile(
     r"(?:sources?|notes?|key|legend|quelle|fuente)\b ?:|[*†‡©]|#(?!\d)|\[\w{1,2}\] |(?:generated|exported|printed) "
-    r"|last updated?\b|\(?\d+ rows?\b|_{3,}$|\(?[a-z]\)? ?[:=] \w",
+    r"|last updated?\b|\(?\d+ rows?\b|_{3,}$|\(?[a-z]\)? ?[:=] \w|[^:\d]{1,30}: \d[\d,./: ]*$",
     re.IGNORECASE,
 )
 
@@ -307,7 +306,7 @@ def table_end(grid: Sequence[list[str]]) -> int:
 
 def _is_footnote(row: Sequence[str]) -> bool:
     """A mark, and words where the figures should be."""
-    return len(row[0]) < 3 and " " in row[1] and shape(row[1]) == WORD and not any(row[2:])
+    return len(row[0]) < 3 and shape(row[1]) == WORD and not any(row[2:])
 
 
 def _may_be_note(row: Sequence[str]) -> bool:

@@ -7,10 +7,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from engine.lexicon.concepts import concept_of
-from engine.tables.cells import WORD, YEAR, filled, is_gap, read_number, shape
+from engine.tables.cells import WORD, YEAR, Row, filled, is_gap, read_number, shape
 from engine.tables.values import fold
 
-Row = Sequence[str]
 SAMPLE = 40
 _MAX_GUESSED_ROWS = 6
 _LONGEST_UNIT = 11

@@ -7,15 +7,13 @@ from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from engine.tables.cells import WORD, YEAR, filled, is_missing, shape, without_footnotes
+from engine.tables.cells import WORD, YEAR, Row, filled, is_missing, shape, without_footnotes
+from engine.tables.grids.nesting import MOST_OUTLINED, summing_share
 from engine.tables.grids.sheet import Rows
 from engine.tables.grids.texts import ListedTexts
 from engine.tables.layout.headers import SAMPLE, figure_columns, is_heading, is_no_result, repeats_names
 from engine.tables.values import fold
 
-Row = Sequence[str]
-# Longer tables are records, and not reports.
-MOST_OUTLINED = 5000
 _DEEPEST = 8
 OF_WHICH = re.compile(
     r"[-–•\s]*(?:of wh(?:ich|om)|o/w|thereof|davon|darunter|dont|di cui|waarvan|varav|heraf|de l[oa]s cuales)\b",
@@ -23,17 +21,19 @@ OF_WHICH = re.compile(
 )
 # Where spaces would be lost, people indent with these.
 _BULLETS = re.compile(r"(?:[-–—•·>→↳] ?|\.){2,}(?=[^\W\d])|[-–—•·>→↳] (?=[^\W\d])")
-
-
+# As accounts are named: "4100 Rent".
+_CODED = re.compile(r"\d{3,} [^\W\d]{3}")
 _OTHER_SCRIPTS = "合計|総計|小計|合计|总计|小计|합계|총계|итого|всего"
 _SUMMARY = re.compile(
     r"(?:(?:grand|career|overall) )?(?:sub[- ]?)?totals?(?: ?\(.*\)|:? \d+ \w+)? ?[:.]?"
     r"|(?:totale|totaal|totalt|total général|total general|(?:ins)?gesamt|(?:gesamt|zwischen)?summe):?"
-    rf"|(?:{_OTHER_SCRIPTS}):?"
+    rf"|(?:{_OTHER_SCRIPTS}):?|net: .*"
 )
 _SUBTOTAL = re.compile(r"grand totals?:?|sub[- ]?totals?\b.*|.* sub-?total:?")
 # One search finds every label that could name a total, here or by its figures.
-TOTAL_WORDS = rf"{_OTHER_SCRIPTS}|(?:gesamt|summe|totaa?l[est]?|\b(?:all|ensemble|overall|career|combined|sum))\b"
+TOTAL_WORDS = (
+    rf"{_OTHER_SCRIPTS}|\bnet:|(?:gesamt|summe|totaa?l[est]?|\b(?:all|ensemble|overall|career|combined|sum))\b"
+)
 _TOTAL = re.compile(TOTAL_WORDS, re.IGNORECASE)
 # A label that may stand for all its neighbours.
 EVERYTHING = re.compile(r"(?:all|both|overall|sum)\b(?!-| other| but| remaining)|totals?\b|.*\btotal$|persons$")
@@ -43,7 +43,7 @@ _SCALE = re.compile(
     r"|(?:un)?weighted (?:base|sample)|sample size):?",
     re.IGNORECASE,
 )
-_MOST_UNIT_ROWS = 3
+_MOST_UNIT_ROWS, _MOST_FIELDS = 3, 12
 # These may fill a row of data.
 _ANSWERS = set("yes true false pass fail agree disagree neutral low medium high good".split())
 
@@ -88,6 +88,10 @@ def read_outline(corner: str, body: Rows, indents: Sequence[Sequence[int]]) -> O
     of_which = _of_which(rows, labels, steps, figures)
     headings = _headings(body, rows, steps, lines)
     paths = _paths(labels, steps, headings, lines)
+    if any(steps) and summing_share(rows[::-1], steps[::-1]) > 0.5 > summing_share(rows, steps):
+        # Under headings the tree is right already, unless a sum would head the rows after it.
+        if not (headings or lines) or not headings.issuperset(row for path in paths for row in path):
+            paths = _closed_paths(labels, steps, {*headings, *lines})
     if not _is_meant(paths, steps, headings, of_which):
         paths = _paths(labels, [0] * len(rows), headings, lines)
     if 2 * len(headings) > len(rows) + any(steps) * len(rows) // 2:
@@ -102,7 +106,8 @@ def read_outline(corner: str, body: Rows, indents: Sequence[Sequence[int]]) -> O
         )
         for depth in range(max(map(len, named)))
     ]
-    if len(levels) == 1 and all(not rows[at][0] for at, path in enumerate(paths) if path):
+    firsts = [(at, row[0]) for at, row in enumerate(rows) if row[0] and at not in lines]
+    if len(levels) == 1 and all(not paths[at] and first == labels[at] for at, first in firsts):
         body = Rows([levels.pop().texts, *body.columns[1:]])  # the headings have a column to themselves
         rows = list(body)
     if lines:
@@ -164,7 +169,7 @@ def _indented_column(
             for at, (step, row) in enumerate(zip(steps, rows, strict=True))
             if row[place] and at not in lines
         ]
-        is_worded = any(shape(text) == WORD for _, text in own[:SAMPLE])
+        is_worded = any(shape(text) == WORD or _CODED.match(text) for _, text in own[:SAMPLE])
         if is_worded and len({step for step, _ in own}) > 1 and len({step + len(text) for step, text in own}) > 1:
             return place, list(steps)
     return 0, [0] * len(rows)
@@ -219,6 +224,13 @@ def _paths(
     return paths
 
 
+def _closed_paths(labels: Sequence[str], steps: Sequence[int], skipped: set[int]) -> list[list[int]]:
+    """Where each sum stands below its parts, as in accounts. One that is called a total names no group."""
+    last = len(labels) - 1
+    paths = [[last - row for row in path] for path in reversed(_paths(labels[::-1], steps[::-1], set(), {}))]
+    return [[row for row in path if row not in skipped and not _TOTAL.search(labels[row])] for path in paths]
+
+
 def _closes(label: str, heading: str) -> bool:
     """As "Total for Utilities" closes "Utilities"."""
     rest = fold(label).replace(fold(heading).rstrip(":"), "", 1)
@@ -248,7 +260,7 @@ def _run_on(body: Rows, rows: Sequence[Row], figures: Sequence[int], skipped: se
     closed = [at for at in blank if _TOTAL.search(rows[at][1])]
     is_merged = any(rows[a][0] == rows[b][0] != "" for a, b in pairwise(data))
     names = [rows[at][0] for at in data if rows[at][0]]
-    is_grouped = len(blank) > 1 and 3 * len(blank) >= len(data) and len(set(names)) == len(names)
+    is_grouped = len(blank) > max(1, len(closed)) and 3 * len(blank) >= len(data) and len(set(names)) == len(names)
     if not (is_grouped or (closed and len(blank) > 1 and (is_merged or len(blank) > len(closed)))):
         return body
     texts = ListedTexts(body.columns[0])
@@ -273,7 +285,7 @@ def worded_summaries(names: Row, body: Rows) -> list[int]:
         found.update(at for at in labels.rows_of(names[0]) if repeats_names(body[at], names))
         found.update(at for at in labels.missing_rows() if all(map(is_missing, body[at])))  # a rule of dashes
     if len(body) > 3:
-        found.update(range(unit_rows(body)))
+        found.update(range(max(unit_rows(body), _fields_above_periods(body))))
         found.update(takewhile(lambda at: _SCALE.fullmatch(labels[at]), range(2)))
     return sorted(found) if len(found) < len(body) else []
 
@@ -310,7 +322,27 @@ def unit_rows(body: Rows) -> int:
             and (not row[0] or set(figures) <= set(present))
         )
 
-    return len(list(takewhile(describes, body[: min(_MOST_UNIT_ROWS, len(body) - 2)])))
+    return len(list(takewhile(describes, body[: min(_MOST_UNIT_ROWS, len(body) - 2)]))) or int(_names_again(body))
+
+
+def _names_again(body: Rows) -> bool:
+    """Whether the first row has other words in each cell, also above figures, as a census explains its codes."""
+    first, *below = body[:SAMPLE]
+    if len(below) < 3 or len({cell for cell in first if shape(cell) == WORD and not is_no_result(cell)}) < len(first):
+        return False
+    return sum(all(shape(row[at]) != WORD for row in below) for at in figure_columns(below)) > 1
+
+
+def _fields_above_periods(body: Rows) -> int:
+    """How many rows such as "Unit" and "Release date" stand above a series, where its periods and figures do later."""
+    opening = body[:SAMPLE]
+    fields = list(takewhile(lambda row: shape(row[0]) == WORD and not row[0][:1].isdigit(), opening))
+    series = opening[len(fields) :]
+    if not 1 < len(fields) <= _MOST_FIELDS or len(series) < 3 or not all(shape(row[0][:4]) == YEAR for row in series):
+        return 0
+    figures = figure_columns(series)[-1:]
+    is_unlike = not any(shape(row[at]).startswith("number") for row in fields for at in figures)
+    return len(fields) if any(figures) and is_unlike else 0
 
 
 def _spread_headings(body: Rows) -> list[int]:

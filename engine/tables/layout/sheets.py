@@ -15,6 +15,7 @@ from engine.tables.column_types.conventions import conventions_of
 from engine.tables.column_types.doubts import slip_doubts
 from engine.tables.column_types.units import row_unit_doubts
 from engine.tables.derived.periods import gives_dates
+from engine.tables.grids.nesting import MOST_OUTLINED
 from engine.tables.grids.sheet import ALL_PARTS, Rows, Sheet, Source, part_name
 from engine.tables.layout.blocks import (
     Block,
@@ -28,7 +29,7 @@ from engine.tables.layout.blocks import (
 )
 from engine.tables.layout.headers import column_names, header_depth, header_tiers
 from engine.tables.layout.hidden import as_chosen, kept_columns, skipped_rows, with_doubts
-from engine.tables.layout.outline import MOST_OUTLINED, Outline, indent_of, read_outline, unit_rows, worded_summaries
+from engine.tables.layout.outline import Outline, indent_of, read_outline, unit_rows, worded_summaries
 from engine.tables.layout.totals import find_totals
 from engine.tables.table import Table
 from engine.tables.values import fold

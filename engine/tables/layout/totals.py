@@ -12,7 +12,7 @@ from engine.tables.column import Column, Floats, figures_of, floats, read_as
 from engine.tables.grids.sheet import Rows
 from engine.tables.layout.outline import Outline
 from engine.tables.layout.sums import MOST_COLUMNS, MOST_ROWS, crossed_rows, summed_rows
-from engine.tables.layout.wholes import edge_wholes, likely_wholes, outlined_summaries, spanning_rows
+from engine.tables.layout.wholes import edge_wholes, likely_wholes, longer_periods, outlined_summaries, spanning_rows
 from engine.tables.values import fold
 
 # The footers of a budget, a survey's export and a classifier's report, which no figure in the table gives.
@@ -53,6 +53,8 @@ def find_totals(outline: Outline, columns: Sequence[Column], known: Sequence[int
             sums, guesses = likely, []
         elif not (guesses or {*known} - {*outline.headings}):
             sums = guesses = likely
+    if len(body) <= MOST_ROWS and not (found or sums) and (longer := longer_periods(own[0], data)):
+        sums = guesses = longer
     footer = footer_rows(body, own, {*known, *sums} - {*guesses, *outline.headings}) if len(body) > 3 else []
     return sorted({*sums, *footer, *found} - {*known}), [row for row in guesses if row not in footer]
 

@@ -7,6 +7,7 @@ from itertools import groupby, takewhile
 import numpy as np
 
 from engine.lexicon.concepts import countries
+from engine.lexicon.times import CELL_MONTHS
 from engine.lexicon.words import fold
 from engine.tables.cells import YEAR, shape
 from engine.tables.column import ABSENT, Column, Floats, figures_of
@@ -21,6 +22,7 @@ _SPAN = re.compile(
     r"(?:age[ds]? )?(\d{1,4})(?:(?: to | ?[-–] ?)(\d{1,4}))?(?: years?)?"
     r"( ?\+| (?:and|or) (?:over|older|more|above|up))?(?: years)?"
 )
+_YEAR_OR_PART = re.compile(rf"((?:19|20)\d\d)(?:[ -]?(q[1-4])|[ -]({'|'.join(CELL_MONTHS)}))?")
 _MOST_SPANS = 200
 
 
@@ -141,6 +143,17 @@ def likely_wholes(columns: Sequence[Column], data: Sequence[int]) -> list[int]:
         if above.size and (is_numberless or is_shouted or is_out_of_turn) and may_hold(figures, row, rest):
             return [row]
     return []
+
+
+def longer_periods(labels: Column, data: Sequence[int]) -> list[int]:
+    """The years and quarters in a list that has their quarters or months too, wherever those stand."""
+    periods = {}
+    for row in data if labels.type == "text" else ():
+        if not (found := _YEAR_OR_PART.fullmatch(fold(labels.texts[row]))):
+            return []
+        periods[row] = found[1], 2 if found[3] in CELL_MONTHS else int(bool(found[2]))
+    shortest = dict(sorted(periods.values()))
+    return [row for row, (year, rank) in periods.items() if rank < shortest[year]]
 
 
 def _groups(
