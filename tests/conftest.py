@@ -41,6 +41,11 @@ def pytest_configure(config):
             compileall.compile_dir(config.rootpath / package, quiet=2)
 
 
+def pytest_collection_finish():
+    """Each `gc.collect()`, of which statsmodels and our memory tests have many, would search all that was imported."""
+    gc.freeze()
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """No test touches the user's own store."""

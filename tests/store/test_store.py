@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -11,6 +8,7 @@ from store import Store
 from store.database.schema import metadata
 from store.unsent import load_draft
 from tests.records import keep_draft
+from tests.store import workers
 
 TEMPLATE = "[ENT1] orchards have [ENT2] trees."
 
@@ -88,14 +86,11 @@ def test_the_migrations_build_the_schema(store):
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 
 
-def test_processes_that_create_and_write_at_once_lose_nothing(either_database, orchards_file):
-    script = (
-        "import sys, engine, store\n"
-        "table, kept = engine.read_table(sys.argv[1]), store.Store()\n"
-        "for n in range(10): kept.save(table, engine.fill(table, '[ENT1]', {'ENT1': f'{sys.argv[2]}{n}'}))"
-    )
-    writers = [subprocess.Popen([sys.executable, "-c", script, orchards_file, str(n)]) for n in range(1, 5)]
-    assert [writer.wait() for writer in writers] == [0] * 4
+def test_processes_that_create_and_write_at_once_lose_nothing(either_database, start):
+    writers = [start(workers.save_ten, number) for number in range(1, 5)]
+    for writer in writers:
+        writer.join()
+    assert [writer.exitcode for writer in writers] == [0] * 4
     assert [correction.revision for correction in Store().corrections()] == [40]
 
 

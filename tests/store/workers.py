@@ -1,4 +1,4 @@
-"""What the processes of test_crowds.py do. They are forked from a server that has imported this."""
+"""What the store's tests do in processes. They are forked from a server that has imported this."""
 
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -49,6 +49,12 @@ def _work(database, name, random):
         with ThreadPoolExecutor(2) as clicks:
             submits = [clicks.submit(save_answer, database, held, TABLE, RIGHT) for _ in range(random.choice((1, 2)))]
         yield from (key(submit.result()) for submit in submits)
+
+
+def save_ten(location, writer):
+    store = Store(location)
+    for turn in range(10):
+        store.save(TABLE, fill(TABLE, "[ENT1]", {"ENT1": f"{writer}{turn}"}))
 
 
 def write_until_killed(location, seed, acknowledgements):

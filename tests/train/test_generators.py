@@ -95,13 +95,14 @@ def test_a_run_reports_collapse_and_its_selector_and_is_listed_but_not_promoted(
         promote("run")
 
 
-@pytest.mark.parametrize("stop", [("Training", 2), ("Writing candidates", 0), ("Training the selector", 1)])
-def test_a_run_that_is_stopped_at_any_stage_ends_as_an_unbroken_one(stop):
-    run = Run.create(SELECTING, name="stopped")
-    train_run(run, lambda stage, done, total: (stage, done) == stop and run.ask_to_stop())
-    assert run.state == "stopped"
-    train_run(run)
-    assert torch.equal(weights(run), weights(finished(SELECTING)))
+def test_a_run_that_is_stopped_at_any_stage_ends_as_an_unbroken_one():
+    unbroken = weights(finished(SELECTING))
+    for stop in (("Training", 2), ("Writing candidates", 0), ("Training the selector", 1)):
+        run = Run.create(SELECTING)
+        train_run(run, lambda stage, done, total, run=run, stop=stop: (stage, done) == stop and run.ask_to_stop())
+        assert run.state == "stopped", stop
+        train_run(run)
+        assert torch.equal(weights(run), unbroken), stop
 
 
 def test_an_exported_run_trains_in_two_processes_with_no_data(tmp_path):

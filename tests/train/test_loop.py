@@ -29,10 +29,13 @@ TINY = {"kind": "compact", "width": 16, "layers": 1, "writer_width": 16, "words"
 RECIPE = Recipe(backbone=TINY, width=16, steps=9, batch_size=7, checkpoint_every=4, m0=2, alpha=0.5, learning_rate=3e-3)
 
 
-@pytest.fixture
-def snapshot(tmp_path):
+@pytest.fixture(scope="module")
+def snapshot(tmp_path_factory):
     """Every example has rival suites, so that their weights matter, and half are for validation."""
-    corpus = read_snapshot(labelled_corpus(Recipe(invented_tables=10, generated_per_table=6), None, lambda *_: None))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SORTIE_HOME", str(home := tmp_path_factory.mktemp("home")))
+        labels = labelled_corpus(Recipe(invented_tables=10, generated_per_table=6), None, lambda *_: None)
+    corpus = read_snapshot(labels)
     examples = [
         replace(
             example,
@@ -41,7 +44,7 @@ def snapshot(tmp_path):
         )
         for at, example in enumerate(corpus.examples)
     ]
-    return write_snapshot(Snapshot(corpus.tables, examples), tmp_path / "snapshots")
+    return write_snapshot(Snapshot(corpus.tables, examples), home / "snapshots")
 
 
 def finished(recipe, snapshot, name):

@@ -197,20 +197,22 @@ LEAVES = st.sampled_from(
 )
 
 
+VALLEYS = parse_table("Valley,Trees,Yield,Planted,Picking time\nEast,1,,2004-03-15,1:05\nWest,2,,1998-11-02,0:30\n")
+
+
 def calls(inner):
-    return st.sampled_from(sorted(OPERATORS)).flatmap(
-        lambda name: st.tuples(*[inner] * len(OPERATORS[name][0].parameters)).map(
-            lambda args: f"{name}({', '.join(args)})"
-        )
-    )
+    def taking(count):
+        names = sorted(name for name, overloads in OPERATORS.items() if len(overloads[0].parameters) == count)
+        return st.tuples(st.sampled_from(names), *[inner] * count).map(lambda own: f"{own[0]}({', '.join(own[1:])})")
+
+    return st.one_of(*map(taking, sorted({len(overloads[0].parameters) for overloads in OPERATORS.values()})))
 
 
 @settings(max_examples=1500)
 @given(st.one_of(st.recursive(LEAVES, calls, max_leaves=5), st.text('MAX(<Trees>), "\\[]1.', max_size=20)))
 def test_any_programme_gives_an_outcome_or_our_error(programme):
-    table = parse_table("Valley,Trees,Yield,Planted,Picking time\nEast,1,,2004-03-15,1:05\nWest,2,,1998-11-02,0:30\n")
     with suppress(SortieError):
-        outcome = run(table, programme)
+        outcome = run(VALLEYS, programme)
         assert parse(outcome.to_json()["programme"]) == outcome.tree
 
 

@@ -131,7 +131,10 @@ def test_a_latent_that_was_learnt_decides_what_is_written(tmp_path, family):
     optimiser = torch.optim.Adam(base.parameters(), 5e-3)
     for _ in range(200):
         optimiser.zero_grad()
-        base.decode(base.read(batch, False), targets.clamp(min=0), targets >= 0, latents).losses.sum().backward()
+        loss = base.decode(base.read(batch, False), targets.clamp(min=0), targets >= 0, latents).losses.sum()
+        if loss < 0.5:  # then each token is likelier than all others together
+            break
+        loss.backward()
         optimiser.step()
     with torch.inference_mode():
         read = base.read(base.collate(sources[:1]), False)
