@@ -29,10 +29,11 @@ from engine.tables.derived.stacking import repeated
 from engine.tables.table import Table, per_table
 
 NAMELESS = speak("#")
-WEEKDAY = "day of the week"
+WEEKDAY, DECADE = "day of the week", "decade"
 _MOST_STACKS = 2
 _MOST_STACKED_CELLS = 2_000_000
 _FEWEST_DAYS_FOR_WEEKDAYS = 56
+_FEWEST_YEARS_FOR_DECADES = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,6 +134,8 @@ def _widened(table: Table) -> Pivot:
         if len(days.column.amounts) >= _FEWEST_DAYS_FOR_WEEKDAYS:
             weekdays = call("WEEKDAYS", days.programme)
             extra.append((weekdays, cells_of(weekdays, table).column, "category", named(WEEKDAY)))
+    if decades := _decades(table):
+        extra.append((decades, cells_of(decades, table).column, "category", named(DECADE)))
     names, shape, grain = subject(table), profile(table).shape, profile(table).grain
     if (label := full_label(table)) and label_position(table) not in time.positions:
         names, shape, grain = width + len(extra), "things", (width + len(extra),)
@@ -176,6 +179,18 @@ def _widened(table: Table) -> Pivot:
         }
     )
     return Pivot(wide, definitions)
+
+
+def _decades(table: Table) -> Node | None:
+    """Where a list of things has one date for each, and those lie decades apart."""
+    times = [own for own, role in zip(table.columns, roles(table), strict=True) if role == "time"]
+    if len(times) != 1 or profile(table).shape not in ("things", "records") or row_noun(table) is ENTRY:
+        return None
+    (column,) = times
+    years = (column.amounts[-1] - column.amounts[0]) / (365 if column.type == "date" else 1) if column.amounts else 0
+    if years < _FEWEST_YEARS_FOR_DECADES or column.words or len(column.rows) < max(8, table.data_row_count):
+        return None
+    return call("DECADES", call("YEARS", ColumnRef(column.name)) if column.type == "date" else ColumnRef(column.name))
 
 
 def _holds_places(column: Column, header: Header) -> bool:

@@ -17,7 +17,7 @@ from engine.profile.layout.roles import can_own, distinct_share, roles, subject
 from engine.profile.layout.spreads import Spread, spreads
 from engine.profile.layout.timeline import Timeline, timeline
 from engine.profile.measures import Measure, measures
-from engine.profile.naming.headers import Header, headers, named, with_article
+from engine.profile.naming.headers import Header, headers, named, speak, with_article
 from engine.profile.naming.rows import ENTRY, counts_rows, is_past, row_noun
 from engine.tables.column import Column, joint_codes
 from engine.tables.table import Table, per_table
@@ -128,6 +128,8 @@ def profile(table: Table) -> Profile:
 def spread_name(table: Table, spread: Spread) -> Header | None:
     """What its columns' figures are, whatever the period."""
     name = headers(table)[spread.positions[-1]].spoken
+    if spread.is_dated and not spread.shared and name == speak(table.columns[spread.positions[-1]].name).spoken:
+        return None  # "FY2023" is only a period
     name = " ".join(name.replace(spread.parts[-1], "").strip(" ,(_)").split()).removesuffix(" in")
     return named(name) if any(map(str.isalpha, name)) else None
 

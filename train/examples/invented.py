@@ -86,7 +86,8 @@ def invent_table(random: Random) -> Table:
 def invent_report_table(random: Random) -> Table:
     """One of the shapes that analysts keep: a series, a grid, years as columns, transactions, results or lists."""
     shapes = {_grid: 5, _grid_in_headers: 2, _transactions: 2.5, _results: 3, _offices: 2, _standings: 6}
-    shapes |= {_career: 2.5, _winners: 1.5, _episodes: 2.5, _survey: 0.6, _members: 3, _hosts: 2, _opponents: 1}
+    shapes |= {_career: 2.5, _winners: 2, _episodes: 4, _survey: 0.6, _members: 3, _hosts: 2, _opponents: 1}
+    shapes |= {_race: 3, _nominations: 1, _sides: 3.5, _works: 2}
     shape = random.choices(list(shapes), list(shapes.values()))[0]
     header, rows = shape(random)
     return (
@@ -145,14 +146,24 @@ def _results(random: Random) -> Made:
     has_letters = random.random() < 0.7
     results = [f"{'W ' if a > b else 'L ' if a < b else 'D '}" * has_letters + f"{a}–{b}" for a, b in scores]
     header = ["Date", "Opponent", "Result", "Attendance"]
-    return header, [[day, _word(random), result, crowd()] for day, result in zip(days, results, strict=True)]
+    rows = [[day, _word(random), result, crowd()] for day, result in zip(days, results, strict=True)]
+    if random.random() < 0.5:
+        return header, rows
+    wins = accumulate(int(a > b) for a, b in scores)
+    return [*header, "Record"], [[*rows[at], f"{won}–{at + 1 - won}"] for at, won in enumerate(wins)]
 
 
 def _offices(random: Random) -> Made:
     years = sorted(random.sample(range(1850, 2020), random.randint(5, 12)))
     ends = (("Took office", "Left office"), ("Term start", "Term end"), ("From", "To"), ("Opened", "Closed"))
     header = ["Name", *random.choice(ends), "Born"]
-    return header, [[_word(random), start, end, start - random.randint(30, 60)] for start, end in pairwise(years)]
+    spelt = str if random.random() < 0.5 else lambda year: f"{year % 27 + 1} March {year}"
+    rows: list[list[object]] = [
+        [_word(random), spelt(start), spelt(end), start - random.randint(30, 60)] for start, end in pairwise(years)
+    ]
+    if random.random() < 0.5:
+        rows.append([rows[1][0], rows[-1][2], "Incumbent", rows[1][3]])
+    return header, rows
 
 
 def _standings(random: Random) -> Made:
@@ -181,8 +192,8 @@ def _survey(random: Random) -> Made:
 def _career(random: Random) -> Made:
     years = sorted(random.choices(range(1980, 2020), k=random.randint(5, 12)))
     places = random.choices(("1st", "2nd", "3rd", "5th", "8th", "14th"), (4, 1, 1, 1, 1, 1), k=len(years))
-    if random.random() < 0.3:
-        header = ["Season", random.choice(("Position", "League position", "Place", "World ranking"))]
+    if random.random() < 0.45:
+        header = ["Season", random.choice(("Position", "League position", "Place", "World ranking", "Goals", "Wins"))]
         return header, [[year, random.randint(1, 6)] for year in _periods("season", len(years), random)]
     header = ["Year", random.choice(("Competition", "Tournament")), "Venue", random.choice(("Position", "Result"))]
     return header, [[year, _word(random), _word(random), place] for year, place in zip(years, places, strict=True)]
@@ -198,12 +209,16 @@ def _episodes(random: Random) -> Made:
             ["Film", "Director", "Year"],
         )
     )
+    if random.random() < 0.4:
+        names += [f"{names[0]} & {own}" for own in names[1:]]
+        header[1] = random.choice((header[1], header[1], "Genre", "Platform", "Presenter"))
     times = sorted(random.choices(range(2001, 2008), k=len(days))) if header[-1] == "Year" else days
     return header, [[f"{_word(random)} {_word(random)}", random.choice(names), time] for time in times]
 
 
 def _winners(random: Random) -> Made:
     names = [_word(random) for _ in range(random.randint(2, 7))]
+    names += [f"{names[0]} / {names[1]}"] * (random.random() < 0.2)
     period = random.choice(("year", "year", "season", "date"))
     winner = random.choice(("Winner", "Champion", "Men's winner", "Winning team", "Gold medalist", "Winning driver"))
     times = _periods(period, random.randint(6, 20), random)
@@ -231,6 +246,40 @@ def _hosts(random: Random) -> Made:
 def _opponents(random: Random) -> Made:
     records = [(random.randint(0, 20), random.randint(0, 20)) for _ in range(random.randint(4, 12))]
     return ["Opponent", "Played", "Won", "Lost"], [[_word(random), won + lost, won, lost] for won, lost in records]
+
+
+def _race(random: Random) -> Made:
+    count, laps, makes = random.randint(8, 20), random.randint(20, 80), [_word(random) for _ in range(4)]
+    header = ["Pos", random.choice(("Driver", "Rider")), "Manufacturer", "Laps", "Grid", "Points"]
+    return header, [
+        [at + 1, _word(random), random.choice(makes), laps - at // 4, start + 1, max(0, 6 - at) ** 2]
+        for at, start in enumerate(random.sample(range(count), count))
+    ]
+
+
+def _nominations(random: Random) -> Made:
+    years, awards = sorted(random.choices(range(1990, 2020), k=random.randint(6, 14))), [_word(random) for _ in "abc"]
+    rows = [[year, random.choice(awards), _word(random), random.choice(("Won", "Nominated"))] for year in years]
+    return ["Year", "Award", "Category", "Result"], [list(row) for row in rows]
+
+
+def _sides(random: Random) -> Made:
+    sides = random.choice((("Male", "Female"), ("Urban", "Rural"), ("Home", "Foreign"), ("Day", "Night")))
+    name, lead = random.choice(_MEASURES), random.choice((10, 50))
+    header = [random.choice(_LABELS), *(f"{side} {name}" for side in sides)]
+    if random.random() < 0.3:
+        header = ["Team", "Won", "Lost"]
+    elif random.random() < 0.3:
+        header = [header[0], random.choice(("Net profit", "Goal difference", "Balance", "Growth rate", "Margin"))]
+        return header, [[_word(random), random.randint(-40, 40)] for _ in range(9)]
+    return header, [[_word(random), random.randint(60, 99) + lead, random.randint(60, 99)] for _ in range(9)]
+
+
+def _works(random: Random) -> Made:
+    years = sorted(random.choices(range(1960, 2010), k=random.randint(8, 24)))
+    chart = random.choice(("US chart position", "UK chart position", "Peak position"))
+    header = ["Year", random.choice(("Song", "Single", "Album", "Film")), chart]
+    return header, [[year, f"{_word(random)} {_word(random)}", random.randint(1, 30)] for year in years]
 
 
 def _measure_names(random: Random) -> list[str]:

@@ -14,8 +14,10 @@ from engine.lexicon.words import STOP_WORDS, match_key
 from engine.phrasebook.doubts.claims import tangles
 from engine.phrasebook.grammar.terms import DEED
 from engine.profile.naming.headers import headers, speak
+from engine.profile.naming.rows import ENTRY, row_noun
 from engine.profile.pivots import Field, cells_of
 from engine.profile.profile import is_key
+from engine.tables.column import Floats
 from engine.tables.values import Value
 
 _SCORES = ("points", "wins", "losses", "draws", "games")
@@ -106,7 +108,7 @@ def _ranking(
         and concept not in _SCORES
         and 3 <= amounts[0] / middle < 15
     ):
-        yield found("outlier", 0.93, [top], [first])
+        yield found("outlier", 0.8, [top], [first])
     is_counted = adds_up and not (amounts % 1).any() and amounts[0] < 1000
     if is_second_clear and not measure.unit.is_percentage and survey.value(measure, figures.rows[0]).type == "number":
         yield found(
@@ -120,10 +122,13 @@ def _ranking(
         yield found("second_place", 0.08 if has_an_adjective else 0.2, [pair_fact(first, second)], [first, second])
     if is_shared and not measure.unit.is_percentage and count >= 7 and is_second_clear and amounts[2] != amounts[3]:
         are_apart = not any("," in name.text for name in (first, second, third))
-        if are_apart and (held := amounts[:3].sum() / amounts.sum()) >= max(0.4, min(0.6, 5 / count)):
-            yield found(
-                "top_three", 0.65 + 0.2 * held, [("three", first.key, second.key, third.key)], [first, second, third]
-            )
+        if (held := amounts[:3].sum() / amounts.sum()) >= max(0.25, min(0.6, 5 / count)):
+            facts: list[object] = ["held", ("three", first.key, second.key, third.key)]
+            yield found("top_three", (0.65 + 0.2 * held) * are_apart * (held >= 0.4), facts, [first, second, third])
+            # "The top three" must not be others in the table's own ranking.
+            is_ranked = any("leading" in its for its in survey.traits)
+            if survey.noun and noun is None and (not is_ranked or order[:3].max() == 2):
+                yield survey.finding("top_few", {"M": measure}, 0.55 * weight, facts[:1])
     if amounts[-1] != amounts[-2]:
         is_told = amounts[-1] != 0 and concept not in ("losses", "draws")  # a nought is as often no figure at all
         yield found(
@@ -220,13 +225,20 @@ def _of_all_rows(survey: Survey, measure: Weighted) -> Iterator[Finding]:
         is_telling = field.unit.currency or any(not word_list(own).isdisjoint(match_key(name)) for own in _SUMMED)
         score = (1 if shape == "records" else 0.66 if shape == "things" else 0.5) if is_telling else 0.3
         score = score if is_telling or survey.noun else 0.2
+        score = 0.4 if shape == "series" and "count" in its and not is_telling else score  # a career's tally
         score = 0.6 if its & {"?medals", "?goals", "?votes"} else 0.15 if its & _TALLIES else score
         # Elections in a series have no votes "between them".
         noun = "" if shape == "series" and survey.noun != "game" else None
         yield survey.finding("grand_total", fields, score * measure.weight, ["total"], noun=noun)
+    if "duration" in its and is_whole and survey.noun in ("song", "track"):
+        yield survey.finding("grand_total", fields, 0.5 * measure.weight, ["total"])
     if its & {"?medals", "?goals", "?wins"} and is_whole and shape == "things" and survey.noun:
         if 0.2 <= (survey.figures(field.programme).amounts == 0).mean() <= 0.8 and survey.table.data_row_count >= 10:
             yield survey.finding("with_none", fields, 0.5 * measure.weight, ["none"])
+    signs, is_a_noun = np.sign(survey.figures(field.programme).amounts), speak(name).form == "noun"
+    if is_whole and is_a_noun and shape == "things" and survey.noun and min((signs < 0).sum(), (signs > 0).sum()) > 1:
+        is_rarer = bool(signs.sum() > 0)
+        yield survey.finding("above_nought", fields, 0.5 * measure.weight, ["above"], low=is_rarer)
     if "raw" in its and is_whole and shape != "grid":
         # In a league, one club's win is another's loss.
         is_foregone = its & _TALLIES and any("?losses" in own for own in survey.traits)
@@ -238,8 +250,10 @@ def _of_all_rows(survey: Survey, measure: Weighted) -> Iterator[Finding]:
             if "count" in its and survey.figures(field.programme).amounts.mean() < 10 or is_foregone
             else 0.42
         )
-        score *= 0.4 if DEED.fullmatch(name) else 1  # "averaged 90 passengers handled each"
+        score *= 0.4 if DEED.fullmatch(name) or "?votes" in its else 1  # "averaged 90 passengers handled each"
         yield survey.finding("mean", fields, score * measure.weight, [("middle", name)])
+        if survey.noun == "state":  # which the capital is not
+            yield survey.finding("mean", fields, 0.9 * score * measure.weight, [("middle", name)], noun="")
     if len(survey.table.columns[measure.position].rows) >= 5 and shape != "grid":
         score = 0.6 if shape == "records" and field.combine != "total" else 0.3
         amounts = survey.figures(field.programme).amounts
@@ -283,6 +297,7 @@ def _among_groups(survey: Survey, dimension: Weighted, measure: Weighted) -> Ite
         return  # a player's caps are not those of the first opponent
     # In a short list of things, nobody adds up the points of those that share a language.
     is_a_list = shape == "things" or bool(survey.traits[measure.position] & _TALLIES)
+    is_a_list = is_a_list or bool(measure.field.unit.name and shape == "records")
     weight *= 1 if is_agent or len(column.rows) > 50 else 0.35 if is_a_list else 0.7
     adds_up = combine == "total" or (combine == "level" and (shape == "things" or not time.axes))
     averaged = not adds_up or (shape == "series" and not is_counted)
@@ -331,6 +346,7 @@ def _of_two_measures(survey: Survey, first: Weighted, second: Weighted) -> Itera
             facts = [top_fact({"L": things.field, "M": own}, False) for own in (one, other)]
             leader, fields = survey.value(things.field, rows[xs.argmax()]), {"L": things.field, "M": one, "M2": other}
             yield survey.finding("double_leader", fields, 1.25 * weight * things.weight, facts, [leader])
+    yield from _one_above_the_other(survey, first, second, xs - ys)
     # Two totals go together because both follow size, and two measures of one name because they are one.
     words = [set(match_key(headers(survey.table)[own.position].spoken)) - STOP_WORDS for own in (first, second)]
     are_sizes = all(
@@ -342,3 +358,20 @@ def _of_two_measures(survey: Survey, first: Weighted, second: Weighted) -> Itera
         if 0.5 <= abs(r := float(np.corrcoef(xs, ys)[0, 1])) <= 0.9:
             score = (0.35 + 0.4 * abs(r)) * min(first.weight, second.weight)
             yield survey.finding("correlation", {"M": one, "M2": other}, score, [(one.name, other.name)], low=r < 0)
+
+
+def _one_above_the_other(survey: Survey, first: Weighted, second: Weighted, gaps: Floats) -> Iterator[Finding]:
+    """Wins and losses, or two sides' figures of one kind, row by row."""
+    noun, names = row_noun(survey.table), [own.field.name for own in (first, second)]
+    if noun is ENTRY or len(gaps) < max(5, survey.table.data_row_count) or min(first.weight, second.weight) <= 0.5:
+        return
+    if (gaps < 0).sum() > (gaps > 0).sum() and names != ["wins", "losses"] or names == ["losses", "wins"]:
+        first, second, gaps = second, first, -gaps
+    one, other = (match_key(name) for name in names)
+    sizes = sorted(survey.figures(own.field.programme).amounts.mean() for own in (first, second))
+    are_sides = len(one) == len(other) > 1 and (one[1:] == other[1:] or one[:-1] == other[:-1] == ("level", "of"))
+    are_sides = are_sides and word_list("aggregates").isdisjoint({*one} ^ {*other}) and "total" not in (*one, *other)
+    are_sides = are_sides and first.field.unit == second.field.unit and sizes[1] < 2 * sizes[0]
+    if (are_sides or {*names} == {"wins", "losses"}) and abs(first.position - second.position) <= 2 and gaps.max() > 0:
+        kind, fields = "always_above" if gaps.min() > 0 else "often_above", {"M": first.field, "M2": second.field}
+        yield survey.finding(kind, fields, 0.7 * min(first.weight, second.weight), ["above"], noun=noun.spoken)

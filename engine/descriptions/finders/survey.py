@@ -10,24 +10,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.descriptions.finders.speakability import CRYPTIC, sayability, speakability
 from engine.descriptions.summaries.findings import Finding
-from engine.descriptions.summaries.wording import ANSWERS, can_be_said
-from engine.language.operators.printing import CODES, PLAIN, manner, printed
+from engine.language.operators.printing import PLAIN, printed
 from engine.language.syntax import ColumnRef, Node, call, walk
-from engine.lexicon.concepts import is_english, unit_spellings, word_list
-from engine.lexicon.numbers import CARDINALS, ORDINALS, has_fraction
-from engine.lexicon.words import STOP_WORDS, singular, words_of
-from engine.phrasebook.doubts.likely_summaries import likely_summaries
+from engine.lexicon.concepts import word_list
+from engine.lexicon.numbers import has_fraction
+from engine.lexicon.words import words_of
 from engine.phrasebook.grammar.traits import traits
-from engine.phrasebook.matching.mentions import takes_the
-from engine.profile.layout.roles import roles, subject
+from engine.profile.layout.roles import COUNTED, roles, subject
 from engine.profile.layout.spreads import spreads
 from engine.profile.layout.timeline import TIME_WORDS, Axis
 from engine.profile.measures import measures
-from engine.profile.naming.headers import PARTICIPLE, SERIES, Header, headers, speak
+from engine.profile.naming.headers import headers, speak
 from engine.profile.naming.rows import ENTRY, KINDS_OF_NAME, row_noun
 from engine.profile.pivots import WEEKDAY, Field, Pivot, added, cells_of, tally
-from engine.profile.profile import determines, profile
+from engine.profile.profile import determines, is_key, profile
 from engine.tables.column import RowIndices, floats
 from engine.tables.column_types.units import differs_by_row
 from engine.tables.table import Table
@@ -37,11 +35,10 @@ _MOST_MEASURES, _MOST_DIMENSIONS = 4, 6
 _MOST_GROUPS, _SHORT = 1000, 60
 # A column that weighs no more than this is spoken of only for want of another.
 _POOR = 0.5
-# A name that reads no better than this is cryptic, and a summary has one such at most.
-_CRYPTIC = 0.3
 # Who leads on a cryptic measure still tells something. These tell nothing to a reader who cannot tell what it is.
 _NEED_A_NAME = ("mean", "grand_total", "span_of_figures", "crowded_lead", "figure_of", "top_three", "outlier")
-_LAST_LATIN = "\u024f"
+_NEED_A_NAME += ("top_few", "extreme_row", "ends", "leader_share", "second_place", "sharpest", "twin_peaks")
+_NEED_A_NAME += ("above_nought",)
 _BRACKETS = re.compile(r" ?\(.*\)")
 
 
@@ -82,7 +79,7 @@ class Survey:
         noun: str | None = None,
     ) -> Finding:
         """`names` are the cells that the sentence would print."""
-        score *= min(map(self._sayability, names), default=1)
+        score *= min((sayability(name, self.table) for name in names), default=1)
         texts = frozenset(
             printed(name, text_value(PLAIN)).text if name.type != "number" else name.text for name in names
         )
@@ -95,7 +92,7 @@ class Survey:
     def _is_cryptic(self, field: Field) -> bool:
         columns = [own.name for own in walk(field.programme) if isinstance(own, ColumnRef)][:1]
         is_spoken = bool(field.name) and not str(field.programme).startswith("COUNT_BY")
-        return is_spoken and any(0 < self.speakability(self.table.position(own)) <= _CRYPTIC for own in columns)
+        return is_spoken and any(0 < self.speakability(self.table.position(own)) <= CRYPTIC for own in columns)
 
     def field(self, position: int) -> Field:
         header, programme = headers(self.table)[position], ColumnRef(self.table.columns[position].name)
@@ -103,7 +100,9 @@ class Survey:
         core = _BRACKETS.sub("", name)
         if core and self._cores[core] == 1:
             name = core
-        rest = re.sub(r"^(?:current|actual|official) |^percentage (?!change|of )(?=\w+$)", "", name)
+        rest = re.sub(
+            r"^(?:current|actual|official) |^percentage (?!change|of )(?=\w+$)|^number for (?=\w+s$)", "", name
+        )
         if rest != name and sum(rest in own for own in self._cores) == 1:
             name = rest
         if name == "nationality" and "demonym" not in self.traits[position] and "country" not in self._cores:
@@ -119,6 +118,11 @@ class Survey:
         if {"duration", "?time"} <= self.traits[position] and not self.is_raced(position):
             name = "duration"  # a song is long, and a runner slow
         return Field(programme, name, "measure", *measures(self.table)[position][:2])
+
+    def with_all_rows(self, variable: str, field: Field) -> dict[str, Field]:
+        """A sentence counts the rows by its first column, so one with gaps comes after the rows' names."""
+        has_gaps = len(cells_of(field.programme, self.table).rows) < self.table.data_row_count
+        return {**({"L": self.subject.field} if has_gaps and self.subject else {}), variable: field}
 
     def time_field(self, axis: Axis) -> Field:
         return Field(axis.programme, "date" if axis.step == "day" else axis.step, "time")
@@ -151,7 +155,7 @@ class Survey:
             header, field = headers(self.table)[position], self.field(position)
             header = speak(field.name) if "(" in header.spoken and "(" not in field.name else header
             is_given = any(name == self.table.columns[position].name for name, _ in self.whole.chosen.names)
-            self._speakabilities[position] = 1 if is_given else _speakability(header, field.role == "measure")
+            self._speakabilities[position] = 1 if is_given else speakability(header, field.role == "measure")
         return self._speakabilities[position]
 
     def is_raced(self, position: int) -> bool:
@@ -179,11 +183,13 @@ class Survey:
                 len(column.amounts) < 2
                 or differs_by_row(column)
                 or "running" in its
+                or self._is_no_amount(at)
                 or ("full" not in its and len(column.rows) < (5 if "?points" in its else 8))
             ):
                 continue
-            speakable = 0.85 if "nameless" in its and self.pivot.is_stacked else self.speakability(at)
-            speakable *= not TIME_WORDS.intersection(words_of(headers(self.table)[at].spoken)[-1:]) - {"time"}
+            speakable = 0.85 if self._is_just_the_figure(at) else self.speakability(at)
+            *_, before, last = "", "", *words_of(headers(self.table)[at].spoken)
+            speakable *= last not in TIME_WORDS or last == "time" or before == "per"
             # A few small whole numbers in many rows are more often codes than amounts.
             is_coded = "count" not in its and len(column.amounts) * 4 < min(len(column.rows), 48)
             is_minor = self.is_minor(at) and not its & {"?time", "?score"} and self.whole.chosen.main != column.name
@@ -192,10 +198,36 @@ class Survey:
         best, found = max((prominence[sources[at]] for at in fit if fit[at] > _POOR), default=0), []
         for at, weight in fit.items():
             behind = best - prominence[sources[at]]
-            found.append(Weighted(at, self.field(at), weight * (max(0.6, 0.88 - 0.07 * behind) if behind > 0 else 1)))
+            field = self.field(at)
+            if self._is_just_the_figure(at) and not self.pivot.is_stacked:
+                field = field._replace(name="", combine="unknown")
+            found.append(Weighted(at, field, weight * (max(0.6, 0.88 - 0.07 * behind) if behind > 0 else 1)))
         # An area in square miles is the area in square kilometres again.
         distinct = {own.field.name: own for own in sorted(found, key=lambda own: own.weight) if own.weight}
         return sorted(distinct.values(), key=lambda own: -own.weight)[:_MOST_MEASURES]
+
+    def _is_just_the_figure(self, position: int) -> bool:
+        """The one measure of a series needs no name, if it has none that reads well."""
+        its, is_a_series = self.traits[position], self.profile.shape == "series"
+        if self.pivot.is_stacked:
+            return "nameless" in its
+        return is_a_series and bool(its & {"nameless", "cryptic"}) and self.speakability(position) <= CRYPTIC
+
+    def _is_no_amount(self, position: int) -> bool:
+        """Codes and account numbers are all of one width, and the steps of an axis are all of one size."""
+        column, its, header = self.table.columns[position], self.traits[position], headers(self.table)[position]
+        if column.type != "number" or its & {"count", "united"} or any(map(has_fraction, column.amounts[:_SHORT])):
+            return False
+        if self.pivot.is_stacked or self.whole.chosen.main == column.name:
+            return False
+        steps = np.diff(floats(column, _SHORT))
+        if len(steps) >= 5 and steps[0] and not np.ptp(steps) and self.profile.shape != "series":
+            return True
+        is_named = header.familiar or header.concept.name or COUNTED.search(header.spoken)
+        texts = [column.texts[row] for row in column.first_rows[:_SHORT].tolist()]
+        are_alike = all(text.isdigit() and len(text) == len(texts[0]) > 2 for text in texts)
+        is_a_key = position == 0 and is_key([column])
+        return (are_alike or is_a_key) and len(texts) > 3 and not is_named and self.profile.time.positions[:1] != (0,)
 
     @cached_property
     def count(self) -> Weighted | None:
@@ -215,8 +247,8 @@ class Survey:
             if len(own.first_rows) == len(own.rows) > 2 and "owner" in self.traits[at]
         ]
         # A code or another script gives way to the name beside it.
-        if likely and self._are_unsayable(likely[0]):
-            likely = tuple(at for at in others if not self._are_unsayable(at))[:1] or likely
+        if likely and self.are_unsayable(likely[0]):
+            likely = tuple(at for at in others if not self.are_unsayable(at))[:1] or likely
         for at in (*likely, *others):
             is_worded = 2 * sum(any(map(str.isalpha, word)) for word in columns[at].words[:50]) > len(
                 columns[at].words[:50]
@@ -241,7 +273,7 @@ class Survey:
             is_a_grain = at in self.profile.grain
             speakable = self.speakability(at) * (1 if header.form == "noun" else 0.5)
             speakable = 0.9 if "done" in its else speakable
-            are_codes = self._are_unsayable(at)
+            are_codes = self.are_unsayable(at)
             weight = (1 if is_a_grain else 0.9 * speakable) * (0.4 if are_codes else 1) * 0.98**order
             weight *= 0.8 if at in weekdays else 0.45 if self.is_minor(at) and not is_a_grain else 1
             is_home = any("?opponent" in own for own in self.traits) and its & {"?venue", "?place"}
@@ -269,70 +301,7 @@ class Survey:
         places = [at for at in places[:_MOST_DIMENSIONS] if headers(self.table)[at].familiar and not self.is_minor(at)]
         return [Weighted(at, self.field(at), 0.65 * self.speakability(at)) for at in places]
 
-    def _are_unsayable(self, position: int) -> bool:
+    def are_unsayable(self, position: int) -> bool:
         column = self.table.columns[position]
         cells = [column.value(row) for row in column.first_rows[:12].tolist()]
-        return 2 * sum(self._sayability(cell) <= _POOR for cell in cells) > len(cells)
-
-    def _sayability(self, name: Value) -> float:
-        text = name.text
-        if name.type != "text":
-            return 1
-        if not can_be_said(name) or text in likely_summaries(self.table).values():
-            return 0
-        shown = printed(name, text_value(PLAIN)).text
-        letters = [letter for letter in shown if letter.isalpha()]
-        if "\n" in text.strip() or 2 * sum(letter > _LAST_LATIN for letter in letters) > len(letters):
-            return 0.2
-        is_several = re.search(r"[/;•]|,.*,", text) is not None
-        is_a_code = (
-            re.fullmatch(r"\w*_\w*|[a-z]+\d+|[a-z]+(?:-[a-z\d]+){2,}|[A-Za-z]{1,2}\d*|[A-Z]{2}-\w+", shown) is not None
-        )
-        if name.column and manner(name.column) not in CODES and shown.isupper() and len(shown) < 4:
-            # BYU is a team's name among other names, and TEX is a code among codes.
-            concept, are_all_short = speak(name.column.name).concept.name, max(map(len, name.column.words[:50])) < 5
-            is_a_code |= concept in ("country", "place") or (concept in ("team", "opponent") and are_all_short)
-        is_a_code = (
-            (is_a_code and not takes_the(shown) and shown.lower() not in ANSWERS)
-            or not letters
-            or shown.lower() in CARDINALS
-        )
-        return (0.4 if is_several or is_a_code else 1) * (0.7 if len(shown) > 45 else 1) * (0.7 if "(" in shown else 1)
-
-
-def _speakability(header: Header, is_a_measure: bool) -> float:
-    """How well a column's name would read in a sentence, from 0 to 1."""
-    name, words = header.spoken, words_of(header.spoken)
-    if header.form == "unspeakable" or len(name) > 50 or re.search(r"\(\d\)|[?\"]", name):
-        return 0
-    if name.startswith(SERIES):
-        return 0.55
-    if name.isupper() and name.isalpha() and name[1:] and not header.familiar:
-        return 0.45  # those who keep such a table say "RBI" too
-    is_a_unit = name.lower() in unit_spellings() and name not in ("years", "hours", "minutes", "days")
-    if is_a_unit or re.search(r"[^\w ’'-]", name) or not _is_a_phrase(name):
-        return 0.25
-    if is_a_measure and (name in word_list("aggregates") or words[0] in ("high", "low")):
-        return 0.4
-    if header.form != "other":
-        is_known = header.familiar or header.concept.name
-        if is_a_measure and not is_known:
-            return 0.7 if words[1:] or header.form == "plural" else _CRYPTIC
-        return 0.6 if name in word_list("vague") else 1 if is_known else 0.55
-    return 0.8 if " of " in name or (len(name.split()) == 2 and re.fullmatch(PARTICIPLE, words[1])) else _CRYPTIC
-
-
-def _is_a_phrase(name: str) -> bool:
-    """Words, a year or an acronym that qualifies them, and no heap of nouns such as "map group third advance"."""
-    words = name.replace("-", " ").split()
-    for at, word in enumerate(words):
-        lower = word.lower()
-        is_a_word = lower in STOP_WORDS or (len(lower) > 2 and (is_english(lower) or is_english(singular(lower))))
-        qualifies = at < len(words) - 1 and (re.fullmatch(r"[A-Z]{2,5}|(?:1[89]|20)\d\d", word) or word.istitle())
-        is_misplaced = at > 0 and (lower in ORDINALS or lower == "no") and words[at - 1] not in STOP_WORDS
-        is_dated = at > 0 and words[at - 1] == "in" and word[0].isdigit()
-        if not (is_a_word or qualifies or is_dated or "'" in word) or is_misplaced:
-            return False
-    heaps = re.split(r" (?:of|in|per|at|on|to|for|by|or|and) ", name)
-    is_verbal = re.search(rf"\bof {PARTICIPLE}(?: overall)?$", name) is not None
-    return not is_verbal and all(len(heap.split()) < 4 for heap in heaps)
+        return 2 * sum(sayability(cell, self.table) <= _POOR for cell in cells) > len(cells)

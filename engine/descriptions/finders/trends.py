@@ -11,8 +11,9 @@ from engine.descriptions.finders.survey import Figures, Survey, Weighted
 from engine.descriptions.summaries.findings import Finding
 from engine.language.syntax import Call, Constant, call
 from engine.lexicon.concepts import word_list
+from engine.phrasebook.doubts.likely_summaries import likely_summaries
 from engine.profile.layout.roles import roles
-from engine.profile.layout.timeline import Axis
+from engine.profile.layout.timeline import Axis, skips_periods
 from engine.profile.pivots import Field
 from engine.profile.profile import is_key
 from engine.tables.values import Value
@@ -199,9 +200,13 @@ def _series(
         score = (0.65 + 0.35 * min(1, size / 0.2)) * (1.05 if is_a_trend else 0.3) * (0.6 if is_small else 1)
         kind = "shift" if is_small or not has_a_zero else "multiplied" if amounts[-1] >= 4 * amounts[0] else "growth"
         yield found(kind, score, [course], falls)
-        if is_even and 4 <= len(rows) <= 40 and axis.step != "day" and ((steps < 0) if falls else (steps > 0)).all():
+        is_each = is_even and axis.step != "day" and not skips_periods(axis, gaps[0])
+        if is_each and 4 <= len(rows) <= 40 and ((steps < 0) if falls else (steps > 0)).all():
             yield found("every_period", score * 1.02, [course], falls)
     few = 0.65 if amounts.max() < 10 and not (amounts % 1).any() else 1
+    if len(rows) >= 5 and not member and len(tied := rows[amounts == amounts.max()]) == 2:
+        times, facts = [survey.value(fields["S"], row) for row in tied], [("peak", course[1], None, False, axis.step)]
+        yield survey.finding("twin_peaks", fields, 0.8 * weight * few, facts, (), False, times, noun="")
     for low in (False, True) if len(rows) >= 3 else ():
         if (at := _sole_extreme(amounts, low)) is None or (low and not is_whole):
             continue
@@ -209,9 +214,8 @@ def _series(
         if at < len(rows) - 1 or (not low and len(rows) > 12):
             is_a_count = isinstance(measure.programme, Call) and measure.programme.operator == "COUNT_BY"
             kind = "busiest" if is_a_count and not (low or member or axis.step == "day") else "peak"
-            yield found(
-                kind, (0.86 if is_inside else 0.55 if len(rows) > 12 else 0.25) * (0.8 if low else 1) * few, [fact], low
-            )
+            score = (0.86 if is_inside else 0.55 if len(rows) > 12 else 0.25) * (0.8 if low else 1) * few
+            yield found(kind, score * (1 if amounts[at] else 0.4), [fact], low)
         if is_inside and is_whole and abs(amounts[at] - amounts[-1]) >= 0.3 * np.ptp(amounts) and axis.step != "day":
             yield found("turn", 0.9 * (0.82 if low else 1) * few, [fact], low)
     for low in (False, True) if is_even and is_whole and len(rows) >= 5 and not measure.unit.is_percentage else ():
@@ -233,8 +237,10 @@ def _of_each(survey: Survey, measure: Weighted, dimension: Weighted) -> Iterator
             return
         field = survey.combined(measure, call("PAIRS", key.programme, axis.programme))
     rows, amounts = _in_time(survey.figures(field.programme, key.programme, when.programme), axis)
-    if not len(rows):
+    is_a_part = ~np.isin(rows, list(likely_summaries(survey.table)))
+    if not len(rows := rows[is_a_part]):
         return
+    amounts = amounts[is_a_part]
     members, times = (np.unique(own.codes[rows], return_inverse=True)[1] for own in (column, axis.column))
     if (members.max() + 1) * (times.max() + 1) > 4 * len(rows) or not times.max():
         return

@@ -32,12 +32,14 @@ from engine.text.template import Template
 ANSWERS = frozenset("yes no true false won lost win loss draw winner nominated".split())
 _NO_NOUN_FOLLOWS = re.compile(r"\s*(?:[.,;]|$|(?:higher|lower|above|below|more than|less than|from|between)\b)")
 _MANY = re.compile(r"(?: (?:more|fewer)\b|(?: [a-z]+){0,2}? (?!is\b|was\b|has\b|as\b)[a-z]+[^su\W]s\b)")
+_BEFORE_A_PLACE = (" starting ", " finishing ", " and finished ")
+_DAY = re.compile(r"\b\d\d?(?:st|nd|rd|th)? [^\W\d]{3}|[^\W\d]{3} \d\d?\b")
 _ONE = ("1", "one", "One")
 _PLURAL_VERBS = {" has ": " have ", " is ": " are ", " was ": " were ", " ranks ": " rank ", " appears ": " appear "}
 _SINGULAR_VERB = re.compile(f"^(?:{'|'.join(_PLURAL_VERBS)})")
 _PLACEHOLDER = re.compile(
     r"tb[adc]|unknown|none|various|n/?a|nan|null|others?|vacant"
-    r"|(?:no|not|(?:did|could) not|unaired|unreleased|all other) .*"
+    r"|(?:no|(?:prefer )?not|(?:did|could) not|unaired|unreleased|all other) .*"
 )
 
 
@@ -142,6 +144,8 @@ def polished(description: Description, spells_counts: bool = False) -> Descripti
             shown = printed(value, text_value(unit)).text if unit else value.text
             if shown != value.text:
                 units[name] = unit
+            if spells_counts and value.type == "date" and template.lower().endswith((" in ", " on ")):
+                template = template[:-3] + ("on " if _DAY.search(shown) else "in ")  # a column may mix days and months
             is_many = value.type == "text" and value.column is not None and is_a_nickname(shown, value.column)
             follows_many = is_many and (not template or template.endswith(", "))
             if (is_many or _needs_the(shown, value)) and not template.lower().endswith(("the ", "“")):
@@ -164,6 +168,8 @@ def _unit(tree: Node, value: Value, table: Table, before: str, after: str) -> st
     """For PRINTED. Empty for a year or a code, which stay as they are."""
     if value.type != "number":
         return PLAIN
+    if before.endswith(_BEFORE_A_PLACE):
+        return PLACE
     operator = tree.operator if isinstance(tree, Call) else ""
     if is_a_percentage(tree) or operator == "DIV":
         return RATIO if operator == "DIV" else SHARE

@@ -25,6 +25,7 @@ PLACE, MEAN = "place", "mean"
 WORD, OPENING = "word", "opening"
 # An opponent comes with where the game was and how it was ranked, and a country with its code.
 _BESIDE_A_NAME = re.compile(r"^(?:at |vs\.? |@ ?)?(?:(?:#|No\. )\d{1,2} )?(?=[A-Z])|(?<=[a-z]) \([A-Z]{3}\)$")
+_RUN_ON = re.compile(r"(.+ [A-Z][a-z]{3,})(?:[A-Z]{1,2}|\d)")
 _DISTRICT = re.compile(r"([a-z]{2})-(\d{1,2})")
 _PARTICLES = frozenset("a an the of in on at to for from by with and or vs de da del van von der".split())
 _SHORT_WORDS = "st la le el al jr mr my me oh we go am ma li wu ho".split()
@@ -32,8 +33,8 @@ _NUMBER_WORDS = {n: word for word, n in CARDINALS.items()}
 _SAMPLE = 60
 
 # How a column writes its cells: as codes of one of three kinds, as common nouns, as labels such as "Fully denied", or
-# as names in capitals, in lower case or ready to print.
-Manner = Literal["state", "district", "party", "common", "label", "capitals", "lower", "names"]
+# as names in capitals, in lower case, with a note's letters run on to some, or ready to print.
+Manner = Literal["state", "district", "party", "common", "label", "capitals", "lower", "marked", "names"]
 CODES, KINDS = ("state", "district", "party"), ("common", "label")
 _manners: WeakKeyDictionary[Column, Manner] = WeakKeyDictionary()
 
@@ -86,6 +87,8 @@ def _manner(column: Column) -> Manner:
         return "label"
     if cells == keys and column.name.islower():
         return "label" if noun in word_list("common_kinds") else "lower"
+    if 2 <= sum(bool(_RUN_ON.fullmatch(cell)) for cell in cells) <= len(cells) / 3:
+        return "marked"
     return "label" if "for" in header or noun == "manner" else "names"
 
 
@@ -188,7 +191,7 @@ def _name(text: str, written: Manner) -> str:
     if written == "lower" and not re.search(r"[_/@]|[a-z]{3}\d|[a-z][.-][a-z]", text) and len(text) > 2:
         text = re.sub(r"(?<=\w) ?\([a-z]{3}\)$|^(?:at|vs|@) ", "", _joined_up(text))
         text = _in_title_case(re.sub(r"(?<=[^\W\d]) - (?=[^\W\d])", "-", text))
-    text = _BESIDE_A_NAME.sub("", text)
+    text = _BESIDE_A_NAME.sub("", found[1] if written == "marked" and (found := _RUN_ON.fullmatch(text)) else text)
     if written in ("capitals", "common") and text.isupper() and (written == "capitals" or _has_a_word(text)):
         return _in_title_case(text)
     return _joined_up(text) if written in KINDS else text

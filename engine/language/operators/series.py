@@ -67,7 +67,7 @@ def decades(years: Amounts) -> Cells:
 
 @declare("PERIODS", "{0} (read as periods)")
 def periods(cells: Cells) -> Cells:
-    """Seasons (`2004–05`), quarters, and months by name or number, as dates. Other cells drop out."""
+    """Seasons (`2004–05`), quarters, and months (`3`, `March`, `Mar 2024`), as dates. Other cells drop out."""
     return cells if cells.column.type == "date" else reread(cells, periods_in(cells.column))
 
 

@@ -101,7 +101,8 @@ def doubts(steps: Sequence[Step], table: Table) -> Iterator[str]:
             yield f"“{first.column.name}” holds words, such as “{first.column.words[0]}”, which may stand for a number."
         if operator in EXTREMES or operator.startswith("AVG") or (operator == "FILTER" and comparison in ORDERINGS):
             # Where only the first few score points, the rest have none. Nor has the unplaced a good place.
-            if {"MAX": "?points", "MIN": "rank"}.get(operator[-3:]) not in _traits(first.column, table):
+            end = {"GT": "MAX", "LEQ": "MIN"}.get(comparison or "", operator[-3:])
+            if {"MAX": "?points", "MIN": "rank"}.get(end) not in _traits(first.column, table):
                 yield from _few_figures(first.column, table)
         if first.column.words and first.column.type != "text" and (word := word_beyond(first, operator, comparison)):
             yield f"“{word}” in “{first.column.name}” stands for an amount that would count. Write it in figures."
@@ -117,6 +118,11 @@ def doubts(steps: Sequence[Step], table: Table) -> Iterator[str]:
             yield f"“{first.column.name}” also holds words, such as “{first.column.words[0]}”, which may be worse."
         if operator == "CHANGES" and isinstance(last, Cells) and not evenly_spaced(last):
             yield "The periods are not evenly spaced, so the steps between them cannot be compared."
+        if operator in ("MODE", "UNIQUE") and isinstance(step.result, Cells):
+            shared = namesakes(first.column, table)
+            for code in np.unique(step.result.codes).tolist() if shared else ():
+                if (name := first.column.words[code]) in shared:
+                    yield f"“{name}” in “{first.column.name}” is the name of several places."
         if operator == "MODE" and isinstance(step.result, Cells) and _is_clear_of_tangles(first, step.result):
             yield from _mostly_blank(first.column, table)
         elif operator in ("MODE", "UNIQUE", "PAIRS") or operator.endswith("_BY"):
@@ -127,6 +133,26 @@ def doubts(steps: Sequence[Step], table: Table) -> Iterator[str]:
             continue  # the one cell says just that, whatever the others say
         elif isinstance(last, Condition) and comparison not in (*ORDERINGS, "CONTAINS") and first.column.type == "text":
             yield from _unclear_match(first.column, last, operator, table)
+
+
+def namesakes(column: Column, table: Table) -> frozenset[str]:
+    """Names of several places, as a column of states or countries shows: Portland in Maine, and in Oregon."""
+    return _namesakes(table).get(column.name, frozenset())
+
+
+@per_table
+def _namesakes(table: Table) -> dict[str, frozenset[str]]:
+    places = [own for own, its in zip(table.columns, traits(table), strict=True) if {"place", "text"} <= its]
+    found = {}
+    for inner, outer in permutations(places[:4], 2):
+        if len(outer.words) < len(inner.words) < len(inner.rows):
+            rows = np.intersect1d(inner.rows, outer.rows, assume_unique=True)
+            pairs = np.unique(inner.codes[rows].astype(np.int64) * len(outer.words) + outer.codes[rows])
+            shared = np.flatnonzero(np.bincount(pairs // len(outer.words)) > 1).tolist()
+            # Otherwise the one does not lie within the other, as a race's city is not in its winner's country.
+            if 0 < 3 * len(shared) <= (np.bincount(inner.codes[rows]) > 1).sum() + 2:
+                found[inner.name] = frozenset(inner.words[code] for code in shared)
+    return found
 
 
 def counts_beginnings(steps: Sequence[Step], table: Table) -> bool:

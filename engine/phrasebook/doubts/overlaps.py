@@ -16,6 +16,8 @@ from engine.tables.layout.sums import MOST_COLUMNS, MOST_ROWS, step_of
 from engine.tables.table import Table
 
 _MOST_ROWS_PAIRED = 40
+# Smaller figures repeat each other by chance.
+_LEAST_BALANCE = 100
 
 
 def overlapping_rows(table: Table) -> list[int]:
@@ -37,7 +39,18 @@ def overlapping_rows(table: Table) -> list[int]:
     if table.row_count <= _MOST_ROWS_PAIRED:
         found += _of_two_others(table, places)
     found += _groups_of_countries(table.columns[labels], figures)
-    return [] if not found or (table.summary_rows and divides_a_whole(table)) else found
+    found = [] if not found or (table.summary_rows and divides_a_whole(table)) else found
+    return found + _balances(table, places) if table.row_count <= _MOST_ROWS_PAIRED else found
+
+
+def _balances(table: Table, places: list[int]) -> list[int]:
+    """One row opens each period with the figure at which another closed the period before."""
+    figures = figures_of([with_wholes(table).columns[at] for at in places])
+    is_carried = (figures[:, None, 1:] == figures[None, :, :-1]).all(2)
+    has_moved = (np.diff(figures) != 0).sum(1) >= 2
+    is_large = np.abs(np.nan_to_num(figures)).min(1) >= _LEAST_BALANCE
+    rows = np.argwhere(is_carried & (has_moved & is_large)[:, None]).ravel().tolist()
+    return [row for row in rows if row not in table.summary_rows]
 
 
 def _groups_of_countries(labels: Column, figures: Floats) -> list[int]:

@@ -247,7 +247,7 @@ def _other_names(table: Table) -> list[tuple[list[str], list[str]]]:
 def _names_beside(column: Column, header: Header, others: set[tuple[str, ...]]) -> tuple[list[str], list[str]]:
     core = re.sub(r"\s*\(.*\)", "", header.spoken)
     shorter = [core, " ".join(word for word in core.split() if word not in word_list("neutral") and not word.isdigit())]
-    shorter += [core.removesuffix(" name"), re.sub(r"^percentage (?=\w+$)", "", core)]
+    shorter += [core.removesuffix(" name"), re.sub(r"^percentage (?=\w+$)|^number for (?=\w+s$)", "", core)]
     if dated := re.fullmatch(r"(\d{4}) (.+)", core):
         shorter.append(f"{dated[2]} in {dated[1]}")
     if (deed := DEED.fullmatch(core)) and deed[2] in _PLAINDEEDS:

@@ -9,7 +9,7 @@ from engine.language.kinds import Cells
 from engine.language.operators.printing import CODES, KINDS, manner
 from engine.language.operators.series import margins, outcomes
 from engine.lexicon.concepts import unit_spellings, word_list
-from engine.lexicon.numbers import SCALES
+from engine.lexicon.numbers import SCALES, has_fraction
 from engine.lexicon.times import MONTHS
 from engine.lexicon.words import fold, singular, words_of
 from engine.phrasebook.grammar.notation import Tier
@@ -19,7 +19,7 @@ from engine.profile.measures import measures
 from engine.profile.naming.headers import PARTICIPLE, SERIES, Header, headers
 from engine.profile.naming.outlines import has_tiers
 from engine.profile.naming.rows import ENTRY, row_noun
-from engine.profile.pivots import added
+from engine.profile.pivots import DECADE, added
 from engine.tables.cells import read_date
 from engine.tables.column import Column, floats
 from engine.tables.table import Table, per_table
@@ -96,6 +96,7 @@ def _traits(table: Table, position: int) -> set[str]:
     owner = column.type == "text" and role != "note" and can_own(table, position)
     period = bool(words & TIME_WORDS) and holds_periods(column)
     dates_the_row = header.spoken in (f"{noun} date" for noun in (*word_list("happenings"), "sale", "transaction"))
+    dates_the_row = dates_the_row and not header.concept.name  # a release date has a verb of its own
     is_the_year = timeline(table).positions == (position,) and column.type == "number"
     is_the_year = is_the_year and subject(table) in (None, position)
     plain = bool(words) and (words <= TIME_WORDS or dates_the_row or is_the_year)
@@ -158,16 +159,22 @@ def _traits(table: Table, position: int) -> set[str]:
         "picked": role == "rank" and bool(words & {"pick", "selection"}),
         "outcomes": column.type == "text" and _holds_outcomes(column, words),
         "scores": column.type == "text" and _holds_scores(column, words),
+        "running_record": column.type == "text" and _is_a_running_record(header, sample),
+        "starting": role == "rank" and header.spoken in ("grid", "grid position", "starting position"),
+        "laps": header.spoken == "laps",
+        "decades": role == "category" and header.spoken == DECADE and column.type == "number",
+        "holder": row_noun(table).spoken == "term" and header.spoken == "name",
         "contest": column.type == "text" and header.spoken in ("competition", "tournament"),
         "home": column.type == "text" and header.spoken in ("home", "home team", "team 1", "team #1"),
         "away": column.type == "text" and header.spoken in _VISITORS,
         "start": role == "time" and not words.isdisjoint(word_list("starts")),
         "end": role == "time" and not words.isdisjoint(word_list("ends")),
+        "concluded": role == "time" and not words.isdisjoint(word_list("ends")) and _lacks_only_today(table, column),
         "outgoing": column.type == "text" and _OUTGOING.fullmatch(header.spoken) is not None,
         "incoming": column.type == "text" and _INCOMING.fullmatch(header.spoken) is not None,
         # It was put to the people who are the rows.
         "question": column.type == "text" and _is_a_question(column.name),
-        "office": not words.isdisjoint(("office", "term", "appointed")) or row_noun(table).spoken == "person",
+        "office": not words.isdisjoint(("office", "term", "appointed")) or row_noun(table).spoken in ("person", "term"),
         # It is the order in which the rows came out, and not where they started or how high they got.
         "leading": position == _placing(table),
         "unsorted": not _is_sorted(column),
@@ -195,7 +202,7 @@ def _placing(table: Table) -> int | None:
 def _measure_traits(table: Table, position: int) -> set[str]:
     column, header, measure = table.columns[position], headers(table)[position], measures(table)[position]
     unit = str(measure.unit)
-    whole = all(amount == amount.to_integral_value() for amount in column.amounts[:200])
+    whole = not any(map(has_fraction, column.amounts[:200]))
     percent = measure.unit.is_percentage
     countable = header.form == "plural" and column.type == "number" and not percent
     whole = whole or header.spoken.endswith("points")  # a diver too scores the most, and not the highest
@@ -259,6 +266,22 @@ def _holds_scores(column: Column, header: set[str]) -> bool:
     if header.isdisjoint(("result", "score", "agg", "aggregate")) or len(column.rows) > 5000:
         return False
     return len(margins(Cells(column, column.rows)).rows) >= 0.85 * len(column.rows) > 0
+
+
+def _is_a_running_record(header: Header, sample: list[str]) -> bool:
+    are_tallies = 2 * sum(bool(re.fullmatch(r"\d+(?: ?[-–] ?\d+){1,3}", text)) for text in sample) > len(sample)
+    return header.spoken in ("record", "overall record") and are_tallies
+
+
+def _lacks_only_today(table: Table, end: Column) -> bool:
+    """Whether every term has both its dates, but for the latest and for rows that only tell of a vacancy."""
+    named = zip(table.columns, headers(table), strict=True)
+    starts = [own for own, name in named if own.amounts and word_list("starts").intersection(words_of(name.spoken))]
+    if len(starts) != 1 or table.row_count > 5000:
+        return False
+    began, ended = floats(starts[0]), floats(end)
+    unknown = np.flatnonzero(np.isnan(began + ended) & (began != np.nanmax(began))).tolist()
+    return not any(re.search(r"\d|\?", starts[0].texts[row] or end.texts[row]) for row in unknown)
 
 
 def _counts_up(table: Table, column: Column) -> bool:

@@ -111,7 +111,7 @@ def _cells(table: Table) -> CellIndex[str]:
         rows = column.first_rows.tolist()
         rows = [row for row in rows if not _PLAIN.fullmatch(column.texts[row])] if has_figures else rows
         bare: dict[str, list[int]] = defaultdict(list)
-        is_coded = column.type == "text" and manner(column) in CODES
+        is_coded = column.type == "text" and manner(column) in (*CODES, "marked")
         for row in rows:
             text = column.texts[row]
             index.add(squashed(text), position, row)

@@ -30,6 +30,8 @@ from engine.phrasebook.grammar.traits import candidates, has_trait
 from engine.phrasebook.matching.mentions import Mention, find_mentions
 from engine.phrasebook.matching.prefilter import Prefilter, clauses, parts
 from engine.phrasebook.matching.reported_mentions import reported_mentions
+from engine.profile.layout.roles import roles
+from engine.profile.pivots import tally
 from engine.tables.table import Table
 
 # A place among the tokens, and what was understood up to it.
@@ -43,7 +45,7 @@ _MATTERS_OF_STYLE = frozenset(
     "agent !agent sized !sized long !long origin !origin done !done proper !proper".split()
 )
 # A column with one of these needs no words to name it.
-_EVIDENT = frozenset(("nameless", "cryptic", "outcomes", "scores", "leading", "picked", "start", "end"))
+_EVIDENT = frozenset("nameless cryptic outcomes scores leading picked start end starting concluded decades".split())
 
 
 class _TooAmbiguous(Exception):
@@ -176,9 +178,15 @@ class _Reader:
         for position in self._possible.columns(piece, at) if bound is None else [bound]:
             wordings = read_term(self.table, position, piece.form)
             taken = phrase if bound is not None else self._bound(phrase, variable, position)
-            if wordings and taken:
+            if wordings and taken and not (position == tally(self.table) and self._is_of_a_size(at)):
                 found += self.match(wordings, [(at, taken)])
         return found
+
+    def _is_of_a_size(self, at: int) -> bool:
+        """ "The highest donations" may be amounts, where "the most donations" are rows."""
+        before = self.words[self.hard[at] - 1]
+        is_sized = before.endswith(("est", "er")) and not before.startswith("few") or before == "top"
+        return is_sized and roles(self.table).count("measure") > 1
 
     def _bound(self, phrase: Phrase, variable: str, position: int) -> Phrase | None:
         # One cell may hold both an outcome and its score.

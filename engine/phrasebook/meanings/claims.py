@@ -9,6 +9,8 @@ from decimal import Decimal
 from functools import reduce
 from typing import NamedTuple
 
+import numpy as np
+
 from engine.errors import SortieError
 from engine.language.execution.executor import evaluate, execute
 from engine.language.execution.trace import Step
@@ -36,9 +38,10 @@ from engine.phrasebook.matching.mentions import Mention
 from engine.phrasebook.matching.rounding import allowance, is_on_the_edge, may_be_meant
 from engine.phrasebook.meanings.levels import level_of, undecided
 from engine.phrasebook.meanings.meaning import Blank, Meaning
-from engine.profile.layout.timeline import timeline
+from engine.profile.layout.timeline import skips_periods, timeline
 from engine.profile.naming.title import Unit
 from engine.profile.pivots import added
+from engine.profile.profile import profile
 from engine.tables.table import Table
 from engine.tables.values import Key, Value, computed, rounded, text_value
 
@@ -46,6 +49,7 @@ _INEXACT = ("AVG", "AVG_BY", "DIV", "SHARE", "GROWTH", "GROWTH_BY", "CORRELATION
 _ARITHMETIC = (*_INEXACT, "TOTAL", "TOTAL_BY", "SUM", "DIFF", "MEDIAN", "CHANGES")
 # A cell with so many digits is rounded by anyone who quotes it.
 _MANY_DIGITS = 5
+_SAMPLE, _MOST_PERIODS = 60, 30
 ONLY_ROUNDED = "is right only if it is rounded."
 _NEEDS_SEVERAL = ("MAX", "MIN", "ARGMAX", "ARGMIN")
 
@@ -93,12 +97,35 @@ def judge(phrase: Phrase, table: Table) -> Reading | None:
     measured = (blank.source is None or "measure" in traits(table)[blank.source] for blank in meaning.blanks)
     if first.holds and (level.decides == "always" or (level.decides == "with a figure" and any(measured))):
         return first
+    if not first.holds and (period := _unsaid_period(meaning, first)):
+        return replace(first, holds=None, reason=f"The words name no period, and hold for {period}.", corrections=())
     for way in level.ways[1:]:
         with suppress(Unbound, SortieError):
             other = judged(Meaning(phrase, table, way=way)).holds
             if other != first.holds and (other is not None or level.ways != ("total", "row") or first.holds):
                 return replace(first, holds=None, reason=undecided(table, level), corrections=())
     return first
+
+
+def _unsaid_period(meaning: Meaning, found: Reading) -> str:
+    """One for which the words hold, though they do not for all periods together. With no figure, it is the latest."""
+    table, phrase = meaning.table, meaning.phrase
+    named = {at for own in (phrase, *(part for _, part in phrase.parts)) for _, at in own.columns}
+    is_summed = any(isinstance(own, Call) and own.operator.startswith("TOTAL") for own in walk(found.claim))
+    if not is_summed or profile(table).shape not in ("grid", "records") or named & {*timeline(table).positions}:
+        return ""
+    has_a_figure = any(blank.said.amount is not None for blank in meaning.blanks)
+    axes = [own for own in timeline(table).axes if own.step != "day" or profile(table).shape == "grid"]
+    if named & {table.position(own.name) for own in axes} or not (has_a_figure or profile(table).shape == "grid"):
+        return ""
+    for axis in reversed(axes):
+        for code in range(len(axis.column.amounts))[::-1][: _MOST_PERIODS if has_a_figure else 1]:
+            value = axis.column.value(int((axis.column.codes == code).argmax()))
+            scope = ColumnRef(axis.name), call("EQ", Constant(value.amount if value.type == "number" else value.text))
+            with suppress(Unbound, SortieError):
+                if judged(Meaning(phrase, table, way=meaning.way, unsaid=[scope])).holds:
+                    return value.text
+    return ""
 
 
 def judged(meaning: Meaning) -> Reading:
@@ -349,6 +376,9 @@ class _Judge:
         family = self.meaning.family
         if (family.name == "peak" or family.logic == "change") and counts_beginnings(self.steps, self.table):
             yield "The dates are those at which the rows began, so they do not count how many there were at a time."
+        for axis in timeline(self.table).axes[:1] if family.name in ("every_period", "steady") else ():
+            if skips_periods(axis, float(min(np.diff(axis.column.amounts[:_SAMPLE])))):
+                yield f"The table does not have every {axis.step}."
         for blank in self.meaning.blanks if self.meaning.given else ():
             # A change is measured between two periods of the table, and never from the nearest to those named.
             if self.meaning.family.sources.get(blank.key) == "S" and not self._is_in_its_column(blank):

@@ -94,6 +94,9 @@ def _implied(table: Table, keys: tuple[int, ...], fixed: set[int], combines: set
 
 def is_one_time(table: Table, columns: set[int]) -> bool:
     time = timeline(table)
+    finer = {at for at, own in enumerate(headers(table)) if own.spoken in ("quarter", "month", "week")}
+    if time.axes and time.axes[0].step == "year" and finer - columns - added(table):
+        return False  # the year's parts are numbered beside it
     return (
         not time.axes
         or columns.issuperset(time.positions)

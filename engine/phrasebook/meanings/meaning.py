@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
 from functools import reduce
 from typing import Any, NamedTuple
@@ -49,6 +49,7 @@ class Meaning:
     """A family's phrase as programmes. Slots named in `picked` are computed, where they would be free choices.
 
     `way` is one of those of the phrase's level. Without it, rows are combined only where that is beyond doubt.
+    `unsaid` is a scope that the words leave to be understood.
     """
 
     def __init__(
@@ -58,10 +59,11 @@ class Meaning:
         picked: Collection[str] = (),
         way: Way | None = None,
         level: Level | None = None,
+        unsaid: Sequence[tuple[ColumnRef, Node]] = (),
     ) -> None:
         assert isinstance(phrase.rule, Family)
         self.phrase, self.family, self.table, self.picked = phrase, phrase.rule, table, picked
-        self.filters: dict[str, list[tuple[ColumnRef, Node]]] = {"scope": [], "test": []}
+        self.filters: dict[str, list[tuple[ColumnRef, Node]]] = {"scope": [*unsaid], "test": []}
         self.blanks: list[Blank] = []
         self._uses_scope = False
         self._tested: ColumnRef | None = None

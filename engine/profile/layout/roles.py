@@ -5,6 +5,7 @@ from typing import cast
 
 import numpy as np
 
+from engine.lexicon.numbers import has_fraction
 from engine.profile.layout.spreads import spreads
 from engine.tables.choices import Role
 from engine.tables.column import Column
@@ -15,7 +16,8 @@ _RANK = re.compile(r"\b(rank(ing)?|rk|pos(ition)?|place|placing|pl|finish|grid|s
 PLACINGS = frozenset("rank ranking rk position place placing pl finish final overall result".split())
 _IDENTIFIER = re.compile(
     r"(^|\b)(id|no|nr|num|number|code|zip|postcode|index|key"
-    r"|sku|isbn|phone|fips|serial|ref|rownames?|unnamed: \d+)$|^(no|№) (?!of)|#(?! ?of)|№|^n[°º]|^column \d+$"
+    r"|sku|isbn|phone|fips|serial|ref|rownames?|unnamed: \d+)$|^(no|№) (?!of)"
+    r"|#(?! ?of| ?[a-z]{3,}s$)|№|^n[°º]|^column \d+$"
     r"|^(game|week|round|rd|rnd|match|episode|ep|lane|heat|draw|order|track|stage|leg|race|district|series|season|tie"
     r"|month|day|quarter|hour|class|level|tier|division|channel|car|type|group|grade|version|model|route|line"
     r"|div|grp|wk|gm"
@@ -111,7 +113,7 @@ def _role(column: Column) -> Role:
         on_the_clock = on_the_clock or (is_round and bool(_CLOCK.search(name)))
         return "code" if on_the_clock or re.search(r"\b(kick-?off|start|depart|arriv)", name) else "measure"
     amounts = column.amounts[:: max(1, len(column.amounts) // _SAMPLE)]
-    whole = all(amount == amount.to_integral_value() for amount in amounts)
+    whole = not any(map(has_fraction, amounts))
     sample = [column.texts[row] for row in column.rows[: _SAMPLE * whole]]
     if whole and not any(column.style.unit) and amounts[0] >= 1000 and column.amounts[-1] <= 2100:
         if not any("," in text for text in sample) and (_TIME.search(name) or amounts[0] >= 1800):

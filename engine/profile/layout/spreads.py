@@ -12,6 +12,7 @@ from engine.tables.table import Table, per_table
 _PERIOD = re.compile(
     r"(?:(?<![a-z])q[1-4][ _-]?)?(?<!\d)(?:1[5-9]|2[01])\d\d(?: ?[-–—/] ?\d{2,4})?(?!\d|s\b)(?:[ _-]?q[1-4])?", re.I
 )
+_KIND_OF_YEAR = re.compile(r"(?i)[fc]y|(?:fiscal|financial|calendar)?[ _]?(?:year)?|\d{4}")
 _SEVERAL_YEARS = re.compile(r"(\d{4}) ?[-–—/] ?(\d{2,4})")
 
 
@@ -44,10 +45,11 @@ def _spread(table: Table, positions: range) -> Spread:
     shared, parts = header_parts([table.columns[at].name for at in positions])
     periods = [_is_one_period(part) and read_period(part) for part in parts]
     # Changes "from 2009 to 2019" and "from 2018 to 2019" are no series, and the 1990s are no year.
-    is_plain = not _PERIOD.search(shared) and not re.match(r"s\b", shared)
+    is_plain = (shared.isdigit() or not _PERIOD.search(shared)) and not re.match(r"s\b", shared)
     # Nor are 1500 m and 2000 m, after 500 m.
     before, first = (re.split(r"\d+", table.columns[at].name) for at in (positions[0] - 1, positions[0]))
     is_plain = is_plain and not (positions[0] and before == first and any(first))
+    shared = "" if is_plain and _KIND_OF_YEAR.fullmatch(shared) else shared
     return Spread(
         positions, shared, parts, is_plain and all(periods) and len({own[0] for own in periods if own}) == len(parts)
     )

@@ -66,6 +66,11 @@ def holds_periods(column: Column) -> bool:
     return column.type == "text" and len(sample) > 1 and all(len(own) > 1 and read_period(own) for own in sample)
 
 
+def skips_periods(axis: Axis, gap: float) -> bool:
+    """Whether figures so far apart are not those of every period, as a census's are not of every year."""
+    return gap > (1.2 * _DAYS.get(axis.step, 365) if axis.column.type == "date" else 1)
+
+
 def _dating_columns(table: Table) -> tuple[int, ...]:
     named = [
         (at, column, set(words_of(plain_name(column))))
@@ -149,4 +154,4 @@ def step_of(column: Column) -> Step:
     text = column.texts[int(column.rows[0])].lower()
     if re.fullmatch(r"\d{4}", text):
         return "year"
-    return "quarter" if "q" in text else "season" if re.search(r"\d{4}", text) else "month"
+    return "quarter" if "q" in text else "season" if re.match(r"\d{4}", text) else "month"

@@ -62,6 +62,7 @@ _UNITS_ONLY_IN_BRACKETS = frozenset("in c f t w s l h min years days weeks month
 _COUNTS = ("votes", "wins", "students", "staff", "members")
 _A_NAME = re.compile(r'"?([A-Z][a-z]{2,}(?: [A-Z][a-z]+| \d)?)"?(?:\s*\(.*\))?', re.DOTALL)
 _METRIC = re.compile(r"height|length|depth|width|elevation|altitude|distance|span|diameter|ascent|gain|drop|climb")
+_AREA = re.compile(r" (?:per )?(km²|sq mi)")
 _TIMED = re.compile(r"time|duration|length|delay|wait")
 _COUNTED = re.compile(r"(?:(?:total )?(?:number|no\.?|#|№) of|number|n|#) (\D+)|(\D+s) count", re.IGNORECASE)
 
@@ -248,6 +249,8 @@ def speak(name: str, has_amounts: bool = True) -> Header:
     )
     spoken = _in_spoken_order(re.sub(r"[^\W\d_]+(?:\.(?= |$))?", lambda word: _word(word[0], shouted), text))
     spoken = re.sub(r"^us (?=\w)", "US ", re.sub(r"^the (?=\w+$)", "", spoken))
+    if concept_of(spoken).name == "population" and (area := _AREA.fullmatch(unit[1])):
+        spoken, unit = "population density", ("", f" per {area[1]}")  # people are not counted in km²
     core = re.sub(r"\s*\(.*\)", "", spoken)
     form, head = _form(core, spoken), _head(core)
     if form in ("noun", "plural") and not _is_made_of_words(head, form):

@@ -63,8 +63,17 @@ def row_noun(table: Table) -> Header:
     """ "shop" or "game" where the table says so, and otherwise "entry"."""
     if table.chosen.noun:
         return named(table.chosen.noun)
+    if noun := _by_rule(table, "rows"):
+        return noun
+    position = subject(table)
+    noun = (position is not None and counts_rows(table, position)) or _listed_in_the_title(table)
+    noun = _in_their_names(table) if noun is ENTRY else noun
+    return (noun is ENTRY and _by_rule(table, "unnamed_rows")) or noun
+
+
+def _by_rule(table: Table, rules: str) -> Header | None:
     names = {fold(header.spoken): column for header, column in zip(headers(table), table.columns, strict=True)}
-    for rule in entries()["rows"]:
+    for rule in entries()[rules]:
         keys = [names[name] for name in listed(rule.get("distinct", "")) if name in names]
         distinct = all(len(column.first_rows) == table.data_row_count for column in keys)
         if distinct and all(names.keys() & listed(one_of) for one_of in rule["has"]):
@@ -72,9 +81,7 @@ def row_noun(table: Table) -> Header:
                 continue
             unplayed = any(_NOT_HELD.search(word) for column in table.columns for word in column.words[:500])
             return ENTRY if unplayed else speak(rule["noun"])
-    position = subject(table)
-    noun = (position is not None and counts_rows(table, position)) or _listed_in_the_title(table)
-    return _in_their_names(table) if noun is ENTRY else noun
+    return None
 
 
 def _in_their_names(table: Table) -> Header:

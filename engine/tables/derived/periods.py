@@ -64,6 +64,8 @@ def read_period(text: str) -> Period | None:
     text = without_footnotes(text).strip()
     if month := month_number(text):
         return _start(_ANY_YEAR, month), MONTH_NAMES[month - 1].title()
+    if (found := re.fullmatch(r"([a-z]+)[ .'_-]+([12]\d{3})", fold(text))) and (month := month_number(found[1])):
+        return _start(int(found[2]), month), f"{MONTH_NAMES[month - 1].title()} {found[2]}"
     if found := _QUARTER.fullmatch(fold(text)):
         return _start(int(found[1] or found[3] or _ANY_YEAR), 3 * int(found[2]) - 2), text
     return (_start(int(found[1]), 1), text) if (found := _SEASON.fullmatch(fold(text))) else None

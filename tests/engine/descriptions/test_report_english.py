@@ -296,8 +296,8 @@ def test_a_record_against_opponents_names_them_as_such():
 def test_a_name_recurs_and_only_a_kind_is_common():
     repeated = rows("Name,City,Type", NAMES[:6] + ["Ash"], ["Ayr"] * 4 + NAMES[9:], ["Tug"] * 5 + ["Ferry"] * 2)
     assert {
-        "Ayr appears four times, more than any other city.",
-        "The most common type is tug, accounting for five of the seven listed.",
+        "Ayr is the most frequent city, in four of seven cases.",
+        "The most common type is tug, in five of seven cases.",
     } <= set(said(repeated))
 
 

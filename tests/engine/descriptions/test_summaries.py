@@ -38,6 +38,9 @@ RARE = (
     "Album,Chart position\nAsh,40\nBay,7\nCob,12\nDun,93",
     "Place,Crew,Score\n1,Ash,70-66\n2,Bay,68-69\n2,Cob,69-68\n4,Dun,71-70",
     "Date,Opponent,Result\n1 May 2021,Ash,W 3–1\n8 May 2021,Bay,W 2–0\n9 June 2021,Cob,W 1–0\n2 July 2021,Dun,W 4–3",
+    "Year,Goals\n2001,4\n2002,19\n2003,7\n2004,19\n2005,12",
+    "Name,Took office,Left office\nAsh,1901,1905\nBay,1905,1916\nCob,1916,1918",
+    "Shop,Sales 2001,Sales 2002\nAsh,1,2\nBay,3,5\nCob,4,9\nDun,8,17",
     "Boat,Built\nAsh,1950\nBay,1961\nCob,1961\nDun,1955",
     "Year,Depth,Warmth\n" + "".join(f"{1990 + n},{n + n * 7 % 9}.5,{40 - n + n * 5 % 8}.5\n" for n in range(20)),
 )
