@@ -8,6 +8,7 @@ from engine.descriptions.finders.rankings import ranking_findings
 from engine.descriptions.finders.survey import Survey
 from engine.descriptions.finders.trends import trend_findings
 from engine.descriptions.summaries.findings import Finding
+from engine.phrasebook.doubts.claims import is_folded
 from engine.profile.pivots import pivots
 from engine.tables.table import Table, per_table
 
@@ -17,6 +18,8 @@ _FINDERS = (trend_findings, ranking_findings, contest_findings, list_findings, l
 @per_table
 def findings_of(table: Table) -> list[Finding]:
     """The best first."""
+    if is_folded(table):
+        return []  # nothing could be proved
     surveys = [Survey(table, pivot) for pivot in pivots(table)]
     found = [own for survey in surveys for find in _FINDERS for own in find(survey)]
     found = [own for own in found if respects_outline(own, table)]

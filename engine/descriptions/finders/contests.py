@@ -263,7 +263,8 @@ def _season(survey: Survey) -> Iterator[Finding]:
     for axis in survey.profile.time.axes[:1]:
         when = survey.time_field(axis)
         if record and axis.step == "day" and survey.noun in ("", "game", "match"):
-            yield from at_the_top(survey, "final_record", {"X": record, "S": when}, when.programme, 0.72)
+            last = at_the_top(survey, "final_record", {"X": record, "S": when}, when.programme, 1)
+            yield from (replace(own, score=0.72) for own in last)  # 10–4 is no name, but it reads well
         if opponent and survey.noun in (*_CONTESTS, "goal"):
             score = 0.33 if survey.noun in ("game", "match") else 0.55
             for own in first_and_last(survey, "first_opponent", opponent, when, score, ["succession", "period"]):

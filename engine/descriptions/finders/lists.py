@@ -159,7 +159,7 @@ def _recurring(survey: Survey, dimension: Weighted) -> Iterator[Finding]:
     is_a_noun = headers(survey.table)[dimension.position].form == "noun"
     if not is_a_noun and not ("done" in its and noun):
         return  # "the most common held at"
-    if not TIME_WORDS.isdisjoint(field.name.split()[-1:]) and "proper" not in its:
+    if not TIME_WORDS.isdisjoint(field.name.split()[-1:]) and ("proper" not in its or field.name.endswith("date")):
         return  # dates that were read as text
     if "winning" in its and not ANSWERS.isdisjoint(column.words):
         return  # "draw" is no winner
@@ -258,6 +258,8 @@ def _credits(survey: Survey, at: int) -> Iterator[Finding]:
     # "Action" is not what "Action-adventure" lists, and "Jr." is nobody.
     if any(name in other != name or len(other) < 4 for other in counts) or len(column.rows) == most:
         return
+    if not is_done and not (header.familiar and 4 * sum(len(names) > 1 for names in cells) >= len(cells)):
+        return
     names, field = [column.value(int((column.codes == code).argmax()))], survey.field(at)._replace(role="category")
     score = 0.6 if is_done else 0.42 * survey.speakability(at)
     noun = "" if is_done and survey.noun in word_list("people") else None
@@ -268,5 +270,10 @@ def _credits(survey: Survey, at: int) -> Iterator[Finding]:
 
 def _decades(survey: Survey, at: int) -> Iterator[Finding]:
     column = survey.table.columns[at]
-    if survey.noun and survey.noun not in word_list("people") and (top := commonest_of(column)) and top[1] >= 3:
+    # A bridge dates from the year in which it was built, and a boat not from that of its record.
+    is_its_own = survey.profile.shape == "records" or not any({"time", "plain"} <= its for its in survey.traits)
+    is_its_own = (is_its_own and survey.noun not in ("", *word_list("people"))) or survey.noun in word_list(
+        "happenings"
+    )
+    if is_its_own and (top := commonest_of(column)) and top[1] >= 3:
         yield survey.finding("commonest_decade", {"C": survey.field(at)}, 0.5, ["decade"], top[:1])

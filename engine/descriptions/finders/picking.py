@@ -8,8 +8,10 @@ import numpy as np
 from engine.descriptions.finders.survey import Survey
 from engine.descriptions.summaries.findings import Finding
 from engine.errors import SortieError
+from engine.language.kinds import Cells
 from engine.language.syntax import Node
 from engine.lexicon.concepts import word_list
+from engine.phrasebook.doubts.claims import is_clear_of_tangles
 from engine.profile.pivots import Field, added, cells_of
 from engine.tables.choices import Role
 from engine.tables.column import Column
@@ -54,11 +56,13 @@ def first_and_last(
 
 
 def commonest_of(column: Column) -> tuple[Value, int] | None:
-    """The one value that has the most rows, and their number."""
+    """The one value that has the most rows beyond doubt, and their number."""
     sizes = np.bincount(column.codes[column.rows], minlength=1)
     if (sizes == sizes.max()).sum() > 1 or not sizes.any():
         return None
-    return column.value(int((column.codes == sizes.argmax()).argmax())), int(sizes.max())
+    own = np.flatnonzero(column.codes == sizes.argmax())
+    is_clear = is_clear_of_tangles(Cells(column, column.rows), Cells(column, own))
+    return (column.value(int(own[0])), len(own)) if is_clear else None
 
 
 def can_be_in(noun: str, its: frozenset[str]) -> bool:

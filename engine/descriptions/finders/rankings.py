@@ -108,7 +108,7 @@ def _ranking(
         and concept not in _SCORES
         and 3 <= amounts[0] / middle < 15
     ):
-        yield found("outlier", 0.8, [top], [first])
+        yield found("outlier", 0.6, [top], [first])
     is_counted = adds_up and not (amounts % 1).any() and amounts[0] < 1000
     if is_second_clear and not measure.unit.is_percentage and survey.value(measure, figures.rows[0]).type == "number":
         yield found(
@@ -217,9 +217,9 @@ def _low_is_best(survey: Survey, measure: Weighted) -> bool:
 def _of_all_rows(survey: Survey, measure: Weighted) -> Iterator[Finding]:
     field, shape, its = measure.field, survey.profile.shape, survey.traits[measure.position]
     fields, name = {"M": field}, field.name
-    if not name or survey.pivot.is_stacked or len(survey.table.columns[measure.position].rows) < 3:
+    if not name or survey.pivot.is_stacked or len((column := survey.table.columns[measure.position]).rows) < 3:
         return
-    is_whole = len(survey.table.columns[measure.position].rows) == survey.table.data_row_count
+    is_whole = len(column.rows) == survey.table.data_row_count and not column.words
     if "additive" in its and is_whole and not name.startswith("total") and not field.unit.is_percentage:
         # The sum of every club's points tells nothing, and that of every shop's revenue does.
         is_telling = field.unit.currency or any(not word_list(own).isdisjoint(match_key(name)) for own in _SUMMED)
@@ -227,6 +227,7 @@ def _of_all_rows(survey: Survey, measure: Weighted) -> Iterator[Finding]:
         score = score if is_telling or survey.noun else 0.2
         score = 0.4 if shape == "series" and "count" in its and not is_telling else score  # a career's tally
         score = 0.6 if its & {"?medals", "?goals", "?votes"} else 0.15 if its & _TALLIES else score
+        score *= bool(is_telling) or column.amounts[0] >= 0
         # Elections in a series have no votes "between them".
         noun = "" if shape == "series" and survey.noun != "game" else None
         yield survey.finding("grand_total", fields, score * measure.weight, ["total"], noun=noun)
@@ -254,7 +255,7 @@ def _of_all_rows(survey: Survey, measure: Weighted) -> Iterator[Finding]:
         yield survey.finding("mean", fields, score * measure.weight, [("middle", name)])
         if survey.noun == "state":  # which the capital is not
             yield survey.finding("mean", fields, 0.9 * score * measure.weight, [("middle", name)], noun="")
-    if len(survey.table.columns[measure.position].rows) >= 5 and shape != "grid":
+    if len(column.rows) >= 5 and shape != "grid":
         score = 0.6 if shape == "records" and field.combine != "total" else 0.3
         amounts = survey.figures(field.programme).amounts
         score *= (0.5 if survey.subject else 1) * (0.3 if np.median(amounts) in (amounts.min(), amounts.max()) else 1)
@@ -303,6 +304,9 @@ def _among_groups(survey: Survey, dimension: Weighted, measure: Weighted) -> Ite
     averaged = not adds_up or (shape == "series" and not is_counted)
     if averaged and (combine == "unknown" and not measure.field.name or np.median(sizes) < 3 or sizes.min() < 2):
         return
+    has_gaps = len(survey.figures(measure.field.programme).rows) < survey.table.data_row_count
+    if has_gaps and not averaged and "count" not in survey.traits[measure.position]:
+        return  # a blank count may be none, but no total of other amounts can be proved
     field = survey.combined(measure, key.programme, averaged, says_total=shape == "things")
     figures = survey.figures(field.programme)
     if averaged:

@@ -184,7 +184,11 @@ class Survey:
                 or differs_by_row(column)
                 or "running" in its
                 or self._is_no_amount(at)
-                or ("full" not in its and len(column.rows) < (5 if "?points" in its else 8))
+                or (
+                    "full" not in its
+                    and len(column.rows)
+                    < (5 if "?points" in its or 2 * len(column.rows) > self.table.data_row_count else 8)
+                )
             ):
                 continue
             speakable = 0.85 if self._is_just_the_figure(at) else self.speakability(at)

@@ -6,7 +6,9 @@ from engine.descriptions.summaries.findings import Finding
 from engine.language.syntax import ColumnRef, Node, walk
 
 # A summary goes on while there are findings as good as this. It takes poorer ones only to have a few sentences at all.
-GOOD, FEWEST = 0.26, 3
+GOOD, FEWEST = 0.29, 3
+# A good finding is dropped once its likeness to the chosen ones leaves it less than this part of a good score.
+_STALE = 0.6
 _USUAL_LENGTH = 5
 _WORTHLESS = 0.00005
 # What is left of a score beside a chosen finding of the same kind, logic type, measure and subjects, or name.
@@ -18,14 +20,17 @@ def plan(
 ) -> list[Finding]:
     """Up to `count`. `scores` replace the findings' own."""
     chosen: list[Finding] = []
-    left = {own: (scores or {}).get(own, own.score) for own in findings}
+    merits = {own: (scores or {}).get(own, own.score) for own in findings}
+    left = {own: merit for own, merit in merits.items() if merit >= _WORTHLESS}
     good = GOOD * min(1, _USUAL_LENGTH / count) if is_choosy else _WORTHLESS
     while len(chosen) < count and left:
         best = max(left, key=left.__getitem__)
-        if left[best] < (good if len(chosen) >= FEWEST else _WORTHLESS):
+        if left[best] < _WORTHLESS:
             break
         chosen.append(best)
         left = _after(best, left)
+        if len(chosen) >= FEWEST:
+            left = {own: score for own, score in left.items() if merits[own] >= good and score >= _STALE * good}
     return chosen
 
 

@@ -69,7 +69,7 @@ _tangles: WeakKeyDictionary[Column, dict[str, str]] = WeakKeyDictionary()
 def doubts(steps: Sequence[Step], table: Table) -> Iterator[str]:
     if table.doubt:
         yield table.doubt
-    if _is_folded(table):
+    if is_folded(table):
         yield "The headers repeat, as if one list were folded into blocks. Put the blocks under each other."
     for step in steps:
         first, last, operator = step.inputs[0], step.inputs[-1], step.node.operator
@@ -123,7 +123,7 @@ def doubts(steps: Sequence[Step], table: Table) -> Iterator[str]:
             for code in np.unique(step.result.codes).tolist() if shared else ():
                 if (name := first.column.words[code]) in shared:
                     yield f"“{name}” in “{first.column.name}” is the name of several places."
-        if operator == "MODE" and isinstance(step.result, Cells) and _is_clear_of_tangles(first, step.result):
+        if operator == "MODE" and isinstance(step.result, Cells) and is_clear_of_tangles(first, step.result):
             yield from _mostly_blank(first.column, table)
         elif operator in ("MODE", "UNIQUE", "PAIRS") or operator.endswith("_BY"):
             keys = step.inputs if operator == "PAIRS" else step.inputs[:2][-1:]
@@ -201,7 +201,7 @@ def _runs_on(column: Column, found: Cells | Rows, table: Table) -> bool:
 
 
 @per_table
-def _is_folded(table: Table) -> bool:
+def is_folded(table: Table) -> bool:
     names = [column.name for column in table.columns]
     repeats = sum(bool(re.search(r" \(\d+\)$", name)) for name in names)
     unnamed = sum(bool(re.fullmatch(r"column \d+", name)) for name in names)
@@ -265,7 +265,7 @@ def _tie_above(cells: Cells, step: Step) -> Iterator[str]:
         yield f"Rows tie in “{cells.column.name}”, so places can be counted in two ways."
 
 
-def _is_clear_of_tangles(cells: Cells, commonest: Cells) -> bool:
+def is_clear_of_tangles(cells: Cells, commonest: Cells) -> bool:
     """Any value could take in all that overlap with it, and it would still not be the commonest."""
     column = cells.column
     tangled = tangles(column) if column.type == "text" else {}

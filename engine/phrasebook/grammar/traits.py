@@ -218,7 +218,7 @@ def _measure_traits(table: Table, position: int) -> set[str]:
         "summed": measure.combine in ("total", "level"),
         "unsummed": measure.combine not in ("total", "level"),
         # It takes no "the".
-        "bare_name": not header.spoken.startswith((SERIES, "level of", *"0123456789"))
+        "bare_name": not header.spoken.startswith((SERIES, "level of", "number of", *"0123456789"))
         and (
             (measure.combine in ("total", "level") and header.spoken != "total")
             or not word_list("uncounted").isdisjoint(header.spoken.split()[-1:])
