@@ -127,7 +127,8 @@ def _ranking(
             yield found("top_three", (0.65 + 0.2 * held) * are_apart * (held >= 0.4), facts, [first, second, third])
             # "The top three" must not be others in the table's own ranking.
             is_ranked = any("leading" in its for its in survey.traits)
-            if survey.noun and noun is None and (not is_ranked or order[:3].max() == 2):
+            is_whole = count == survey.table.data_row_count
+            if survey.noun and noun is None and is_whole and (not is_ranked or order[:3].max() == 2):
                 yield survey.finding("top_few", {"M": measure}, 0.55 * weight, facts[:1])
     if amounts[-1] != amounts[-2]:
         is_told = amounts[-1] != 0 and concept not in ("losses", "draws")  # a nought is as often no figure at all
