@@ -36,9 +36,10 @@ _MOST_GROUPS, _SHORT = 1000, 60
 # A column that weighs no more than this is spoken of only for want of another.
 _POOR = 0.5
 # Who leads on a cryptic measure still tells something. These tell nothing to a reader who cannot tell what it is.
-_NEED_A_NAME = ("mean", "grand_total", "span_of_figures", "crowded_lead", "figure_of", "top_three", "outlier")
-_NEED_A_NAME += ("top_few", "extreme_row", "ends", "leader_share", "second_place", "sharpest", "twin_peaks")
-_NEED_A_NAME += ("above_nought",)
+_NEED_A_NAME = frozenset(
+    "mean grand_total span_of_figures crowded_lead figure_of top_three top_few outlier extreme_row ends leader_share "
+    "second_place sharpest twin_peaks above_nought".split()
+)
 _BRACKETS = re.compile(r" ?\(.*\)")
 
 

@@ -7,9 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import reduce
+from itertools import pairwise
 from typing import NamedTuple
-
-import numpy as np
 
 from engine.errors import SortieError
 from engine.language.execution.executor import evaluate, execute
@@ -377,7 +376,7 @@ class _Judge:
         if (family.name == "peak" or family.logic == "change") and counts_beginnings(self.steps, self.table):
             yield "The dates are those at which the rows began, so they do not count how many there were at a time."
         for axis in timeline(self.table).axes[:1] if family.name in ("every_period", "steady") else ():
-            if skips_periods(axis, float(min(np.diff(axis.column.amounts[:_SAMPLE])))):
+            if skips_periods(axis, float(min(b - a for a, b in pairwise(axis.column.amounts[:_SAMPLE])))):
                 yield f"The table does not have every {axis.step}."
         for blank in self.meaning.blanks if self.meaning.given else ():
             # A change is measured between two periods of the table, and never from the nearest to those named.
