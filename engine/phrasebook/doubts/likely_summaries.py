@@ -13,7 +13,7 @@ from engine.profile.pivots import unstacked
 from engine.tables.cells import YEAR, shape
 from engine.tables.column import ABSENT, Column, figures_of
 from engine.tables.layout.outline import EVERYTHING, OF_WHICH
-from engine.tables.layout.wholes import PLACES, may_hold
+from engine.tables.layout.totals import PLACES, may_hold
 from engine.tables.table import Table, per_table
 
 _SUMMARY = re.compile(
