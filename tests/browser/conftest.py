@@ -11,10 +11,12 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from store import Store
 from store.database import Database
 from store.people import add_annotator, all_annotators, renew_link, set_password
-from tests.browser.steps import PATIENCE, fill, prepare, press, settle
+from tests.browser.steps import FERRIES, PATIENCE, described, fill, prepare, press, settle
 from tests.forking import ForkedCommand
+from tests.records import keep_draft
 from ui.app.serving import personal_link
 
 expect.set_options(timeout=PATIENCE)
@@ -120,6 +122,26 @@ def address(browser, serve, app_home):
     arguments = ["streamlit", "run", "streamlit_app.py", "--server.headless=true", "--server.port"]
     with serve(arguments, app_home, Path(__file__).parents[2], ForkedCommand) as address:
         yield address
+
+
+@pytest.fixture
+def open_with(page, address, app_home):
+    """Opens a page with these fields of the workspace, in place of the clicks and runs that would set them."""
+
+    def opening(path="", **fields):
+        with closing(Store(app_home / "sortie.db")) as store:
+            keep_draft(store, "start", fields)
+        page.goto(f"{address}/{path}?w=start")
+        return page
+
+    return opening
+
+
+@pytest.fixture
+def app(open_with):
+    """Describe, with the phrasebook, whose sentences do not depend on the shipped weights."""
+    described(page := open_with(model="phrasebook", **FERRIES))
+    return page
 
 
 class SharedApp:

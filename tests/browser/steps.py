@@ -26,7 +26,8 @@ _NO_MOTION = """{
 # Widgets send their values, and scrolling tells its listeners, a moment after the event.
 _NEXT_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done))))"
 # Dialogs and popovers lie outside the app's element, and their widgets take their places in any order.
-_DRAWN = "body:has([data-test-script-state=notRunning]):not(:has([data-testid=stSkeleton]))"
+# The browser's own query is used, as Playwright's walks the whole page in script.
+_DRAWN = "document.querySelector('body:has([data-test-script-state=notRunning]):not(:has([data-testid=stSkeleton]))')"
 _runs = WeakKeyDictionary()
 MENUS = {
     "Annotate and train": ["Collections", "Annotate", "My work", "Review", "Corrections", "Train", "Models"],
@@ -70,10 +71,10 @@ def settle(scope):
     """Waits until every run that the page has asked for is over and drawn."""
     page = _page(scope)
     for _ in range(PATIENCE // 50):
-        page.locator(_DRAWN).wait_for(state="attached")
+        page.wait_for_function(f"Boolean({_DRAWN})", polling=50)
         was_busy = _is_busy(page)
-        page.evaluate(_NEXT_FRAMES)
-        if not (was_busy or _is_busy(page)) and page.locator(_DRAWN).count():
+        is_drawn = page.evaluate(f"{_NEXT_FRAMES}.then(() => Boolean({_DRAWN}))")
+        if is_drawn and not (was_busy or _is_busy(page)):
             return
         page.wait_for_timeout(50)
     raise AssertionError("The page never came to rest.")

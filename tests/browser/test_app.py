@@ -1,11 +1,9 @@
-import pytest
 from playwright.sync_api import expect
 
 from engine import PROMISES
 from store import Store
 from store.unsent import load_entries
 from tests.browser.steps import (
-    FERRIES,
     choose,
     click,
     described,
@@ -18,18 +16,8 @@ from tests.browser.steps import (
     unfold,
     upload,
 )
-from tests.records import keep_draft
 
 TEMPLATE = "[ENT] orchards share the highest number of trees, [ENT]."
-
-
-@pytest.fixture
-def app(page, address, app_home, request):
-    """With the phrasebook, whose sentences do not depend on the shipped weights."""
-    keep_draft(Store(app_home / "sortie.db"), key := request.node.name[:60], {"model": "phrasebook", **FERRIES})
-    page.goto(f"{address}/?w={key}")
-    described(page)
-    return page
 
 
 def open_file(page, name, content):

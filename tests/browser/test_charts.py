@@ -1,17 +1,14 @@
 import pytest
 from playwright.sync_api import expect
 
-from store import Store
 from tests.browser.steps import choose, click, export, fill, press, unfold
-from tests.records import keep_draft
 
 YEARS = "ACROSS(<2017>, <2024>), HEADERS(<2017>, <2024>)"
 
 
 @pytest.fixture
-def app(page, address, app_home, request):
-    keep_draft(Store(app_home / "sortie.db"), key := request.node.name[:60], {"model": "phrasebook"})
-    page.goto(f"{address}/?w={key}")
+def app(open_with):
+    page = open_with(model="phrasebook")
     expect(page.locator(".st-key-heading")).to_contain_text("electricity")
     return page
 

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from store import Store
-from tests.browser.steps import choose, click, fill, press, settle, unfold, upload
+from tests.browser.steps import FERRIES, choose, click, fill, press, settle, unfold, upload
 from tests.forking import ForkedCommand
 from tests.word_files import docx, paragraph, run
 
@@ -11,9 +11,8 @@ IN_OWN_WORDS = "Between them, the boats carried a total of 777,777 passengers."
 
 
 @pytest.fixture
-def app(page, address):
-    page.goto(f"{address}/check")
-    choose(page, "Example", "Island ferry fleet")
+def app(open_with):
+    page = open_with("check", **FERRIES)
     expect(page.locator(".stepper table")).to_contain_text("Storm Petrel")
     return page
 

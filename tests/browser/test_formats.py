@@ -2,14 +2,10 @@ import csv
 import io
 
 import openpyxl
-import pytest
 from playwright.sync_api import expect
 
-from store import Store
 from tests.browser.steps import (
-    FERRIES,
     choose,
-    described,
     download,
     fill,
     go_to,
@@ -20,20 +16,11 @@ from tests.browser.steps import (
     upload,
 )
 from tests.engine.tables.files import saved, workbook_bytes
-from tests.records import keep_draft
 
 MARKUP = "=cmd() ![a](/planted.png) <img src=/planted> $x$ <u>u</u>"
 # A sheet's name is short, and has no brackets or slashes.
 SHEET = "=cmd() <u>u<u> $x$ _i_"
 RAIN = [["Town", "Rain"], ["Ayr", 7], ["Rye", 9], ["Ely", 4]]
-
-
-@pytest.fixture
-def app(page, address, app_home, request):
-    keep_draft(Store(app_home / "sortie.db"), key := request.node.name[:60], {"model": "phrasebook", **FERRIES})
-    page.goto(f"{address}/?w={key}")
-    described(page)
-    return page
 
 
 def planted_workbook():
@@ -64,7 +51,6 @@ def test_a_workbooks_text_stays_text_from_the_upload_to_the_export(app, address)
     unfold(app, "How the table was read")
     expect(app.get_by_role("button", name="Undo my choices")).to_be_disabled()
     expect_only_text(app, f"Sheet “{SHEET}” is read")
-    # shot: describe
 
     fill(app, "Your own template", "[ENT] has the highest score.", exact=True)
     press(app, "Fill it in")
@@ -82,7 +68,6 @@ def test_a_workbooks_text_stays_text_from_the_upload_to_the_export(app, address)
     fill(app, "Sheet", SHEET, "Enter", exact=True)
     press(app, "Add to the collection")
     expect(app.locator(".st-key-note-fill")).to_contain_text("from 1 table")
-    # shot: collections
     press(app.get_by_test_id("stMain"), "Annotate")
     look_at_item(app)
     expect_only_text(app, f"{MARKUP} one")
@@ -92,7 +77,6 @@ def test_a_workbooks_text_stays_text_from_the_upload_to_the_export(app, address)
     upload(app.locator(".st-key-study-tables"), {"gauges.xlsx": planted_workbook()})
     fill(app, "Sheet", MARKUP, "Enter", exact=True)
     expect_only_text(app, f"no sheet “{MARKUP}”")
-    # shot: study
 
     app.goto(f"{address}/data")
     exported = download(app, "Results (CSV)").read_text(encoding="utf-8-sig")
@@ -104,7 +88,6 @@ def test_a_sheet_that_cannot_be_read_leaves_the_others_on_offer(app):
     press(app, "Upload", "radio")
     upload(app, {"gauges.xlsx": workbook_bytes(Wide=[[1] * 2001] * 2, Rain=RAIN)})
     expect(app.locator(".st-key-error-reading")).to_contain_text("2,000 columns")
-    # shot: error
     choose(app, "Sheet", "Rain")
     expect(app.locator(".stepper table")).to_contain_text("Rye")
     expect(app.locator(".st-key-error-reading")).to_have_count(0)
@@ -128,4 +111,3 @@ def test_a_pasted_document_offers_its_tables(app):
     expect(app.locator(".st-key-heading")).to_have_text("Wet")
     choose(app, "Sheet", "Dry")
     expect(app.locator(".stepper table")).to_contain_text("Rye")
-    # shot: paste

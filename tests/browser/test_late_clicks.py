@@ -7,13 +7,11 @@ import pytest
 from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-from store import Store
 from tests.browser.steps import FERRIES, choose, described, fill, press, settle
-from tests.records import keep_draft
 
 
 @pytest.fixture
-def late(page, address, app_home, request):
+def late(page, open_with):
     """Opens Describe. In `with late(action):` the server has answered the action, and the page has yet to hear it."""
     held, is_holding = [], False
 
@@ -40,9 +38,7 @@ def late(page, address, app_home, request):
     sockets = []
     page.on("websocket", lambda socket: sockets.append(socket))
     page.route_web_socket(re.compile("/stream"), relay)
-    keep_draft(Store(app_home / "sortie.db"), key := request.node.name[:60], {"model": "phrasebook", **FERRIES})
-    page.goto(f"{address}/?w={key}")
-    described(page)
+    described(open_with(model="phrasebook", **FERRIES))
     return lagging
 
 

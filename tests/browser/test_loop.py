@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import choose, fill, press, unfold
+from tests.browser.steps import FERRIES, choose, fill, press, unfold
 from tests.train.running import kill_queued_runs
 
 TEMPLATE = "Gulls follow [ENT] all summer."
@@ -18,11 +18,7 @@ def home(app_home, monkeypatch):
     kill_queued_runs()
 
 
-def describing(page, address):
-    page.goto(address)
-    choose(page, "Example", "Island ferry fleet")
-    fill(page, "Your own template", TEMPLATE, exact=True)
-    press(page, "Fill it in")
+def describing(page):
     expect(page.locator(".sentences .words")).to_contain_text(["Gulls follow"])
     expect(page.locator(".sentences .pick")).to_have_count(1)
     return page
@@ -36,14 +32,15 @@ def expect_answer(page, current, is_corrected):
     expect(page.locator(".st-key-quiet-standing")).to_contain_text(said)
 
 
-def test_a_correction_is_learnt_compared_promoted_and_rolled_back(new_page, address):
-    open_tab = describing(new_page(), address)
+def test_a_correction_is_learnt_compared_promoted_and_rolled_back(open_with, new_page, address):
+    open_tab = describing(open_with(template=TEMPLATE, **FERRIES))
     fill(open_tab, "Programme for ENT1", CORRECTION, "Enter")
     expect(open_tab.locator(".sentences .edited")).to_be_visible()
     press(open_tab.locator(".st-key-editor"), "Save")
     expect_answer(open_tab, "sortie", is_corrected=False)
     corrected = open_tab.locator(".sentences .words").text_content()
-    choosy_tab = describing(new_page(), address)
+    (choosy_tab := new_page()).goto(address)  # it begins where its person left off
+    describing(choosy_tab)
     choose(choosy_tab, "Model", "sortie")
 
     page = new_page()

@@ -6,6 +6,7 @@ from store.store import Store
 from store.workbench.collections import add_items, create_collection
 from store.workbench.queue import claim
 from tests.browser.steps import MENUS, choose, click, fill, look_at_item, options, press, upload
+from tests.forking import ForkedCommand
 from tests.records import current_answers, keep_draft
 
 OWNERS_PAGES = ("describe", "check", "corrections", "training", "studies", "collections", "review", "people", "data")
@@ -155,8 +156,8 @@ def test_a_new_password_ends_other_logins_before_their_next_action(shared):
     expect(here.get_by_text("late", exact=True)).to_have_count(0)
 
 
-def test_the_demo_stores_nothing_and_guests_share_nothing(serve, command, new_page, home, tmp_path, orchards_file):
-    with serve([command, "app", "--demo", "--no-browser", "--port"], home, tmp_path) as address:
+def test_the_demo_stores_nothing_and_guests_share_nothing(serve, new_page, home, tmp_path, orchards_file):
+    with serve(["sortie", "app", "--demo", "--no-browser", "--port"], home, tmp_path, ForkedCommand) as address:
         page, other = new_page(), new_page()
         page.goto(f"{address}/?study=any")
         expect(menu(page)).to_have_text(["Describe", "Check"])

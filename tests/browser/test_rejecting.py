@@ -3,15 +3,12 @@ from playwright.sync_api import expect
 from engine.annotating.annotation import UNWANTED
 from engine.descriptions.training_data import read_snapshot
 from store import Store
-from tests.browser.steps import FERRIES, click, described, export, go_to, press
-from tests.records import keep_draft
+from tests.browser.steps import click, export, go_to, press
 
 
-def test_a_sentence_is_rejected_where_it_is_offered_and_the_rejection_is_listed_and_undone(page, address, app_home):
-    keep_draft(store := Store(app_home / "sortie.db"), "rejecting", {"model": "phrasebook", **FERRIES})
-    page.goto(f"{address}/?w=rejecting")
+def test_a_sentence_is_rejected_where_it_is_offered_and_the_rejection_is_listed_and_undone(app, app_home):
+    page, store = app, Store(app_home / "sortie.db")
     sentences, marks = page.locator(".sentences .pick"), page.locator(".sentences .rejected")
-    described(page)
     texts = sentences.locator(".words").all_text_contents()
 
     def reject(at):

@@ -10,14 +10,12 @@ from tests.published import logicnlg, logicnlg_tables, write_files
 PLANTED = "![x](/planted) <img src=/planted> $x$"
 
 
-def test_dcved_shows_its_candidates_and_joined_to_sortie_has_programmes(page, address):
-    page.goto(address)
-    choose(page, "Model", "phrasebook")
+def test_dcved_shows_its_candidates_and_joined_to_sortie_has_programmes(open_with):
+    page = open_with(model="phrasebook")
     choose(page, "Model", "cvae (not trained)")
     expect(page.get_by_text("sortie train --recipe cvae --name cvae")).to_be_visible()
     expect(page.locator(".sentences .pick")).to_have_count(0)
 
-    page.goto(address)
     choose(page, "Model", "dcved")
     expect(page.get_by_text("All 10 candidates")).to_be_visible()
     expect(page.locator(".sentences .pick").first).to_contain_text("unchecked")

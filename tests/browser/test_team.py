@@ -2,8 +2,6 @@
 
 import csv
 import json
-import os
-import subprocess
 
 from playwright.sync_api import expect
 
@@ -29,11 +27,11 @@ def downloaded(page, name):
 
 
 def test_two_annotators_disagree_the_owner_adjudicates_and_the_export_holds_the_result(
-    shared, shared_home, command, orchards_file
+    shared, shared_home, sortie, orchards_file, monkeypatch
 ):
     (pairs := orchards_file.with_name("pairs.csv")).write_text(f"table,sentence\norchards.csv,{SENTENCE}\n")
-    filling = [command, "collect", "Harvest", "--pairs", pairs, "--overlap", "2", "--model", "phrasebook"]
-    subprocess.run(filling, env={**os.environ, "SORTIE_HOME": str(shared_home)}, check=True)
+    monkeypatch.setenv("SORTIE_HOME", str(shared_home))
+    assert sortie("collect", "Harvest", "--pairs", pairs, "--overlap", "2", "--model", "phrasebook")[0] == 0
 
     ann, bo = shared.annotator("ann"), shared.annotator("bo")
     pick_and_accept(ann, LUCKY)

@@ -2,7 +2,6 @@
 
 import csv
 import os
-import subprocess
 
 import pytest
 from playwright.sync_api import expect
@@ -19,10 +18,10 @@ SENTENCE, REWORDED = "Cold Comfort has the highest yield.", "Cold Comfort had th
 
 
 @pytest.fixture
-def app(either_database, browser, serve, command, home, tmp_path, orchards_file, new_page):
+def app(either_database, browser, serve, command, sortie, home, tmp_path, orchards_file, new_page):
     (pairs := orchards_file.with_name("pairs.csv")).write_text(f"table,sentence\norchards.csv,{SENTENCE}\n")
     for name in ("Spare", "Harvest"):
-        subprocess.run([command, "collect", name, "--pairs", pairs, "--overlap=2", "--model=phrasebook"], check=True)
+        assert sortie("collect", name, "--pairs", pairs, "--overlap=2", "--model=phrasebook")[0] == 0
     database = Database()
     set_password(database, SharedApp.password)
     arguments = ["env", f"SORTIE_DB={os.environ['SORTIE_DB']}", command, "app", "--shared", "--no-browser", "--port"]

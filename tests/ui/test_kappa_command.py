@@ -2,31 +2,37 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 
 def python(code, *arguments):
     return subprocess.run([sys.executable, "-c", code, *map(str, arguments)], capture_output=True, encoding="utf-8")
 
 
-def kappa(folder, rows, *options):
-    (folder / "r.csv").write_text("item,system,rater,criterion,score\n" + rows)
-    return python("from ui.cli.main import main; main()", "kappa", folder / "r.csv", *options)
+@pytest.fixture
+def kappa(sortie, tmp_path):
+    def run(rows, *options):
+        (tmp_path / "r.csv").write_text("item,system,rater,criterion,score\n" + rows)
+        return sortie("kappa", tmp_path / "r.csv", *options)
+
+    return run
 
 
-def test_json_gives_null_and_a_reason(tmp_path):
-    found = json.loads(kappa(tmp_path, "1,a,ann,style,2\n1,a,bo,style,2\n", "--json").stdout)["criteria"]["style"]
+def test_json_gives_null_and_a_reason(kappa):
+    found = json.loads(kappa("1,a,ann,style,2\n1,a,bo,style,2\n", "--json")[1])["criteria"]["style"]
     assert (found["fleiss_kappa"], found["alpha_ordinal"], found["raw_agreement"]) == (None, None, 1)
     assert "Every rating is the same" in found["reason"]
 
 
-def test_the_table_shows_names_as_they_are(tmp_path):
-    shown = kappa(tmp_path, "1,[red]a,ann,style,2\n1,[red]a,bo,style,2\n1,b,ann,style,0\n1,b,bo,style,0\n").stdout
+def test_the_table_shows_names_as_they_are(kappa):
+    shown = kappa("1,[red]a,ann,style,2\n1,[red]a,bo,style,2\n1,b,ann,style,0\n1,b,bo,style,0\n")[1]
     assert shown.startswith("style: 2 items, 2 raters and 4 ratings, on the scale 0, 2.")
     assert "[red]a" in shown and "almost perfect" in shown and "too few tables to tell" in shown
 
 
-def test_a_score_off_the_scale_exits_2(tmp_path):
-    done = kappa(tmp_path, "1,a,ann,style,2\n1,a,bo,style,3\n", "--scale", "0,1,2")
-    assert (done.returncode, done.stdout) == (2, "") and "line 3" in done.stderr
+def test_a_score_off_the_scale_exits_2(kappa):
+    code, shown, notes = kappa("1,a,ann,style,2\n1,a,bo,style,3\n", "--scale", "0,1,2")
+    assert (code, shown) == (2, "") and "line 3" in notes
 
 
 def test_kappa_does_without_torch(tmp_path):
