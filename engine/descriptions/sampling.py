@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from random import Random
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeGuard
 
 from engine.descriptions.description import Description
 from engine.descriptions.summaries.findings import Finding, Worded
@@ -112,3 +112,8 @@ class FreeText(Sampler):
 
     def _has_no_programmes(self) -> SortieError:
         return SortieError("model", f"{self.name} writes free text. It has no programmes, and fills no template.")
+
+
+def samples(system: object) -> TypeGuard[Sampler]:
+    """Whether a seed is chance to it. One that searches for its likeliest sentence is judged on that."""
+    return isinstance(system, Sampler) and not hasattr(system, "likeliest")

@@ -8,7 +8,7 @@ from random import Random
 from typing import NamedTuple
 
 from engine.descriptions.description import Description, Status
-from engine.descriptions.sampling import Sampler
+from engine.descriptions.sampling import samples
 from engine.display import counted
 from engine.errors import SortieError
 from engine.factcheck.proof import Verdict, prove
@@ -177,7 +177,7 @@ def _lists(
     seed = random.randrange(2**31)
     for name, model in models.items():
         # For a system that does not sample, a seed is a page, and later pages have what it found less worth saying.
-        own_seed = seed if isinstance(model, Sampler) else 0
+        own_seed = seed if samples(model) else 0
         lists[name] = describe(table, _SENTENCES_ASKED if length == 1 else length, model=model, seed=own_seed)
     if silent := next((name for name, sentences in lists.items() if not sentences), None):
         raise SortieError("study", f"{silent} found nothing to say.")

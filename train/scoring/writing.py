@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import cycle, islice
-from typing import Any, NamedTuple, TypeGuard
+from typing import Any, NamedTuple
 from zlib import crc32
 
 from engine.descriptions.description import Description
-from engine.descriptions.sampling import Candidates, FreeText, Sampler
+from engine.descriptions.sampling import Candidates, FreeText, Sampler, samples
 from engine.errors import SortieError
 from engine.evaluation.judging import load_judge
 from engine.metrics.bleu import sentence_bleu
@@ -52,7 +52,7 @@ class Writing:
     def outputs(self, benchmark: Benchmark, workers: int, report: Report) -> Written:
         """Where a system has fewer sentences than are asked for they are repeated, and where it has none, blank."""
         system = self._system()
-        allowed = PICKS if _samples(system) else PICKS[: 1 + hasattr(system, "likeliest")]
+        allowed = PICKS if samples(system) else PICKS[: 1 + hasattr(system, "likeliest")]
         if refused := [pick for pick in self.picks if pick not in allowed]:
             raise SortieError("usage", f"{system.name} has no pick “{refused[0]}”. Choose from {', '.join(allowed)}.")
         is_batched = isinstance(system, FreeText) or getattr(system, "writes_many_at_once", False)
@@ -61,9 +61,9 @@ class Writing:
         # A GPU has no room for a copy in each worker.
         if is_batched or getattr(system, "is_on_gpu", False):
             workers = 1
-        found = list(
-            in_chunks(self._write, list(benchmark.entries.values()), 8 if workers > 1 else 24, workers, report)
-        )
+        # A page shows its progress, and can be stopped, only between chunks.
+        size = 1 if self.shares_model else 8 if workers > 1 else 24
+        found = list(in_chunks(self._write, list(benchmark.entries.values()), size, workers, report))
         return {pick: dict(zip(benchmark.entries, (own[pick] for own in found), strict=True)) for pick in self.picks}
 
     def _system(self) -> System:
@@ -78,9 +78,9 @@ class Writing:
 
     def _write(self, entries: Sequence[Entry]) -> list[dict[str, list[str]]]:
         system = self._system()
-        requests = [request for entry in entries for request in self._requests(entry, _samples(system))]
+        requests = [request for entry in entries for request in self._requests(entry, samples(system))]
         found = {entry.table_id: {pick: [""] * _wanted(entry) for pick in self.picks} for entry in entries}
-        for request, picked in self._sampled(system, requests) if _samples(system) else self._described(requests):
+        for request, picked in self._sampled(system, requests) if samples(system) else self._described(requests):
             for pick, descriptions in picked.items():
                 for place, description in zip(request.places, cycle(descriptions), strict=False):
                     found[request.entry.table_id][pick][place] = in_style(description.text, self.style)
@@ -149,11 +149,6 @@ class Writing:
             beliefs = [candidate.score for candidate in candidates.sentences]
         merits = {found.text: belief or 0 for found, belief in zip(descriptions, beliefs, strict=True)}
         return sorted(candidates.offered, key=lambda found: -merits[found.text])
-
-
-def _samples(system: object) -> TypeGuard[Sampler]:
-    """One that searches for its likeliest sentence is scored on that."""
-    return isinstance(system, Sampler) and not hasattr(system, "likeliest")
 
 
 def _wanted(entry: Entry) -> int:

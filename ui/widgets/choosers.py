@@ -6,7 +6,16 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 import streamlit as st
 
 from engine import SortieError, load_model
-from engine.models.catalogue import BUILT_IN, COMPACT, CURRENT, SHIPPED_MODEL, UNTRAINED, real_name, system_names
+from engine.models.catalogue import (
+    BUILT_IN,
+    COMPACT,
+    CURRENT,
+    SHIPPED_BART,
+    SHIPPED_MODEL,
+    UNTRAINED,
+    real_name,
+    system_names,
+)
 from store.workbench.records import Collection
 from train.datasets import DATA_SETS, SPLITS, Split, at_hand, data_folder
 from ui.app.elements import show_doubt, show_error
@@ -102,6 +111,13 @@ def answering_model(work: Workspace) -> str:
         show_error(f"{error.message}\nUntil then, the shipped model answers here.", "current")
         st.page_link(MODELS, label="Go to Models", icon=":material/deployed_code:")
         return SHIPPED_MODEL
+
+
+def fetch_if_large(model: str) -> None:
+    """Before work that would otherwise wait for the download in silence."""
+    if model == SHIPPED_BART:
+        with st.spinner("Loading BART-base. It is 560 MB, and is fetched once…", show_time=True):
+            load_model(model)
 
 
 def fetching_encoder(model: str) -> AbstractContextManager[object]:

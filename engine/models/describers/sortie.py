@@ -180,7 +180,7 @@ class Unplanned(Sortie, Sampler):
 
 def _given_columns(table: Table, count: int, seed: int) -> list[Table]:
     findings = findings_of(table)
-    # A study's seed is any number, and there are fewer pages than findings.
+    # A seed may be any number, and there are fewer pages than findings.
     planned = plan(page_of(findings, count, seed % max(1, len(findings))), 2 * count, is_choosy=False)
     named = dict.fromkeys(tuple(own.name for own in table.columns if own.name in columns_of(one)) for one in planned)
     return [table.with_columns(names) for names in named if names][:count] or [table]

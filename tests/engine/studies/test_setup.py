@@ -8,6 +8,7 @@ import pytest
 
 from engine import SortieError
 from engine.factcheck.proof import prove
+from engine.models.describers.sortie import Unplanned
 from engine.studies.design import Criterion, Crowd, Design, giveaways, workload
 from engine.studies.plan import PRESETS, plan_text, read_plan
 from engine.studies.pool import Written, cover, pool_of_files, read_outputs
@@ -173,6 +174,14 @@ def test_each_output_gets_our_status_and_copies_are_reported(pool):
     assert [item.status for item in sample.items] == ["verified", "verified", "refuted", "unchecked"]
     shown = [Shown(item.table_name, item.system, normalised(item.sentence, item.table)) for item in sample.items]
     assert "wrote the same sentence about 1 table" in surface_notes(shown)[0]
+
+
+def test_a_model_that_searches_is_judged_on_its_first_findings_as_when_it_describes(pool, monkeypatch):
+    seeds = []
+    monkeypatch.setattr("engine.studies.sampling.load_model", lambda name: object.__new__(Unplanned))
+    monkeypatch.setattr("engine.studies.sampling.describe", lambda *_, model, seed: seeds.append(seed) or ["It is."])
+    draw_sample(replace(SMALL, tables=2, practice=0), pool, [Model("paper", "paper")])
+    assert seeds == [0, 0]
 
 
 def test_checks_are_proved_false_and_practice_is_on_other_tables(pool):

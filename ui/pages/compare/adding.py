@@ -27,6 +27,7 @@ from ui.app.elements import leave_notice, show_error
 from ui.app.navigation import DATA
 from ui.pages.compare.results import open_benchmark
 from ui.widgets.binding import enter, forget, kept, kept_files
+from ui.widgets.choosers import fetch_if_large
 
 _FILE, _HERE = "A file of outputs", "A system here"
 _Source = Callable[[Benchmark, str, Listener], Outputs]
@@ -96,6 +97,7 @@ def _choose_system() -> tuple[str, _Source]:
     tables = right.number_input("The first tables", 1, help=advice, **kept("scoring-tables", 30))
 
     def write(benchmark: Benchmark, setting: str, listener: Listener) -> Outputs:
+        fetch_if_large(model)
         writing = Writing(model, benchmark.style, setting == TABLE_ONLY, shares_model=True)
         found = writing.outputs(benchmark.first(tables), 1, lambda *done: listener("Writing", *done))
         return aligned(found[OFFERED], benchmark)
@@ -105,7 +107,7 @@ def _choose_system() -> tuple[str, _Source]:
 
 def _add(name: str, benchmark: Benchmark, setting: str, source: _Source) -> None:
     require("owner")
-    bar = st.progress(0.0)
+    bar = st.progress(0.0, "Starting…")
 
     def listener(stage: str, done: int, total: int) -> None:
         bar.progress(done / max(1, total), f"{stage}: {done} of {total} tables. Changing the form stops this.")
@@ -114,8 +116,8 @@ def _add(name: str, benchmark: Benchmark, setting: str, source: _Source) -> None
     scores = score(outputs, benchmark, TRUSTED_METRICS, listener=listener)
     row = under_free_name(Row(name, SAVED, setting, scores, sentences=outputs.sentences, data=str(benchmark.data)))
     save_row(row)
-    if row.system != name:
-        leave_notice("saved", f"Saved as “{row.system}”, since “{name}” has the scores of other sentences.")
+    why = f", since “{name}” has the scores of other sentences" * (row.system != name)
+    leave_notice("saved", f"Saved as “{row.system}”{why}. Rows that were scored on fewer tables stand last.")
     forget("scoring-", "compare-view")
     enter("compare-benchmark", row.benchmark)
     enter("compare-setting", setting)

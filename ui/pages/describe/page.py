@@ -8,8 +8,8 @@ from typing import Any
 import streamlit as st
 
 from engine import LOGIC_TYPES, Check, Description, SortieError, Table, check
-from engine.models.catalogue import SHIPPED_BART, generator_names, parts_of
-from engine.systems.loading import edition, load_model
+from engine.models.catalogue import generator_names, parts_of
+from engine.systems.loading import edition
 from store.workbench.collections import LONGEST_NAME
 from store.workbench.rejections import worked_collections
 from ui.app import workspace
@@ -22,7 +22,7 @@ from ui.pages.describe.editor import rejected_sentences, show_editor
 from ui.pages.describe.entries import entries, suggest
 from ui.pages.describe.sentences import show_candidates, show_sentences
 from ui.widgets.binding import bound, enter, entered, forget, kept
-from ui.widgets.choosers import answering_model, fetching_encoder, show_if_compact, show_model_choice
+from ui.widgets.choosers import answering_model, fetch_if_large, fetching_encoder, show_if_compact, show_model_choice
 from ui.widgets.reasoning import beside_chart, show_claim_stepper, show_promises, show_stepper
 from ui.widgets.table_chooser import show_heading, show_table_chooser
 from ui.widgets.table_reading import show_reading
@@ -174,9 +174,7 @@ suggestions: list[Description] = []
 judged = None
 model = answering_model(work)
 try:
-    if model == SHIPPED_BART:
-        with st.spinner("Loading BART-base. It is 560 MB, and is fetched once…", show_time=True):
-            load_model(model)
+    fetch_if_large(model)
     # Summaries need no reader.
     is_read = work.asked_template or parts_of(model)[-1] in generator_names()
     with fetching_encoder(model) if is_read else nullcontext():

@@ -31,7 +31,7 @@ from ui.app.access import open_database, require
 from ui.app.elements import show_doubt, show_error, show_note
 from ui.app.shelves import CACHED_FOR
 from ui.widgets.binding import forget, kept, kept_files
-from ui.widgets.choosers import choose_data_set
+from ui.widgets.choosers import choose_data_set, fetch_if_large
 from ui.widgets.table_chooser import choose_sheet
 from ui.workflows.study_sources import load_pool, training_of
 
@@ -186,6 +186,9 @@ def _review(start: Design, fields: dict[str, Any], pool: Pool | None, systems: S
 def _create(name: str, design: Design, pool: Pool, systems: Systems, if_trained: IfTrained) -> None:
     require("owner")
     check_name(open_database(), name)
+    for system in systems:
+        if isinstance(system, Model):
+            fetch_if_large(system.model)
     bar = st.progress(0.0, "Drawing the sample…")
     sample = draw_sample(
         design,
