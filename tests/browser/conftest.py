@@ -34,6 +34,12 @@ FLAGS = (
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 )
+VIEWPORT = {"width": 1440, "height": 1100}
+# A page that is left would name its tab in a cookie, and the next test would get that tab's work.
+FORGET = """() => {
+  Object.defineProperty(document, "cookie", { get: () => "", set() {} });
+  if (location.protocol === "http:") for (const storage of [sessionStorage, localStorage]) storage.clear();
+}"""
 
 
 @pytest.fixture(scope="session")
@@ -75,25 +81,30 @@ def serve():
     return serving
 
 
-@pytest.fixture
-def new_page(browser):
-    """Pages that share no cookies. Fails the test on a script error, or on a request to anywhere but the app."""
-    contexts, faults = [], []
+def watched_page(browser, faults, **options):
+    """It shares no cookies. A script error, or a request to anywhere but the app, is added to `faults`."""
 
     def note_if_stray(request):
         if "/planted" in request.url or "//127.0.0.1:" not in request.url:
             faults.append(request.url)
 
+    prepare(context := browser.new_context(viewport=VIEWPORT, **options))
+    context.on("weberror", lambda error: faults.append(str(error.error)))
+    context.on("request", note_if_stray)
+    return context.new_page()
+
+
+@pytest.fixture
+def new_page(browser):
+    pages, faults = [], []
+
     def opened(**options):
-        contexts.append(context := browser.new_context(viewport={"width": 1440, "height": 1100}, **options))
-        prepare(context)
-        context.on("weberror", lambda error: faults.append(str(error.error)))
-        context.on("request", note_if_stray)
-        return context.new_page()
+        pages.append(watched_page(browser, faults, **options))
+        return pages[-1]
 
     yield opened
-    for context in contexts:
-        context.close()
+    for page in pages:
+        page.context.close()
     assert faults == []
 
 
@@ -107,9 +118,31 @@ def no_unsent_input(request):
                 connection.execute("DELETE FROM drafts WHERE id LIKE '%:%'")
 
 
+@pytest.fixture(scope="module")
+def kept_page(browser):
+    page = watched_page(browser, faults := [])
+    yield page, faults
+    page.context.close()
+
+
 @pytest.fixture
-def page(new_page):
-    return new_page()
+def page(kept_page):
+    """One tab serves a module, since it loads the app in half the time once it has compiled the scripts.
+
+    A test that reroutes its socket takes a `new_page`.
+    """
+    page, faults = kept_page
+    faults.clear()
+    yield page
+    for other in page.context.pages:
+        other.evaluate(FORGET)
+        if other is not page:
+            other.close()
+    page.goto("about:blank")
+    page.context.clear_cookies()
+    page.set_viewport_size(VIEWPORT)
+    page.mouse.move(0, 0)
+    assert faults == []
 
 
 @pytest.fixture(scope="module")

@@ -11,6 +11,11 @@ from tests.browser.steps import FERRIES, choose, described, fill, press, settle
 
 
 @pytest.fixture
+def page(new_page):
+    return new_page()
+
+
+@pytest.fixture
 def late(page, open_with):
     """Opens Describe. In `with late(action):` the server has answered the action, and the page has yet to hear it."""
     held, is_holding = [], False
