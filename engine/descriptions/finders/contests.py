@@ -45,7 +45,8 @@ def contest_findings(survey: Survey) -> Iterator[Finding]:
             yield from _best_place(survey, at)
         if {"leading", "full"} <= its and survey.noun == "result":
             yield from _victories(survey, at)
-        if its & {"laps", "?points"} and "measure" in its and survey.noun and is_a_contest(survey.table):
+        is_a_tally = "measure" in its and survey.field(at).name in ("laps", "points")
+        if is_a_tally and survey.noun and is_a_contest(survey.table):
             yield from _field(survey, at)
     yield from _games(survey)
     yield from _season(survey)
