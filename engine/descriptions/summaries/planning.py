@@ -10,7 +10,7 @@ GOOD, FEWEST = 0.29, 3
 # A good finding is dropped once its likeness to the chosen ones leaves it less than this part of a good score.
 _STALE = 0.6
 _USUAL_LENGTH = 5
-_WORTHLESS = 0.00005
+_WORTHLESS = 1e-7
 # What is left of a score beside a chosen finding of the same kind, logic type, measure and subjects, or name.
 _SAME_KIND, _SAME_LOGIC, _SAME_MEASURE, _SAME_VIEW, _SAME_NAME = 0.8, 0.92, 0.95, 0.85, 0.8
 

@@ -73,7 +73,7 @@ class Summary:
             return False
         self._sentences[finding] = description
         # Where the doubt is about one column, the least that is proved of another comes first.
-        trust = 1 if not is_in_doubt else 0.3 if self.table.doubt else 0.003
+        trust = 1 if not is_in_doubt else 0.3 if self.table.doubt else 1e-5
         self._scores[finding] = finding.score * math.exp(merit / _MERIT_FOR_A_FACTOR_OF_E) * trust
         return True
 
