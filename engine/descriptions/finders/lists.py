@@ -20,7 +20,7 @@ from engine.phrasebook.doubts.claims import tangles
 from engine.phrasebook.grammar.terms import term
 from engine.profile.layout.timeline import TIME_WORDS
 from engine.profile.naming.headers import headers
-from engine.profile.naming.rows import ENTRY, row_noun
+from engine.profile.naming.rows import row_noun
 from engine.profile.pivots import added, cells_of
 
 _MOST_ANSWERS, _MOST_CREDITED = 12, 1000
@@ -54,10 +54,11 @@ def list_findings(survey: Survey) -> Iterator[Finding]:
     if survey.subject:
         yield from _terms(survey, survey.subject)
         # A noun from the title may be what the rows tell of, and not what they are.
-        if (
-            survey.noun == survey.subject.field.name
-            and len(survey.table.columns[survey.subject.position].rows) == survey.table.data_row_count
-        ):
+        names = survey.table.columns[survey.subject.position]
+        # A second line in most cells is a translation or a title. In a few, it may be a second name.
+        lined = sum("\n" in names.texts[row].strip() for row in names.rows[:_MOST_CREDITED].tolist())
+        is_one_each = len(names.rows) == survey.table.data_row_count and not 0 < 2 * lined < len(names.rows)
+        if survey.noun == survey.subject.field.name and is_one_each:
             yield survey.finding("how_many", {"L": survey.subject.field}, 0.06, ["size"])
 
 
@@ -85,6 +86,7 @@ def _successions(survey: Survey) -> Iterator[Finding]:
                 holder = survey.field(at)._replace(role="category")
                 is_held = is_held and when.name != "date" and survey.noun != "result"  # a career has no hosts
                 score = survey.speakability(at) * (0.4 if is_held else 0.27 if "?opponent" in its else 0.14)
+                score *= 0.3 if "category" in its and not is_held and "?opponent" not in its else 1  # kinds recur
                 for own in first_and_last(survey, "first_and_latest", holder, when, score, ["succession"]):
                     yield replace(own, fields={"X": holder, "S": when})
 
@@ -126,7 +128,10 @@ def _dates(survey: Survey, at: int) -> Iterator[Finding]:
     fact = [("dates", at)]
     is_dated = "dating" in its or "passive" in its or survey.noun == "result"
     if survey.noun and is_dated and "?birth" not in its:
-        yield survey.finding("period_covered", {"T": field}, 0.2 if survey.noun == "result" else 0.3, [*fact, "period"])
+        # A film "dates from" its year. A game hardly does, and nothing from a day.
+        is_stiff = "plain" in its and ("day" in its or survey.noun in ("result", "game", "match", "final", "race"))
+        score = 0.11 if is_stiff else 0.3
+        yield survey.finding("period_covered", {"T": field}, score, [*fact, "period"])
     # An opponent is not early or late.
     if things and field.name.startswith("first ") and "passive" in its:
         return  # nobody is "the last to be first elected"
@@ -167,7 +172,7 @@ def _recurring(survey: Survey, dimension: Weighted) -> Iterator[Finding]:
         commonest = top[0]
         lead = most * kinds / len(column.rows) - 1
         score = weight * min(1, 0.25 + 1.5 * lead) * (1 if most >= 3 else 0.5) * (1 if is_full else 0.8)
-        score *= 0.5 if most < 5 and 6 * most < rows else 1  # 3 of 40 is chance
+        score *= 1 if most >= 5 or 6 * most >= rows else 0.5 if 15 * most >= rows else 0.05  # 3 of 40 is chance
         facts: list[object] = [("commonest", field.name)]
         facts += [top_fact({"L": field, "M": survey.count.field}, False)] if survey.count else []
         period = row_noun(survey.table)
@@ -175,7 +180,7 @@ def _recurring(survey: Survey, dimension: Weighted) -> Iterator[Finding]:
         # A race is at a stadium, and not at Oban, Scotland.
         is_located = is_located and not ("?venue" in its and "," in commonest.text)
         score *= 0.5 if survey.noun == "result" and its & {"?venue", "?place"} else 1
-        if is_full and not survey.noun and period is not ENTRY and "done" not in its:
+        if is_full and period.spoken in TIME_WORDS and "done" not in its:
             yield survey.finding("commonest_in_time", fields, 0.8 * score, facts, [commonest], noun=period.spoken)
         elif is_located and 2 * most <= rows:
             yield survey.finding("commonest_place", fields, 0.8 * score, facts, [commonest])
@@ -203,6 +208,7 @@ def _recurring(survey: Survey, dimension: Weighted) -> Iterator[Finding]:
         noun = survey.noun if is_placed and not ("origin" in its and survey.noun in word_list("happenings")) else ""
         is_telling = its & {"?country", "?school", "?team"} or field.name == "state"
         score = 0.5 if noun and is_telling and 4 <= kinds <= 0.7 * rows else 0.15
+        score *= 0.4 if not noun and kinds <= 5 and commonest_of(column) else 1  # the commonest of a few says it all
         yield survey.finding("variety", fields, score * weight, [("variety", field.name)], noun=noun)
     if (things := survey.subject) and is_full and not tangles(column) and (alone := np.flatnonzero(sizes == 1)).size:
         row = int((column.codes == alone[0]).argmax())

@@ -92,6 +92,7 @@ def _looked_up(survey: Survey, variable: str, key: Field, own: set[int]) -> Iter
                 kind = "own_attribute" if is_owned else kind
                 score *= 0.15 if "linked" in its and not is_owned else 0.45
             score *= 0.3 if (at, said[1].key) in told else 1
+            score *= 0.1 if said[1].text.startswith(f"{said[0].text},") else 1  # Oban is in Oban, Argyll
             told.add((at, said[1].key))
             yield survey.finding(kind, fields, score * merits[at], [("look-up", row)], said, False, said[:1])
 

@@ -17,12 +17,16 @@ from engine.profile.naming.headers import headers, speak
 from engine.profile.naming.rows import ENTRY, row_noun
 from engine.profile.pivots import Field, cells_of
 from engine.profile.profile import is_key
-from engine.tables.column import Floats
+from engine.tables.column import Column, Floats
 from engine.tables.values import Value
 
 _SCORES = ("points", "wins", "losses", "draws", "games")
 _TALLIES = frozenset(("?wins", "?losses", "?points"))
 _SUMMED = ("flows", "money", "levels")
+_MOST_TIED = 10
+_VERDICTS = frozenset(
+    "won lost win loss winner advanced eliminated qualified elected defeated passed failed pass fail".split()
+)
 
 
 def ranking_findings(survey: Survey) -> Iterator[Finding]:
@@ -79,8 +83,11 @@ def _ranking(
             yield survey.finding(
                 "shared_lead", fields, 0.82 * weight, [top], [first, second], low, [first, second], noun
             )
-        elif survey.noun and noun is None and 3 <= (amounts == amounts[0]).sum() <= count / 2:
-            yield survey.finding("crowded_lead", {"M": measure}, 0.5 * weight, [top], low=low)
+        elif survey.noun and noun is None and 3 <= (tied := (amounts == amounts[0]).sum()) <= count / 2:
+            is_a_ceiling = tied > _MOST_TIED or (measure.unit.is_percentage and amounts[0] in (1, 100))
+            yield survey.finding(
+                "crowded_lead", {"M": measure}, weight * (0.02 if is_a_ceiling else 0.5), [top], low=low
+            )
         return
     is_second_clear = count == 2 or amounts[1] != amounts[2]
     weight *= 0.3 if low and not amounts[0] else 1  # "the fewest losses, with 0"
@@ -174,6 +181,7 @@ def _extreme_rows(survey: Survey, measure: Weighted) -> Iterator[Finding]:
     for low, end in ((False, amounts.max()), (True, amounts.min())) if len(rows) > 4 else ():
         if len(row := rows[amounts == end]) == 1:
             score = (0.45 if low else 0.8) * measure.weight * min(1, 0.3 + owner.weight)
+            score *= 0.4 if low and (amounts == amounts.max()).sum() > _MOST_TIED else 1  # a floor under a ceiling
             facts = [top_fact({"L": owner.field, "M": measure.field}, low), ("peak", measure.field.name, None, low)]
             yield survey.finding("extreme_row", fields, score, facts, [survey.value(owner.field, row[0])], low)
 
@@ -260,6 +268,7 @@ def _of_all_rows(survey: Survey, measure: Weighted) -> Iterator[Finding]:
         score = 0.6 if shape == "records" and field.combine != "total" else 0.3
         amounts = survey.figures(field.programme).amounts
         score *= (0.5 if survey.subject else 1) * (0.3 if np.median(amounts) in (amounts.min(), amounts.max()) else 1)
+        score *= 0.1 if name in word_list("aggregates") else 1  # the percentage of what?
         facts = [("middle", name), ("extent", name), *(("peak", name, None, low) for low in (False, True))]
         yield survey.finding("span_of_figures", fields, score * measure.weight, facts)
 
@@ -295,6 +304,8 @@ def _among_groups(survey: Survey, dimension: Weighted, measure: Weighted) -> Ite
         return  # "Republican" and "female" have nothing, and the races of a team are those that it won
     if not is_counted and match_key(key.name)[-1:] == match_key(measure.field.name)[-1:]:
         return  # "the most counties of any county"
+    if not is_counted and _is_decided_by(column, key, measure.field):
+        return  # of course those who won had more of the vote
     if "owner" not in survey.traits[dimension.position] and len(column.rows) < 200:
         return  # a player's caps are not those of the first opponent
     # In a short list of things, nobody adds up the points of those that share a language.
@@ -325,6 +336,13 @@ def _among_groups(survey: Survey, dimension: Weighted, measure: Weighted) -> Ite
         )
         weight *= 0.8 if shape == "things" and not is_counted else 1
     yield from _ranking(survey, {"L": key, "M": field}, figures, weight, noun=noun)
+
+
+def _is_decided_by(column: Column, key: Field, measure: Field) -> bool:
+    """Its cells are verdicts, on the very contest that the figures are of or on what is scored."""
+    is_scored = measure.unit.is_percentage or speak(measure.name).concept.name in ("votes", "points", "score")
+    is_of_it = not set(match_key(key.name)).isdisjoint(match_key(measure.name))
+    return (is_scored or is_of_it) and not _VERDICTS.isdisjoint(column.words)
 
 
 def _of_two_measures(survey: Survey, first: Weighted, second: Weighted) -> Iterator[Finding]:

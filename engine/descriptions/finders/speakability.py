@@ -26,6 +26,8 @@ def speakability(header: Header, is_a_measure: bool) -> float:
     name, words = header.spoken, words_of(header.spoken)
     if header.form == "unspeakable" or len(name) > 50 or re.search(r"\(\d\)|[?\"]", name):
         return 0
+    if is_a_measure and header.concept.name == "group" and " " not in name:
+        return 0  # under "Category", $50,000 names a class
     if name.startswith(SERIES):
         return 0.55
     if name.isupper() and name.isalpha() and name[1:] and not header.familiar:

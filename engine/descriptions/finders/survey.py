@@ -18,12 +18,12 @@ from engine.lexicon.concepts import word_list
 from engine.lexicon.numbers import has_fraction
 from engine.lexicon.words import words_of
 from engine.phrasebook.grammar.traits import traits
-from engine.profile.layout.roles import COUNTED, roles, subject
+from engine.profile.layout.roles import COUNTED, plain_name, roles, subject
 from engine.profile.layout.spreads import spreads
 from engine.profile.layout.timeline import TIME_WORDS, Axis
 from engine.profile.measures import measures
 from engine.profile.naming.headers import headers, speak
-from engine.profile.naming.rows import ENTRY, KINDS_OF_NAME, row_noun
+from engine.profile.naming.rows import ENTRY, KINDS_OF_NAME, relisted, row_noun
 from engine.profile.pivots import WEEKDAY, Field, Pivot, added, cells_of, tally
 from engine.profile.profile import determines, is_key, profile
 from engine.tables.column import RowIndices, floats
@@ -40,6 +40,9 @@ _NEED_A_NAME = frozenset(
     "mean grand_total span_of_figures crowded_lead figure_of top_three top_few outlier extreme_row ends leader_share "
     "second_place sharpest twin_peaks above_nought".split()
 )
+# These count no rows but those of the groups that they name.
+_OF_NAMED_GROUPS = ("leader", "leader_and_next", "leader_margin")
+_PLURAL_IN_PERCENT = re.compile(r"\w+[^su\W]s (?:pct|perc)")
 _BRACKETS = re.compile(r" ?\(.*\)")
 
 
@@ -67,6 +70,9 @@ class Survey:
         noun = row_noun(self.table)
         # Years are no things that "have" a total or are "won by" anyone.
         self.noun = "" if noun is ENTRY or noun.spoken in TIME_WORDS else noun.spoken
+        # Nor are the rows so many candidates, if one stands in two races.
+        self._relisted = relisted(self.table)
+        self._is_counted, self.noun = bool(self.noun), "" if self._relisted else self.noun
 
     def finding(
         self,
@@ -81,6 +87,10 @@ class Survey:
     ) -> Finding:
         """`names` are the cells that the sentence would print."""
         score *= min((sayability(name, self.table) for name in names), default=1)
+        if self._relisted and "M" in fields and str(fields["M"].programme).startswith("COUNT_BY"):
+            score *= kind in _OF_NAMED_GROUPS and not low and not any(map(self._relisted_share, names))
+        elif self._relisted and kind.startswith("commonest"):
+            score *= all(self._relisted_share(name) < 0.1 for name in names)  # or it leads by its repeats
         texts = frozenset(
             printed(name, text_value(PLAIN)).text if name.type != "number" else name.text for name in names
         )
@@ -89,6 +99,12 @@ class Survey:
             facts = [*facts, "cryptic"]
         found = Finding(kind, low, self.pivot, fields, score, frozenset(facts), texts, choices)
         return replace(found, noun=self.noun if noun is None else noun)
+
+    def _relisted_share(self, group: Value) -> float:
+        """How many of a group's rows name somebody again."""
+        assert self._relisted and group.column
+        codes = self._relisted.codes[group.column.codes == group.column.code_of(group.key)]
+        return 1 - len(np.unique(codes)) / max(1, len(codes))
 
     def _is_cryptic(self, field: Field) -> bool:
         columns = [own.name for own in walk(field.programme) if isinstance(own, ColumnRef)][:1]
@@ -185,6 +201,7 @@ class Survey:
                 or differs_by_row(column)
                 or "running" in its
                 or self._is_no_amount(at)
+                or self._may_be_no_percentage(at)
                 or (
                     "full" not in its
                     and len(column.rows)
@@ -234,10 +251,17 @@ class Survey:
         is_a_key = position == 0 and is_key([column])
         return (are_alike or is_a_key) and len(texts) > 3 and not is_named and self.profile.time.positions[:1] != (0,)
 
+    def _may_be_no_percentage(self, position: int) -> bool:
+        """Mostly 1, 2 and 3 under `terms_pct` are as likely so many terms, and neither reading is safe to print."""
+        column, measure = self.table.columns[position], measures(self.table)[position]
+        if not _PLURAL_IN_PERCENT.fullmatch(plain_name(column)) or any(column.style.unit) or self.whole.chosen.units:
+            return False
+        return measure.combine == "average" and bool(np.isin(floats(column)[column.rows], range(1, 10)).mean() > 0.5)
+
     @cached_property
     def count(self) -> Weighted | None:
         """The number of rows as a measure. It matters most where there is no other."""
-        if (at := tally(self.table)) is None or not self.noun:
+        if (at := tally(self.table)) is None or not self._is_counted:
             return None
         return Weighted(at, self.field(at), 1 - 0.3 * max((own.weight for own in self.measures), default=0))
 

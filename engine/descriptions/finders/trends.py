@@ -198,6 +198,8 @@ def _series(
         # The first and last of many figures say little, unless the rest lie on the way.
         is_a_trend = len(rows) <= 6 or abs(np.corrcoef(np.arange(len(rows)), amounts)[0, 1]) >= 0.5
         score = (0.65 + 0.35 * min(1, size / 0.2)) * (1.05 if is_a_trend else 0.3) * (0.6 if is_small else 1)
+        # Two days of a spiky series are two days like any others.
+        score *= 0.1 if axis.step == "day" and len(rows) > 12 and 2 * abs(steps.sum()) < np.ptp(amounts) else 1
         kind = "shift" if is_small or not has_a_zero else "multiplied" if amounts[-1] >= 4 * amounts[0] else "growth"
         yield found(kind, score, [course], falls)
         is_each = is_even and axis.step != "day" and not skips_periods(axis, gaps[0])

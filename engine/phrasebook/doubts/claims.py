@@ -37,6 +37,7 @@ _KEYED = re.compile(r"(.*[^\W\d]{3})(?: ?[\d⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉ]{1,2
 _SEVERAL = re.compile(r"\w ?[/;&] ?\w|\w and \w|,.*,")
 _PLACEHOLDERS = frozenset(("tba", "tbd", "tbc", "unknown", "none", "various", "?", "na", "nan", "null", "other"))
 _REST = re.compile(r"(?i:others?|unknown|not stated|unspecified)|[Oo]ther [a-z ]+")
+_LINES_OF_FIGURES = re.compile(r"[\d,.]+(?: *\n *[\d,.]+)+")
 _BEGINNING = re.compile(
     r"\b(?:incorporat|found(?:ed|ing|ation)|establish|formed|formation|built|join|accession|born|birth|since)",
     re.IGNORECASE,
@@ -186,9 +187,12 @@ def _several_seasons(table: Table) -> str:
 
 @per_table
 def _remainder(table: Table) -> str:
-    """A row such as Others, at the foot of a list of names."""
+    """A row such as Others, at the foot of a list of names, or one with a line of figures for each of its names."""
     if (at := subject(table)) is None or len((names := table.columns[at]).words) < len(names.rows):
         return ""
+    for row in (row for row in names.rows[:500].tolist() if "\n" in names.texts[row].strip()):
+        if any(_LINES_OF_FIGURES.fullmatch(column.texts[row]) for column in table.columns):
+            return " / ".join(map(str.strip, names.texts[row].splitlines()))
     return next((names.texts[row] for row in names.rows[-3:].tolist() if _REST.fullmatch(names.texts[row])), "")
 
 

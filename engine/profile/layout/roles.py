@@ -38,8 +38,8 @@ _ATTRIBUTE = re.compile(
     r"|co-?(driver|star)s?|competition|reason|margin|term|tenure|years|nickname|host|partner)\b"
 )
 _ONE_SIDE = re.compile(
-    r"\b(home|away|visit(or|ing)|winn(ers?|ing)|los(er|ing|s)|win|runner\S*.up|champions?|outgoing|incoming|pole|high"
-    r"|favou?rite|underdog|opponents?|opposition|against|versus|vs|men's|women's)\b"
+    r"\b(home|away|visit(or|ing)|winn(ers?|ing)|los(er|ing|s)|win|runner\S*.up|champions?|outgoing|incoming|pole"
+    r"|high(?! school)|favou?rite|underdog|opponents?|opposition|against|versus|vs|men's|women's)\b"
     r"|(team|player) ?#?[12ab]$|^(1st|2nd) "
 )
 _CLOCK = re.compile(r"\b(finish|end|in|out|from|to|until|open|clos(e|ing)|sunrise|sunset)s?$|\b(finish|end) time")

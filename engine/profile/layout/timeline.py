@@ -96,7 +96,7 @@ def _dating_columns(table: Table) -> tuple[int, ...]:
 def _is_a_rows_year(column: Column, words: set[str]) -> bool:
     """ "Season" and "Election year" date a row. "Year built" is something that the row's subject has."""
     name = plain_name(column)
-    is_qualified = re.fullmatch(r"\w+(?<!ed) year|year of \w+", name) and not _OF_A_LIFE.search(name)
+    is_qualified = re.fullmatch(r"(?!join)\w+(?<!ed) year|year of (?!join)\w+", name) and not _OF_A_LIFE.search(name)
     return column.type == "number" and bool(words) and (words <= TIME_WORDS or bool(is_qualified))
 
 

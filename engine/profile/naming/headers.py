@@ -60,7 +60,7 @@ _BRACKETED = re.compile(r"(.+?) ?(?:\((?:in )?([^()]+)\)|, (?:in )?([^,()]+))")
 # Bare after a header these are something else as often: "vitamin c", "temp min", "checked in".
 _UNITS_ONLY_IN_BRACKETS = frozenset("in c f t w s l h min years days weeks months hours minutes mil tons ct".split())
 _COUNTS = ("votes", "wins", "students", "staff", "members")
-_A_NAME = re.compile(r'"?([A-Z][a-z]{2,}(?: [A-Z][a-z]+| \d)?)"?(?:\s*\(.*\))?', re.DOTALL)
+_A_NAME = re.compile(r'"?([A-Z][a-z]{2,}(?: [A-Z][a-z]+| \d)?|(?<=")\w[\w ]*(?="))"?:?(?:\s*\(.*\))?', re.DOTALL)
 _METRIC = re.compile(r"height|length|depth|width|elevation|altitude|distance|span|diameter|ascent|gain|drop|climb")
 _AREA = re.compile(r" (?:per )?(km²|sq mi)")
 _TIMED = re.compile(r"time|duration|length|delay|wait")
@@ -96,7 +96,9 @@ def headers(table: Table) -> list[Header]:
     # "The average smoke" is no English, and "the average “smoke” value" is.
     found = [
         header._replace(form="other", plural=header.spoken, familiar=False, concept=NO_CONCEPT)
-        if (role == "measure" and _is_no_quantity(header, column)) or _names_a_contest(header, column)
+        if (role == "measure" and _is_no_quantity(header, column))
+        or _names_a_contest(header, column)
+        or _counts_winners(header, column)
         else header
         for header, role, column in zip(found, roles(table), table.columns, strict=True)
     ]
@@ -214,6 +216,12 @@ def _names_a_contest(header: Header, column: Column) -> bool:
     words = column.words[:100] if column.type == "text" else []
     is_outcome = re.search(r"result|position|place|placing|finish|outcome|round|stage|status|rank", header.spoken)
     return not is_outcome and 2 * sum(bool(_FINISH.fullmatch(word)) for word in words) > len(words)
+
+
+def _counts_winners(header: Header, column: Column) -> bool:
+    """Figures say how often, and not who, even where a few odd cells have them read as text."""
+    words = column.words[:100] if column.type == "text" and header.concept.name == "winner" else []
+    return 2 * sum(not any(map(str.isalpha, word)) for word in words) > len(words)
 
 
 def _is_no_quantity(header: Header, column: Column) -> bool:

@@ -71,6 +71,15 @@ def row_noun(table: Table) -> Header:
     return (noun is ENTRY and _by_rule(table, "unnamed_rows")) or noun
 
 
+def relisted(table: Table) -> Column | None:
+    """The column that names what the rows are called, if it has a name twice. A race may well be run again."""
+    at, noun = subject(table), row_noun(table).spoken
+    if at is None or noun in _EVENTS | word_list("happenings") or table.chosen.noun:
+        return None
+    is_named = headers(table)[at].spoken in (noun, f"{noun} name", "name" if noun in word_list("people") else noun)
+    return table.columns[at] if is_named and distinct_share(table.columns[at]) < 1 else None
+
+
 def _by_rule(table: Table, rules: str) -> Header | None:
     names = {fold(header.spoken): column for header, column in zip(headers(table), table.columns, strict=True)}
     for rule in entries()[rules]:
@@ -78,6 +87,9 @@ def _by_rule(table: Table, rules: str) -> Header | None:
         distinct = all(len(column.first_rows) == table.data_row_count for column in keys)
         if distinct and all(names.keys() & listed(one_of) for one_of in rule["has"]):
             if "scores" in rule and not _are_two_scores(*(names[name] for name in listed(rule["scores"]))):
+                continue
+            held = {word for name in listed(rule["has"][0]) if name in names for word in names[name].words}
+            if "holds" in rule and held.isdisjoint(listed(rule["holds"])):
                 continue
             unplayed = any(_NOT_HELD.search(word) for column in table.columns for word in column.words[:500])
             return ENTRY if unplayed else speak(rule["noun"])
