@@ -89,7 +89,10 @@ def test_the_ends_of_a_spiky_daily_series_are_no_growth():
 
 def test_figures_are_not_compared_by_the_outcome_that_they_decide():
     shares = [f"{n + 40 * (n % 2)}%" for n in range(10, 50)]
-    for header, kinds, is_compared in (("Status", ["Lost", "Advanced"], False), ("Region", ["North", "South"], True)):
+    for header, kinds, is_compared in (
+        ("Stage", ["Lost", "Advanced"], False),
+        ("Region", ["North", "South"], True),
+    ):
         table = parse_table(rows(f"Candidate,{header},Vote share", PEOPLE, kinds * 20, shares))
         assert any("AVG_BY" in str(own.fields) for own in findings_of(table)) == is_compared
 
