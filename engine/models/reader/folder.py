@@ -66,9 +66,13 @@ def _checked(settings: Settings, name: str) -> Path:
 
 
 def _fetched(settings: Settings, name: str) -> Path:
-    from huggingface_hub import hf_hub_download  # slow to import
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache  # slow
 
+    if isinstance(cached := try_to_load_from_cache(settings.encoder, name, revision=settings.revision), str):
+        return Path(cached)
     try:
+        # This fails at once with no network, where a download would try again for half a minute.
+        get_hf_file_metadata(hf_hub_url(settings.encoder, name, revision=settings.revision))
         return Path(hf_hub_download(settings.encoder, name, revision=settings.revision))
     except Exception as error:  # its HTTP client's errors come through as they are
         raise EncoderOutOfReach("model", f"{settings.encoder} could not be fetched from the hub.") from error
