@@ -30,7 +30,7 @@ def summing_share(rows: Sequence[Sequence[str]], depths: Sequence[int]) -> float
 
     def adds_up(whole: int, parts: Sequence[int]) -> bool:
         for cells in list(zip(*(rows[at] for at in (whole, *parts)), strict=False))[1:_COLUMNS_ADDED]:
-            stated, *others = (float(own.amount) if (own := either_number(cell.strip())) else 0 for cell in cells)
+            stated, *others = (float(own.amount) if (own := either_number(cell.strip())) else 0.0 for cell in cells)
             if stated and sum(map(bool, others)) > 1 and 500 * abs(stated - sum(others)) <= abs(stated):
                 return True
         return False
