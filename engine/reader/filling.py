@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from decimal import Decimal
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from engine.descriptions.description import Description, fill
@@ -14,8 +14,8 @@ from engine.lexicon.numbers import FACTORS, SCALES
 from engine.reader.answering.answers import Answer, Answers, answers_to
 from engine.reader.answering.stating import is_a_fraction, is_in_its_unit
 from engine.reader.points import FIGURES, NAMES, Guess, Reader
-from engine.reader.rulings import BARS, Bars, Ruling, may_be_half_read, ruling_on
-from engine.reader.scenes.terms import Scene, scene_of
+from engine.reader.rulings import BARS, Bars, Ruling, may_be_half_read, rulings_on
+from engine.reader.scenes.terms import NOTHING, Scene, scene_of
 from engine.reader.scopes import Gap
 from engine.reader.verdicts import unread_words, why_not
 from engine.tables.table import Table
@@ -47,17 +47,14 @@ def filled(
     found: dict[str, _Filled] = {}
     while waiting := [name for name in template.slots if name not in found]:
         name = min(waiting, key=lambda own: _waits_for(asked[own], scene, set(waiting) - {own}))
-        found[name] = own = _filled(answers_to(asked[name], scene, gaps), gaps, bars, seconded.get(name))
+        found[name] = own = _filled(_unrepeated(asked[name], scene, gaps), gaps, bars, seconded.get(name))
         # A gap that is in doubt lends its likeliest value, so that the others are ready once a person has picked.
         if answer := own.ruling.answer:
             known = {gap.slot.name: gap.result for gap in gaps.values()}
             result = execute(own.programme or _programme(answer, gaps), table, known).result
             gaps |= as_gaps(answer, result)
-    stated = [
-        ruling_on(answers_to(own, scene, gaps), bars)
-        for own in reading.points
-        if not scene.tokens[own[0].point.anchor].is_slot
-    ]
+    claims = (own for own in reading.points if not scene.tokens[own[0].point.anchor].is_slot)
+    stated = rulings_on([answers_to(own, scene, gaps) for own in claims], bars)
     rulings = [*(own.ruling for own in found.values()), *stated]
     unread = unread_words(scene, reading, rulings, bars)
     programmes = {name: own.programme for name, own in found.items() if own.programme and not unread}
@@ -103,6 +100,17 @@ def _waits_for(guesses: list[Guess], scene: Scene, open_slots: set[str]) -> tupl
         if any(slot_at(scene, at) in open_slots for own in point.filters for at in scene.terms[own.term].tokens[:1])
     )
     return needing // 0.2, guesses[0].point.operation in FIGURES
+
+
+def _unrepeated(guesses: list[Guess], scene: Scene, gaps: dict[int, Gap]) -> Answers:
+    """In "lowest in [ENT1], [ENT2] and [ENT3]", each name of the list takes the next place."""
+    answers, anchor = answers_to(guesses, scene, gaps), guesses[0].point.anchor
+    joining = [own.is_slot or own.text in (",", "and") for own in scene.tokens]
+    before = (scene.literal_at.get(at, NOTHING) for at in takewhile(joining.__getitem__, reversed(range(anchor))))
+    listed = [own.result for term in before if (own := gaps.get(term)) and isinstance(own.result, Value)]
+    if not (answers.found and answers.found[0].point.operation == "name" and answers.found[0].outcome.result in listed):
+        return answers
+    return answers_to([own._replace(point=own.point._replace(place=len(listed) + 1)) for own in guesses], scene, gaps)
 
 
 def _filled(answers: Answers, gaps: dict[int, Gap], bars: Bars, seconded: str | None) -> _Filled:

@@ -1,14 +1,13 @@
 """Whether one point holds, fails or stays open, from the answers to its readings."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from engine.language.kinds import Cells
-from engine.lexicon.cues import IN_TIME, is_superlative
-from engine.lexicon.words import stem
-from engine.profile.layout.roles import roles
+from engine.lexicon.words import fold, stem
 from engine.reader.answering.answers import Answer, Answers
-from engine.reader.points import FIGURES, QUOTING
+from engine.reader.answering.slips import is_astray
+from engine.reader.points import FIGURES, QUOTING, Point
 from engine.reader.scenes.literals import Literal
 from engine.reader.scenes.terms import NOTHING, ROWS
 from engine.reader.tiers.wholes import cells_holding, is_laid_out_in_tiers
@@ -17,25 +16,23 @@ from engine.tables.values import Value
 
 # Support that falls short by less than so many times still stops a refutation.
 _NEAR_MISS = 4
-_SCORE = re.compile(r"(?<![\d.])\d{1,3} ?[-–] ?\d{1,3}(?![\d.])")
-_SAMPLE = 50
+_MOST_CELLS = 500
 
 
 class Bars(NamedTuple):
     """How much of a point's probability a verdict needs."""
 
     # For support: of a name, a small count or a comparison. A figure that is hard to hit by chance needs less.
-    support: float = 0.5
+    support: float = 0.35
     least_support: float = 0.05
     # In a table of tiers the words leave much of a path unsaid, and a wrong figure is often another cell's.
     support_in_tiers: float = 0.25
     least_in_tiers: float = 0.14
-    near_miss_in_tiers: float = 0.015
+    near_miss_in_tiers: float = 0.035
     refutation: float = 0.65
     refutation_in_tiers: float = 0.3
-    one_cell: float = 0.5
     # Where some other point was not understood, the one that fails may be the one that was misread.
-    refutation_among_unread: float = 0.9
+    refutation_among_unread: float = 0.8
     # How many times too large or too small a figure is far off.
     far: float = 5
     far_in_tiers: float = 3
@@ -44,7 +41,7 @@ class Bars(NamedTuple):
     spare_words_in_support: int = 4
     one_value: float = 0.5
     lacking: float = 0.5
-    foreign: float = 0.3
+    foreign: float = 0.12
     foreign_in_tiers: float = 0.95
     filling: float = 0.65
     seconded: float = 0.1
@@ -63,7 +60,13 @@ class Ruling(NamedTuple):
     confidence: float = 0
 
 
-def ruling_on(answers: Answers, bars: Bars = BARS) -> Ruling:
+def rulings_on(answers: Sequence[Answers], bars: Bars = BARS) -> list[Ruling]:
+    """On the points of one sentence."""
+    likeliest = [own.found[0].point for own in answers if own.found]
+    return [_ruling(own, [one for one in likeliest if one.anchor != own.anchor], bars) for own in answers]
+
+
+def _ruling(answers: Answers, others: Sequence[Point], bars: Bars) -> Ruling:
     if not answers.found:
         return Ruling(answers, None, None)
     passing, failing = (next((own for own in answers.found if own.holds is holds), None) for holds in (True, False))
@@ -77,7 +80,9 @@ def ruling_on(answers: Answers, bars: Bars = BARS) -> Ruling:
             needed = max(bars.least_in_tiers, bars.support_in_tiers * passing.chance)
             near_miss = bars.near_miss_in_tiers
         is_easy = passing.chance == 1
-        is_half_read = is_easy and (may_be_half_read(passing, bars.spare_words_in_support) or _is_astray(passing))
+        is_half_read = is_easy and (
+            may_be_half_read(passing, bars.spare_words_in_support, others) or is_astray(passing.scope, passing.outcome)
+        )
         if true * (answers.well_formed if is_easy else 1) >= needed and not is_half_read:
             return Ruling(answers, True, passing, true / (true + (1 - true) * max(passing.chance, 0.005)))
         if true >= near_miss:
@@ -86,63 +91,58 @@ def ruling_on(answers: Answers, bars: Bars = BARS) -> Ruling:
         if is_in_tiers and failing.point.operation in QUOTING and (literal := _literal(failing)):
             if meant := _misquoted(answers, literal, bars):
                 return Ruling(answers, False, meant, answers.mass(False))
-        elif _is_wrong(answers, failing, bars):
+        elif _is_wrong(answers, failing, others, bars):
             return Ruling(answers, False, failing, answers.mass(False) * answers.well_formed)
     return Ruling(answers, None, answers.found[0])
 
 
-def _is_wrong(answers: Answers, failing: Answer, bars: Bars) -> bool:
+def _is_wrong(answers: Answers, failing: Answer, others: Sequence[Point], bars: Bars) -> bool:
     """A misread sentence is usually false, so any sign of that stops a refutation."""
     scene, point = failing.scope.scene, failing.point
     is_sure = (
         answers.mass(False) * answers.well_formed >= bars.refutation and answers.by_value()[0][0] >= bars.one_value
     )
+    # One filter too many leaves nothing to count.
     is_of_nothing = point.operation == "count" and failing.outcome.value == 0
-    if not is_sure or is_of_nothing or may_be_half_read(failing, bars.spare_words) or _is_astray(failing):
+    is_misread = may_be_half_read(failing, bars.spare_words, others) or is_astray(failing.scope, failing.outcome)
+    if not is_sure or is_of_nothing or is_misread or _is_listed_with_others(failing):
         return False
     # A figure that is far off is more often of something else than wrong, unless the words name the measure.
     is_far = point.operation in ("figure", "best") and _times_off(failing) > bars.far
     return not is_far or not scene.terms[point.measure].stems.isdisjoint(stem(own.text) for own in scene.tokens)
 
 
+def _is_listed_with_others(answer: Answer) -> bool:
+    """Whether a name that it counts also stands in longer cells, as "Guard" does in "Guard / Forward"."""
+    scene, point = answer.scope.scene, answer.point
+    names = (scene.terms[own.term] for own in point.filters if point.operation in ("count", "most", "all", "share"))
+    return any(
+        cell != name and name in re.split(r" ?[/,;&] ?| and ", cell)
+        for own in names
+        if own.kind == "member"
+        for name in [fold(own.text)]
+        for cell in scene.table.columns[own.columns[0]].words[:_MOST_CELLS]
+    )
+
+
 def _misquoted(answers: Answers, literal: Literal, bars: Bars) -> Answer | None:
-    """The likeliest cell of the figure's size. Which is meant may be left open, if none that holds it can be."""
-    alike = [own for own in answers.found if own.holds is False and _times_off(own) <= bars.far_in_tiers]
+    """The likeliest cell. A figure that is far from it, and in no other, is more often from elsewhere than wrong."""
+    quoting = [own for own in answers.found if own.holds is False and own.point.operation in QUOTING]
+    if not any(cells_holding(quoting[0].scope.scene.table, literal)):
+        quoting = [own for own in quoting if _times_off(own) <= bars.far_in_tiers]
     is_a_statistic = literal.kind == "proportion" or literal.is_percentage or literal.text[0].isdigit()
-    if not alike or not is_a_statistic or alike[0].point.hedge not in ("", "~"):
-        return None
-    if not answers.mass(True) and any(cells_holding(alike[0].scope.scene.table, literal)):
-        mass, likeliest = answers.by_value()[0]
-        return likeliest if mass >= bars.one_cell and likeliest is alike[0] else None
-    return alike[0] if sum(own.probability for own in alike) >= bars.refutation_in_tiers else None
+    is_sure = sum(own.probability for own in quoting) >= bars.refutation_in_tiers
+    return quoting[0] if is_a_statistic and is_sure and quoting[0].point.hedge in ("", "~") else None
 
 
-def may_be_half_read(answer: Answer, most_spare_words: int) -> bool:
+def may_be_half_read(answer: Answer, most_spare_words: int, others: Sequence[Point] = ()) -> bool:
     """A count changes as soon as one condition is missed, and the reader cannot say every condition."""
     point = answer.point
     is_a_count = point.operation in ("count", "all", "most", "some", "only", "which")
     is_bare = not point.filters and point.by in (NOTHING, ROWS)
-    return is_a_count and spare_words(answer.scope.scene, point) > most_spare_words - is_bare
-
-
-def _is_astray(answer: Answer) -> bool:
-    """Whether it computes what nobody would ask: one row's rank, a sum of serial numbers, or half of a score."""
-    scene, steps = answer.scope.scene, answer.outcome.steps
-    words = [token.text for token in scene.tokens]
-    lists = {step.node.operator: step.inputs[0] for step in steps if step.inputs and isinstance(step.inputs[0], Cells)}
-    ranked = [lists[own] for own in ("ARGMAX", "ARGMIN") if own in lists and "COUNT_BY" not in lists]
-    if any(len(own.rows) == 1 for own in ranked) and any(map(is_superlative, words)):
-        return True
-    if "NUMBERS" in lists:
-        texts = lists["NUMBERS"].column.words[:_SAMPLE]
-        if 2 * sum(bool(_SCORE.search(own)) or not any(map(str.isdigit, own)) for own in texts) > len(texts):
-            return True
-    measure = scene.terms[answer.point.measure]
-    if measure.kind != "column" or (role := roles(scene.table)[measure.columns[0]]) not in ("identifier", "rank"):
-        return False
-    is_combined = not lists.keys().isdisjoint(("AVG", "TOTAL", "AVG_BY", "TOTAL_BY")) and not answer.point.how
-    is_of_amounts = role == "identifier" and answer.point.operation == "name" and "most" in words
-    return is_combined or (is_of_amounts and IN_TIME.isdisjoint(words))
+    return is_a_count and spare_words(answer.scope.scene, [point, *others]) > (most_spare_words - is_bare) * (
+        1 + len(others)
+    )
 
 
 def _times_off(answer: Answer) -> float:

@@ -19,7 +19,7 @@ from engine.lexicon.cues import FALLING
 from engine.lexicon.numbers import SCALES
 from engine.lexicon.times import MONTH_NAMES
 from engine.lexicon.words import fold, words_of
-from engine.profile.layout.roles import subject
+from engine.profile.layout.roles import roles, subject
 from engine.profile.layout.timeline import holds_periods, step_of, timeline
 from engine.profile.measures import Measure, measures
 from engine.reader.points import Filter, Point
@@ -132,6 +132,9 @@ class Scope:
             return self.axis(term.text)
         if not term.columns:
             named = subject(table)
+            # A date tells the rows apart, but a code is what they are called.
+            if named in (None, *timeline(table).positions) and "identifier" in roles(table):
+                named = roles(table).index("identifier")
             fullest = max(table.columns, key=lambda column: len(column.rows))
             return ColumnRef(fullest.name if named is None else table.columns[named].name)
         names = [ColumnRef(table.columns[position].name) for position in term.columns]
@@ -279,7 +282,8 @@ class Scope:
             column = self.cells(cells := call("PERIODS", cells)).column
         if literal.kind == "day" and not literal.days and column.type == "date" and not column.style.season:
             literal = self._with_its_year(literal, column)
-        if literal.kind == "cycle" or (column.type == "text" and test in ("EQ", "NEQ")):
+        # "Eighth" is the place that is written "T8".
+        if literal.kind == "cycle" or (column.type == "text" and test in ("EQ", "NEQ") and literal.kind != "ordinal"):
             if test not in ("EQ", "NEQ") and literal.kind == "cycle":
                 yield from self._within_a_year(cells, literal, test)
                 return

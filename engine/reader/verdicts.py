@@ -11,7 +11,7 @@ from engine.language.syntax import Node, call
 from engine.lexicon.words import STOP_WORDS, stem
 from engine.reader.answering.answers import Answer, answers_to
 from engine.reader.points import TRUTHS, Point, Reader, Reading
-from engine.reader.rulings import BARS, Bars, Ruling, ruling_on
+from engine.reader.rulings import BARS, Bars, Ruling, rulings_on
 from engine.reader.scenes.terms import Scene, scene_of
 from engine.reader.tiers.wholes import is_laid_out_in_tiers, label_words
 from engine.reader.unread import left_out, words_used
@@ -37,7 +37,7 @@ def estimate(table: Table, sentence: str, reader: Reader, before: str = "", bars
     """`before` is the sentence before, to which an "it" or a "that year" may point."""
     scene = scene_of(table, sentence, reader.vectors, before)
     reading = reader.read(scene)
-    rulings = [ruling_on(answers_to(guesses, scene, {}), bars) for guesses in reading.points]
+    rulings = rulings_on([answers_to(guesses, scene, {}) for guesses in reading.points], bars)
     rulings = [own for own in rulings if not _is_of_a_label(own, scene)]
     unread = unread_words(scene, reading, rulings, bars)
     decided = [own.answer for own in rulings if own.answer and own.holds is not None]

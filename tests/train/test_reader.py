@@ -1,7 +1,8 @@
 from collections import Counter
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, product
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -13,6 +14,9 @@ from engine.models.reader.compact import CompactEncoder
 from engine.models.reader.folder import COMPACT, load_network, new_network
 from engine.models.reader.reading import TrainedReader
 from engine.reader.filling import filled
+from engine.reader.points import Guess, Reading
+from engine.reader.tiers.paths import cell_shares
+from engine.reader.verdicts import estimate
 from engine.text.template import Template
 from train.loop.team import Team
 from train.reader import supply
@@ -22,6 +26,9 @@ from train.reader.invented.lessons import invented_lesson
 from train.reader.invented.notation import read_domains
 from train.reader.lessons import Unteachable
 from train.reader.objective import Objective
+from train.reader.paths import examples_in, fitted
+from train.reader.published.crowd import crowd_lesson
+from train.reader.published.hierarchies import with_figures
 from train.reader.published.logic2text import formed_lesson
 
 VECTORS = CompactEncoder().vectors
@@ -81,6 +88,55 @@ def test_a_gold_form_becomes_points(orchards):
     form = "greater { hop { filter_eq { all_rows ; orchard ; brook end } ; trees } ; hop { filter_eq { all_rows ; orchard ; ash farm } ; trees } } = true"  # noqa: E501
     lesson = formed_lesson(orchards, "brook end has more trees than ash farm .", form, VECTORS, Random(0))
     assert spelt(lesson) == ("more", "Trees", [("+", "member"), ("-", "member")])
+
+
+SHOPS = engine.parse_table(
+    "Shop,Town,Sales,Result\nAsh,Leeds,40,W 2-1\nElm,York,0,L 0-3\nFir,Leeds,12,W 1-0\nOak,Hull,7,L 1-2"
+)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "label", "verdict"),
+    [
+        ("ash sold 40", "3 figure C A=w1", "supported"),
+        ("over 3 shops sold under 40", "2 count > C<w6", "refuted"),
+        ("fir sold least in leeds", "1 name is:A C low B=w5", "supported"),
+        ("fir sold 28 fewer than ash", "3 difference C low +A=w1 -A=w6", "supported"),
+        ("ash and oak won", "1 which is:A D^#1 :: 3 which is:A D^#1", "refuted"),
+        ("only elm had no sales", "2 only is:A C=#2", "supported"),
+        ("no leeds shop sold over 90", "1 some not B=w2 +C>w6", "supported"),
+        ("ash won three in a row", "3 lacks", "unknown"),
+    ],
+)
+def test_a_crowd_workers_sentence_with_its_label_gets_the_right_verdict(sentence, label, verdict):
+    points = crowd_lesson(SHOPS, sentence, label, VECTORS).points
+    told = SimpleNamespace(name="", vectors=VECTORS, read=lambda _: Reading([[Guess(own, 1)] for own in points], {}))
+    assert estimate(SHOPS, sentence, told).verdict == verdict
+
+
+@pytest.mark.parametrize("label", ["9 figure C A=w1", "3 figure Z", "3 grew C", "1 figure C", "3 figure C B=w2"])
+def test_a_label_that_does_not_fit_teaches_nothing(label):
+    with pytest.raises(Unteachable):
+        crowd_lesson(SHOPS, "ash sold 40", label, VECTORS)
+
+
+def test_the_scorer_of_paths_learns_from_addresses_and_carries_over_to_another_table():
+    def quoting(groups, ways):
+        rows = [
+            f"{group},,\n  Young,{31 + at}.5,{62 + at}.5\n  Old,{18 + at}.5,{55 + at}.5"
+            for at, group in enumerate(groups)
+        ]
+        table, random = engine.parse_table("\n".join([f"Group,{ways[0]},{ways[1]}", *rows])), Random(0)
+        for (at, group), (step, age), (letter, way) in product(
+            enumerate(groups), enumerate(("young", "old")), zip("BC", ways, strict=True)
+        ):
+            sentence = f"Among {age} {group}, {{{letter}{3 + 3 * at + step}}}% went {way}."
+            yield from examples_in(*with_figures(table, sentence, VECTORS, random))
+
+    weights = fitted(list(quoting(("women", "men"), ("cycling", "walking"))))
+    others = list(quoting(("owners", "tenants", "lodgers"), ("fishing", "skating")))
+    assert len(others) == 12
+    assert all((shares := cell_shares(own, weights))[cell] == shares.max() > 0.5 for own, cell in others)
 
 
 def test_a_lesson_depends_only_on_its_number_and_held_out_domains_are_in_none():

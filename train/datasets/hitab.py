@@ -10,6 +10,9 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
+from engine.tables.reader import parse_table
+from engine.tables.table import Table
+
 Raw = Mapping[str, Any]
 Place = tuple[int, int]
 
@@ -24,11 +27,12 @@ def raw_tables(path: Path, start: int = 0, count: int | None = None) -> Iterator
 
 
 def samples_by_table(path: Path) -> dict[str, list[Raw]]:
-    found = defaultdict(list)
+    """One for each sentence, though it may have served for several questions."""
+    found: dict[str, dict[str, Raw]] = defaultdict(dict)
     with gzip.open(path, "rt", encoding="utf-8") as lines:
         for sample in map(json.loads, lines):
-            found[sample["table_id"]].append(sample)
-    return dict(found)
+            found[sample["table_id"]][sample["sub_sentence"]] = sample
+    return {table_id: list(own.values()) for table_id, own in found.items()}
 
 
 def paths_in(node: Raw, above: tuple[Place, ...] = ()) -> Iterator[tuple[Place, ...]]:
@@ -65,3 +69,7 @@ def workbook(raw: Raw) -> bytes:
         sheet.merge_cells(None, *(box[edge] + 1 for edge in ("first_row", "first_column", "last_row", "last_column")))
     book.save(file)
     return file.getvalue()
+
+
+def table_from(raw: Raw) -> Table:
+    return parse_table(workbook(raw), raw["title"], "table.xlsx")

@@ -2,14 +2,13 @@
 
 import sys
 import time
-from collections.abc import Collection
 from itertools import islice
 from pathlib import Path
 from random import Random
 
 import torch
 
-from engine.models.reader.folder import Settings, new_network, save_reader
+from engine.models.reader.folder import Settings, load_network, new_network, save_reader
 from train.loop.card import code_version
 from train.loop.loop import History, restore_checkpoint, save_checkpoint
 from train.loop.stepping import MeanStepper
@@ -20,6 +19,8 @@ from train.recipes import Recipe
 from train.runs.records import CHECKPOINT_FILE
 
 _SAVED_EVERY, _CHECKED_EVERY, _CHECKED = 100, 1000, 320
+# Of the learning rates, for a reader that is trained already.
+_FURTHER = 0.7
 
 
 def recipe_for(settings: Settings, share: float = 1) -> Recipe:
@@ -35,19 +36,21 @@ def recipe_for(settings: Settings, share: float = 1) -> Recipe:
     )
 
 
-def train_reader(data: Path, folder: Path, steps: int, settings: Settings, left_out: Collection[str] = ()) -> None:
-    recipe = recipe_for(settings)
-    torch.manual_seed(recipe.seed)
-    network, team, size = new_network(settings), Team(recipe.precision), recipe.batch_size
+def train_reader(data: Path, folder: Path, steps: int, start: Settings | Path) -> None:
+    """`start` is the settings of a new reader, or the folder of one to train further."""
+    torch.manual_seed(Recipe().seed)
+    network, settings = load_network(start) if isinstance(start, Path) else (new_network(start), start)
+    recipe = recipe_for(settings, _FURTHER if isinstance(start, Path) else 1)
+    team, size = Team(recipe.precision), recipe.batch_size
     vectors, objective = network.backbone.vectors, Objective(network)
-    authored, made_up = supply.hierarchical(data, left_out, vectors)
+    crowd, other_crowd = supply.crowd(data, vectors)
     sources = [
-        (supply.invented(vectors), 0.76),
-        (supply.formed(data, vectors), 0.13),
-        (authored, 0.03),
-        (made_up, 0.08),
+        (supply.invented(vectors), 0.52),
+        (crowd, 0.32),
+        (supply.formed(data, vectors), 0.05),
+        (supply.hierarchical(data, vectors), 0.11),
     ]
-    unseen = {"invented": supply.invented(vectors, True), "Logic2Text": supply.formed(data, vectors, True)}
+    unseen = {"invented": supply.invented(vectors, True), "crowd": other_crowd}
     stepper = MeanStepper(network, objective, supply.mixed(sources, size), recipe, team)
     folder.mkdir(parents=True, exist_ok=True)
     checkpoint = folder / CHECKPOINT_FILE

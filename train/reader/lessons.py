@@ -1,12 +1,22 @@
 """A lesson, and the finding of its terms in a scene."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from engine.errors import Span
 from engine.lexicon.words import fold
+from engine.profile.layout.timeline import timeline
 from engine.reader.points import Point
-from engine.reader.scenes.terms import Scene
+from engine.reader.scenes.terms import FIXED, TIME, Scene
+
+# What the wordings' notation and the labels' have in common.
+TESTS = {"": "EQ", "=": "EQ", "!": "NEQ", ">": "GT", ">=": "GEQ", "<": "LT", "<=": "LEQ", "!=": "NEQ"}
+SETTINGS: dict[str, tuple[str, Any]] = {
+    "low": ("low", True),
+    "not": ("denied", True),
+    **{word: ("how", word) for word in ("avg", "total", "median")},
+    **{word: ("change", word) for word in ("change", "pct")},
+}
 
 
 class Unteachable(Exception):  # noqa: N818
@@ -20,6 +30,8 @@ class Lesson(NamedTuple):
     foreign: Sequence[int] | None = ()
     # Whether the sentence has no other points.
     is_whole: bool = True
+    # If it may have others, the tokens that anchor none.
+    unclaimed: Sequence[int] = ()
 
 
 def tokens_in(scene: Scene, span: Span) -> list[int]:
@@ -55,3 +67,14 @@ def column_term(scene: Scene, column: int) -> int:
         if term.kind in ("column", "spread") and column in term.columns:
             return at
     raise Unteachable("a column was not retrieved")
+
+
+def column_or_time(scene: Scene, column: int) -> int:
+    return TIME if (column,) == timeline(scene.table).positions else column_term(scene, column)
+
+
+def ranked_by(scene: Scene, column: int) -> int:
+    """The term for what a name of this column stands for: in the timeline, its step."""
+    if (term := column_or_time(scene, column)) != TIME:
+        return term
+    return FIXED.index(timeline(scene.table).axes[0].step.replace("season", "year"))

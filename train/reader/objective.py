@@ -44,6 +44,7 @@ class Objective(nn.Module):
         for at, lesson in enumerate(lessons):
             length = len(lesson.scene.tokens)
             operations[at, : length * lesson.is_whole] = 0
+            operations[at, list(lesson.unclaimed)] = 0
             for own in lesson.points:
                 operations[at, own.anchor] = OPERATIONS.index(own.operation)
             if lesson.foreign is not None:

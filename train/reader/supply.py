@@ -1,8 +1,8 @@
 """An endless supply of lessons. Each depends only on its number, so a resumed run sees the same ones."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from random import Random
@@ -10,22 +10,22 @@ from zlib import crc32
 
 from engine.errors import SortieError
 from engine.reader.scenes.terms import MOST_TOKENS, Vectors
-from engine.tables.reader import parse_table
 from train.datasets.catalogue import held_out_tables, load
-from train.datasets.hitab import raw_tables, samples_by_table, workbook
+from train.datasets.hitab import raw_tables, table_from
 from train.reader.invented.layouts import lay_out
 from train.reader.invented.lessons import invented_lesson
 from train.reader.invented.notation import read_domains
 from train.reader.invented.speaking import Sentence, for_domain, joined, overreaching, padded
 from train.reader.lessons import Lesson, Unteachable
-from train.reader.published.hierarchies import authored, made_up
-from train.reader.published.logic2text import formed_lesson
+from train.reader.published.crowd import capitalised, crowd_lesson, labelled
+from train.reader.published.hierarchies import written, written_sentences
+from train.reader.published.logic2text import formed_lesson, with_a_gap
 
 Source = Callable[[Random], Iterator[Lesson]]
 # So many are made together and sorted by size, which saves padding.
 _TOGETHER = 320
 _ONE_IN_HELD_OUT = 14
-_MOST_ROWS = 70
+_CROWD_HELD_OUT = 60
 
 
 def is_held_out(name: str) -> bool:
@@ -57,10 +57,9 @@ def invented(vectors: Vectors, held_out: bool = False) -> Source:
     return lessons
 
 
-def formed(data: Path, vectors: Vectors, held_out: bool = False) -> Source:
-    reported = set() if held_out else held_out_tables(data)
-    entries = load("logic2text", data, "validation" if held_out else "train")
-    entries = [own for own in entries if own.table_id not in reported]
+def formed(data: Path, vectors: Vectors) -> Source:
+    reported = held_out_tables(data)
+    entries = [own for own in load("logic2text", data, "train") if own.table_id not in reported]
     table_of = cache(lambda at: entries[at].table())
 
     def lessons(random: Random) -> Iterator[Lesson]:
@@ -73,29 +72,38 @@ def formed(data: Path, vectors: Vectors, held_out: bool = False) -> Source:
     return lessons
 
 
-def hierarchical(data: Path, left_out: Collection[str], vectors: Vectors) -> tuple[Source, Source]:
-    """The authors' sentences, and made-up ones."""
-    samples = samples_by_table(data / "hitab" / "dev_samples.jsonl.gz")
-    raws = [own for own in raw_tables(data / "hitab" / "tables.zip") if len(own["texts"]) <= _MOST_ROWS]
-    raws = [own for own in raws if own["id"] not in left_out and not is_held_out(own["id"])]
-    sampled = [at for at, own in enumerate(raws) if own["id"] in samples]
-    table_of = cache(lambda at: parse_table(workbook(raws[at]), raws[at]["title"], "table.xlsx"))
+def crowd(data: Path, vectors: Vectors) -> tuple[Source, Source]:
+    """To train on, and held out."""
+    reported = held_out_tables(data)
+    entries = [own for own in labelled(data) if own[0].table_id not in reported]
+    table_of = cache(lambda at: entries[at][0].table())
 
-    def by_authors(random: Random) -> Iterator[Lesson]:
+    def lessons(places: Sequence[int], random: Random) -> Iterator[Lesson]:
         while True:
-            at = random.choice(sampled)
-            for sample in {own["sub_sentence"]: own for own in samples[raws[at]["id"]]}.values():
+            labels = entries[at := random.choice(places)][1]
+            for sentence, label in random.sample(list(labels.items()), min(3, len(labels))):
                 with suppress(Unteachable, SortieError):
-                    yield authored(table_of(at), sample, vectors)
+                    text = capitalised(sentence, table_of(at), random) if random.random() < 0.7 else sentence
+                    lesson = crowd_lesson(table_of(at), text, label, vectors)
+                    yield with_a_gap(lesson, random) if random.random() < 0.15 else lesson
 
-    def from_paths(random: Random) -> Iterator[Lesson]:
+    kept = range(len(entries) - _CROWD_HELD_OUT)
+    return partial(lessons, kept), partial(lessons, range(len(kept), len(entries)))
+
+
+def hierarchical(data: Path, vectors: Vectors) -> Source:
+    sentences = written_sentences()
+    raws = [own for own in raw_tables(data / "hitab" / "tables.zip") if sentences.get(own["id"])]
+    table_of = cache(lambda at: table_from(raws[at]))
+
+    def lessons(random: Random) -> Iterator[Lesson]:
         while True:
-            at = random.randrange(len(raws))
-            for _ in range(6):
+            own = sentences[raws[at := random.randrange(len(raws))]["id"]]
+            for sentence in random.sample(own, min(4, len(own))):
                 with suppress(Unteachable, SortieError):
-                    yield made_up(table_of(at), vectors, random)
+                    yield written(table_of(at), sentence, vectors, random)
 
-    return by_authors, from_paths
+    return lessons
 
 
 def mixed(sources: Sequence[tuple[Source, float]], batch_size: int) -> Callable[[int], Lesson]:

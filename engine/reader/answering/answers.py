@@ -10,10 +10,11 @@ from engine.errors import SortieError
 from engine.language.execution.executor import Outcome, execute
 from engine.language.kinds import Cells
 from engine.language.syntax import Node, call, number
+from engine.lexicon.words import fold
 from engine.phrasebook.doubts.claims import OVER_ROWS
 from engine.phrasebook.doubts.unlike_rows import unlike_rows
 from engine.reader.answering.programmes import Way, ways_of
-from engine.reader.answering.slips import mended, mended_by_gaps
+from engine.reader.answering.slips import mended
 from engine.reader.answering.stating import stated_figure, stated_name
 from engine.reader.points import FIGURES, NAMES, QUOTING, Guess, Point
 from engine.reader.scenes.terms import NOTHING, Scene
@@ -29,7 +30,7 @@ _LEAST_WELL_FORMED = 0.4
 # So many cells are read for a point's readings at most, though the likeliest is always run.
 _MOST_CELLS = 600_000
 # In a table of tiers, the look-ups' share of the probability that a figure is quoted.
-_LOOKED_UP = 0.5
+_LOOKED_UP = 0.7
 
 
 class Answer(NamedTuple):
@@ -89,7 +90,7 @@ def answers_to(guesses: Sequence[Guess], scene: Scene, gaps: Mapping[int, Gap]) 
         elif probability < _LEAST * likeliest or (merged and at * scene.table.row_count > _MOST_CELLS):
             continue
         else:
-            ran, fault = _ran(mended_by_gaps(Scope(scene, mended(point, scene), gaps)), probability)
+            ran, fault = _ran(mended(Scope(scene, point, gaps)), probability)
             for own in ran:
                 first = merged.get(key := (own.outcome.tree, own.claim), own._replace(probability=0))
                 merged[key] = first._replace(probability=first.probability + own.probability)
@@ -168,8 +169,10 @@ def _answer(scope: Scope, way: Way, probability: float) -> Answer:
         claim = stated.claim if stated else way.programme
     claim = call("NOT", claim) if point.denied else claim
     answer = answer._replace(claim=claim, holds=execute(claim, table, slots).result is True)
-    if point.operation == "name" and answer.holds != point.denied and isinstance(outcome.result, Cells):
-        raise SortieError("ambiguous", f"Several tie: {outcome.text[:200]}.")
+    if point.operation == "name" and answer.holds != point.denied and isinstance(tied := outcome.result, Cells):
+        named = {fold(own.text) for own in scope.scene.terms if own.tokens}
+        if not all(fold(tied.column.texts[row]) in named for row in tied.rows.tolist()):
+            raise SortieError("ambiguous", f"Several tie: {outcome.text[:200]}.")
     if stated and stated.is_in_doubt and not answer.holds:
         raise SortieError("empty", "Its digits are the table's, but at another scale, which the table does not give.")
     return answer._replace(chance=stated.chance, factor=stated.factor) if stated else answer

@@ -10,17 +10,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.lexicon.words import STOP_WORDS, singular, stem
 from engine.profile.layout.roles import roles, subject
 from engine.profile.layout.timeline import Step
 from engine.profile.profile import Shape, profile
 from engine.reader.scenes import literals, terms
 from engine.reader.scenes.sizes import size_of
-from engine.reader.scenes.terms import FIXED, STEPS, Scene, Term, Vectors
+from engine.reader.scenes.terms import FIXED, STEPS, Floats, Scene, Term, word_matches
 from engine.tables.choices import Role
 from engine.tables.column import CellType
 
-Floats = NDArray[np.float32]
 _COMBINES = ("total", "level", "average", "unknown")
 _FLAGS = (
     *terms.KINDS,
@@ -95,35 +93,6 @@ def evidence_of(scene: Scene) -> Evidence:
         features[at, [_FLAG[flag] for flag in _flags(term, scene)]] = 1
         pairs[at, :, 5:] = _sizes(term, scene)
     return Evidence(_word_features(scene, pairs), features, meanings, pairs, _relations(own))
-
-
-def word_matches(vocabulary: list[str], said: list[str], vectors: Vectors) -> Floats:
-    """By word and token: likeness of meaning, the same stem, and an abbreviation."""
-    cosines = vectors(vocabulary) @ vectors(said).T
-    found = np.zeros((*cosines.shape, 3), np.float32)
-    found[..., 0] = cosines.clip(0)
-    places, initials = defaultdict(list), defaultdict(list)
-    for at, word in enumerate(said):
-        places[stem(word)].append(at)
-        if word not in STOP_WORDS:
-            initials[word[0]].append(at)
-    long = [(at, singular(word)) for at, word in enumerate(said) if len(word) > 2 and word not in STOP_WORDS]
-    letters = "".join(word[0] for word in said)
-    for row, word in enumerate(vocabulary):
-        if word[0].isdigit():
-            found[row, :, 0] = 0  # to the encoder, all figures are alike
-        for at in places.get(stem(word), ()):
-            found[row, at, 1] = 1 if singular(word) == singular(said[at]) else 0.8
-        for at in initials.get(word[0], ()) if word.isalpha() and len(word) > 1 else ():
-            remaining = iter(said[at])
-            if len(said[at]) > len(word) and said[at].startswith(word):
-                found[row, at, 2] = 0.9 if len(word) > 2 else 0.5
-            elif letters.startswith(word, at) or (len(word) < 6 and all(letter in remaining for letter in word)):
-                found[row, at, 2] = 0.6 if len(word) > 2 else 0.4
-        for at, part in long if len(word) > 5 else ():
-            if part != word and (word.startswith(part) or word.endswith(part)):
-                found[row, at, 2] = 0.8  # words that are run together, as in "realgdp"
-    return found
 
 
 def _sizes(term: Term, scene: Scene) -> Floats:

@@ -34,6 +34,7 @@ _FRACTION = re.compile(r"half|[a-z]+[- ][a-z]+")
 _ONE_IN = re.compile(rf"{_SMALL} (?:in|out of) (?:every )?(\d\d?\d?|{'|'.join(CARDINALS)})")
 _MULTIPLE = re.compile(rf"twice|thrice|(doubl|tripl|trebl|quadrupl|halv)(?:e[ds]?|ing)|{_SMALL}[- ]?fold")
 _VERBS = {"doubl": "2", "tripl": "3", "trebl": "3", "quadrupl": "4", "halv": "0.5"}
+_DENYING = frozenset(("not", "t", "never", "nor", "without"))
 _PER_CENT = re.compile(r" ?(?:%|per ?cent|pct\b|pc\b)", re.IGNORECASE)
 _DIGITS = re.compile(r"[0-9][0-9,]*(?:\.([0-9]+))?|\.([0-9]+)")
 
@@ -61,7 +62,7 @@ def literals_in(text: str, tokens: Sequence[Token]) -> list[Literal]:
         for at, own in enumerate(tokens)
         if own.is_slot
     ]
-    found += _patterns(text, tokens)
+    found += [*_patterns(text, tokens), *_zeros(tokens)]
     found += filter(None, (_figure(own, text, tokens) for own in find_figures(text, tokens)))
     taken: set[int] = set()
     kept = []
@@ -71,6 +72,14 @@ def literals_in(text: str, tokens: Sequence[Token]) -> list[Literal]:
             kept.append(own)
     kept.sort(key=lambda own: own.start)
     return [*(_with_year_of(*pair, tokens) for pair in pairwise(kept)), *kept[-1:]]
+
+
+def _zeros(tokens: Sequence[Token]) -> Iterator[Literal]:
+    """Those of "no medals" and "did not win any"."""
+    for at, own in enumerate(tokens):
+        is_denied = own.text == "any" and any(one.text in _DENYING for one in tokens[:at])
+        if own.text in ("no", "none") or is_denied:
+            yield Literal("number", at, at + 1, own.text, Decimal(0))
 
 
 def _with_year_of(first: Literal, second: Literal, tokens: Sequence[Token]) -> Literal:

@@ -11,7 +11,9 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.lexicon.words import STOP_WORDS, Token, fold, stem, tokenise, words_of
+from engine.lexicon.cues import IN_CELLS
+from engine.lexicon.times import MONTHS
+from engine.lexicon.words import STOP_WORDS, Token, fold, singular, stem, tokenise, words_of
 from engine.profile.layout.roles import roles
 from engine.profile.measures import measures
 from engine.profile.naming.headers import headers
@@ -21,8 +23,9 @@ from engine.reader.scenes.literals import TIMES, Literal, literals_in
 from engine.tables.table import Table, per_table
 from engine.text.linking import link
 
+Floats = NDArray[np.float32]
 # One row of unit length for each word.
-Vectors = Callable[[Sequence[str]], NDArray[np.float32]]
+Vectors = Callable[[Sequence[str]], Floats]
 # A `spread` is one measure with a column for each period, and a `run` is columns side by side, taken as a dimension.
 # A `member` is a whole cell, and a `part` is some words of one.
 Kind = typing.Literal["fixed", "title", "rows", "column", "spread", "run", "member", "part", "literal"]
@@ -38,6 +41,9 @@ _MOST_COLUMNS, _MOST_MEMBERS, _MOST_WORDS = 36, 14, 14
 # Names are sought by meaning in small columns, by their stems in larger ones, and whole in any.
 _MOST_BY_MEANING, _MOST_BY_STEM = 250, 5000
 _LEAST_LIKENESS = 0.32
+# Of each way in which two words match. A cell may be a code: "QLD" for Queensland, and "WR" for wide receiver.
+_WORTH = (1, 0.9, 0.85)
+_OPENING, _MOST_OPENINGS = re.compile(r"([a-z]+) \(?\d"), 3
 _POINTS_BACK = frozenset(
     "it its they their them that those this these there then he his she her same earlier later previous next before "
     "after following".split()
@@ -88,8 +94,12 @@ class Scene:
             words = {stem(self.tokens[at].text) for at in own if self.tokens[at].text not in STOP_WORDS}
             is_time = term.literal is not None and term.literal.kind in TIMES
             is_figure = term.literal is not None and term.literal.kind != "gap" and any(map(str.isdigit, term.text))
+            # In "1 of 7 players" it only stands for the subject.
+            is_figure = is_figure and not self.text.startswith("1 of ", self.tokens[term.tokens[0]].start)
             if words and (term.kind == "member" or is_time or is_figure):
-                if (is_time and is_dated) or not titled.issuperset(words):
+                # Of a title's several times, one may pick rows. Its only one is that of them all.
+                is_a_choice = is_time and is_dated and any(word.isdigit() for word in titled - words)
+                if is_a_choice or not titled.issuperset(words):
                     stands = (at for at, one in enumerate(self.terms) if own[0] in one.tokens or words <= one.stems)
                     found[own[0]] = list(stands)
         return list(found.values())
@@ -141,6 +151,7 @@ def scene_of(table: Table, sentence: str, vectors: Vectors, before: str = "") ->
         if kind != "column"
     ][: 2 * _MOST_MEMBERS]
     known = {(own.columns, fold(own.text)) for own in named}
+    named += [own for own in _openings(table) if (own.columns, own.text) not in known]
     alike = [own for own in _members_like(table, said, vectors) if (own.columns, fold(own.text)) not in known]
     terms = [
         *(Term("fixed", name) for name in FIXED),
@@ -217,6 +228,20 @@ def _members(table: Table) -> _Members:
     return found
 
 
+@per_table
+def _openings(table: Table) -> list[Term]:
+    """The few words that a column's cells begin with before their figures, as in "W 24-17" and "Lost 0-2"."""
+    found = []
+    for at, column in enumerate(table.columns):
+        cells = column.words[:_MOST_BY_MEANING] if column.type == "text" else ()
+        words = [opening[1] for cell in cells if (opening := _OPENING.match(cell))]
+        if 2 * len(words) > len(cells) and 1 < len(set(words)) <= _MOST_OPENINGS < len(words):
+            for word in sorted(set(words).difference(MONTHS)):
+                alike = next((own for own in IN_CELLS.values() if word in own), ())
+                found.append(Term("part", word, tuple(dict.fromkeys((word, *alike))), range(at, at + 1)))
+    return found[: 2 * _MOST_OPENINGS]
+
+
 def _members_like(table: Table, said: Sequence[str], vectors: Vectors) -> list[Term]:
     members = _members(table)
     sharing = (at for word in said for at in members.by_stem.get(stem(word), ())[:60])
@@ -230,8 +255,38 @@ def _likeness(terms: Sequence[Term], said: Sequence[str], vectors: Vectors) -> N
     words = list(dict.fromkeys(word for term in terms for word in term.words))
     if not words or not said:
         return np.zeros(len(terms))
-    stems = set(map(stem, said))
-    nearest = (vectors(words) @ vectors(said).T).max(1).tolist()
-    best = {word: max(near, 0.9 * (stem(word) in stems)) for word, near in zip(words, nearest, strict=True)}
+    best = dict(zip(words, (word_matches(words, said, vectors) * _WORTH).max((1, 2)).tolist(), strict=True))
     own = [[best[word] for word in term.words] or [0] for term in terms]
     return np.array([(max(scores) + 2 * sum(scores) / len(scores)) / 3 for scores in own])
+
+
+def word_matches(vocabulary: Sequence[str], said: Sequence[str], vectors: Vectors) -> Floats:
+    """By word and token: likeness of meaning, the same stem, and an abbreviation."""
+    cosines = vectors(vocabulary) @ vectors(said).T
+    found = np.zeros((*cosines.shape, 3), np.float32)
+    found[..., 0] = cosines.clip(0)
+    places, initials = defaultdict(list), defaultdict(list)
+    for at, word in enumerate(said):
+        places[stem(word)].append(at)
+        if word not in STOP_WORDS:
+            initials[word[0]].append(at)
+    long = [(at, singular(word)) for at, word in enumerate(said) if len(word) > 2 and word not in STOP_WORDS]
+    letters = "".join(word[0] for word in said)
+    for row, word in enumerate(vocabulary):
+        if word[0].isdigit():
+            found[row, :, 0] = 0  # to the encoder, all figures are alike
+        for at in places.get(stem(word), ()):
+            found[row, at, 1] = 1 if singular(word) == singular(said[at]) else 0.8
+        for at in initials.get(word[0], ()) if word.isalpha() and len(word) > 1 else ():
+            remaining = iter(said[at])
+            if len(said[at]) > len(word) and said[at].startswith(word):
+                found[row, at, 2] = 0.9 if len(word) > 2 else 0.5
+            elif letters.startswith(word, at) or (len(word) < 6 and all(letter in remaining for letter in word)):
+                found[row, at, 2] = 0.6 if len(word) > 2 else 0.4
+        for at, part in long if len(word) > 5 else ():
+            if part != word and (word.startswith(part) or word.endswith(part)):
+                found[row, at, 2] = 0.8  # words that are run together, as in "realgdp"
+                rest = word.removeprefix(part).removesuffix(part)
+                for other in (other for other, one in long if len(rest) > 2 and one.startswith(rest)):
+                    found[row, other, 2] = 0.8  # and one of them clipped, as in "realinv"
+    return found

@@ -313,3 +313,96 @@ def test_a_reading_that_nobody_would_mean_gives_no_verdict(sentence, anchor, tol
 def test_the_higher_position_is_the_smaller_number(word, verdict):
     told = Told(**{word: point("more", "+Fir", "-Elm", measure="Position", low=word == "lower")})
     assert estimate(GAMES, f"The position was {word} after Fir than after Elm.", told).verdict == verdict
+
+
+def test_wins_are_counted_by_the_letter_that_opens_a_score():
+    for figure, verdict in (("2", "supported"), ("3", "refuted")):
+        assert estimate(GAMES, f"They won {figure}.", Told(**{figure: point("count", "w")})).verdict == verdict
+
+
+GOLF = engine.parse_table(
+    "Place,Player,Country,Eagles,Date\n1,Ash,Wales,3,2 May 2020\nT2,Elm,Spain,3,3 May 2020\n"
+    "T2,Fir,Spain,0,9 May 2020\n4,Oak,Chile,0,9 May 2020\n5,Yew,Kenya,0,12 May 2020"
+)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "told", "verdict"),
+    [
+        ("3 players had no eagles.", {"3": point("count", "EQ|Eagles|no")}, "supported"),
+        ("4 players did not get any eagles.", {"4": point("count", "EQ|Eagles|any")}, "refuted"),
+        ("2 players tied for second.", {"2": point("count", "EQ|Place|second")}, "supported"),
+        ("In May 2020 Spain had 2 players.", {"2": point("count", "Spain")}, "supported"),
+        ("In June 2020 Spain had 2 players.", {"2": point("count", "Spain")}, "unknown"),
+        ("Ash had the most eagles.", {"ash": point("name", measure="Eagles", by="Player", stated="Ash")}, "unknown"),
+        (
+            "Ash and Elm had the most eagles.",
+            {own.lower(): point("name", measure="Eagles", by="Player", stated=own) for own in ("Ash", "Elm")},
+            "supported",
+        ),
+    ],
+)
+def test_zeros_shared_places_ties_and_times_that_leave_out_no_row(sentence, told, verdict):
+    assert estimate(GOLF, sentence, Told(**told)).verdict == verdict
+
+
+def test_of_several_things_said_of_a_name_the_one_that_its_row_lacks_is_corrected():
+    told = Told(oak=point("which", "Kenya", "9 May 2020", by="Player", stated="Oak"))
+    found = estimate(GOLF, "Oak played for Kenya on 9 May 2020.", told)
+    assert (found.verdict, found.corrections) == ("refuted", [("Kenya", "Chile")])
+
+
+def test_the_words_of_one_clause_are_not_spare_in_the_other():
+    teams = engine.parse_table(
+        "Club,Ground\nNorth Marsh Rovers,Upper Mill Lane\nEast Quay Wanderers,Old Salt Park\nAsh,Elm Road"
+    )
+    told = Told(
+        upper=point("which", "North Marsh Rovers", by="Ground", stated="Upper Mill Lane"),
+        old=point("which", "East Quay Wanderers", by="Ground", stated="Old Salt Park"),
+    )
+    sentence = "North Marsh Rovers use Upper Mill Lane, and East Quay Wanderers use Old Salt Park."
+    assert estimate(teams, sentence, told).verdict == "supported"
+
+
+SQUAD = engine.parse_table(
+    "Player,Role,Born,Time\nAsh,Guard,1990-03-01,12\nElm,Guard / Forward,1994-07-09,30\nFir,Centre,1988-01-20,7\n"
+    "Oak,Centre,1991-05-05,9"
+)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "told", "verdict"),
+    [
+        (
+            "Elm is the youngest.",
+            {"elm": point("name", measure="Born", by="Player", stated="Elm", low=True)},
+            "supported",
+        ),
+        ("2 are a Guard.", {"2": point("count", "Guard")}, "unknown"),
+        ("3 are a Centre.", {"3": point("count", "Centre")}, "refuted"),
+        ("Centre is listed 2 times.", {"2": point("count", "Centre")}, "supported"),
+        ("2 of the 4 of them play Centre.", {"2": point("count", "Centre"), "4": point("count")}, "supported"),
+    ],
+)
+def test_ages_names_in_lists_and_words_that_only_count(sentence, told, verdict):
+    assert estimate(SQUAD, sentence, Told(**told)).verdict == verdict
+
+
+def test_each_name_of_a_list_takes_the_next_place():
+    told = Told(**{f"ent{at}": point("name", measure="Revenue", by="Region", low=True) for at in (1, 2, 3)})
+    found = filled(table("long"), Template.parse("Takings were lowest in [ENT], [ENT] and [ENT]."), told)
+    assert [slot.outcome.value for slot in found.slots] == list(BY_REGION.sort_values().index)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "told"),
+    [
+        ("North will pass South by 2025.", {"2025": point("difference", "+North", "-South", measure="Revenue")}),
+        (
+            "Cakes made 22% of revenue in the North.",
+            {"22": point("share", "North", measure="Revenue", other="Revenue")},
+        ),
+    ],
+)
+def test_a_year_is_no_difference_and_a_whole_has_no_share(sentence, told):
+    assert estimate(table("long"), sentence, Told(**told)).verdict == "unknown"

@@ -77,6 +77,7 @@ def test_a_wrong_entity_is_marked_and_corrected(trams, sentence, corrections):
         "Alder crashed in 1998.",
         "Birch and Zephyr are on the Hill line.",
         "Zephyr carried 128,450 passengers.",
+        "Spruce carried 22,710 passengers.",
         "Birch is 22 feet long.",
         "Birch has 22 players.",
         "Birch had 128,450 passengers in 1950.",

@@ -11,16 +11,19 @@ from engine.reader.scenes.terms import FIXED, NOTHING, ROWS, TIME, Scene, Vector
 from train.reader.invented.layouts import INDICATOR, WHOLE, Layout, Origin
 from train.reader.invented.notation import Line
 from train.reader.invented.speaking import TIMES, Sentence
-from train.reader.lessons import Lesson, Unteachable, anchor_at, column_term, literal_term, member_term, tokens_in
+from train.reader.lessons import (
+    SETTINGS,
+    TESTS,
+    Lesson,
+    Unteachable,
+    anchor_at,
+    column_term,
+    literal_term,
+    member_term,
+    tokens_in,
+)
 
-_TESTS = {"": "EQ", "=": "EQ", "!": "NEQ", ">": "GT", ">=": "GEQ", "<": "LT", "<=": "LEQ", "!=": "NEQ"}
 _FILTER = re.compile(r"([+-]?)([a-z]*?)(>=|<=|!=|[!<>=]|)([a-z]+\d|\{.*\}|first|latest|previous)")
-_SETTINGS: dict[str, tuple[str, Any]] = {
-    "low": ("low", True),
-    "not": ("denied", True),
-    **{word: ("how", word) for word in ("avg", "total", "median")},
-    **{word: ("change", word) for word in ("change", "pct")},
-}
 
 
 class _Lacking(Exception):  # noqa: N818
@@ -77,12 +80,12 @@ class _Labelling:
             return point
         key = mark.lstrip("@").rstrip("~<>=")
         hedge = mark[len(key) :] if mark[0] == "#" else ""
-        settings: dict[str, Any] = {"hedge": self.said.hedges.get(key) or (hedge and _TESTS.get(hedge, "~"))}
+        settings: dict[str, Any] = {"hedge": self.said.hedges.get(key) or (hedge and TESTS.get(hedge, "~"))}
         by, tested = self._dimension(key) if mark[0] == "@" else "", []
         for part in rest:
             name = part.lstrip("+-")
-            if part in _SETTINGS:
-                settings[_SETTINGS[part][0]] = _SETTINGS[part][1]
+            if part in SETTINGS:
+                settings[SETTINGS[part][0]] = SETTINGS[part][1]
             elif part.startswith("by "):
                 by = part[3:]
             elif re.fullmatch(r"n=\d+", part):
@@ -97,7 +100,7 @@ class _Labelling:
         if not self.layout.dropped.isdisjoint([*self.measures.values(), *(found[2] for found in tested)]):
             raise _Lacking
         for found in sorted(tested, key=lambda found: bool(found[2])):
-            self._filter(found[1] or "both", found[2], _TESTS[found[3]], found[4])
+            self._filter(found[1] or "both", found[2], TESTS[found[3]], found[4])
         stated = self._named(key) if mark[0] == "@" else NOTHING
         if self.layout.across and (by == self.layout.across) and (self.members or operation in ("which", "only")):
             raise Unteachable("a column cannot be ranked among the others")

@@ -1,30 +1,28 @@
-"""Lessons that quote cells of HiTab's tables: in their authors' sentences, and in ones made from the cells' paths."""
+"""Figures that quote cells of HiTab's tables: in their authors' sentences, and in `train/reader/labels`."""
 
 import re
-from collections.abc import Sequence
+from ast import literal_eval
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from pathlib import Path
 from random import Random
 
 from engine.lexicon.words import STOP_WORDS, fold, stem, words_of
 from engine.profile.layout.timeline import timeline
 from engine.reader.points import Filter, Point
-from engine.reader.scenes.literals import TIMES
+from engine.reader.scenes.literals import TIMES, Literal
 from engine.reader.scenes.terms import TIME, Scene, Vectors, content_words, scene_of
 from engine.reader.tiers.wholes import cells_holding
 from engine.tables.derived.quoting import quotable, with_wholes
 from engine.tables.table import Table
 from train.datasets.hitab import Place, Raw
-from train.reader.lessons import Lesson, Unteachable, anchor_at, column_term, member_term
+from train.reader.lessons import Lesson, Unteachable, column_term, member_term
 
-# A row's words, its column's and the figure. With capitals, those of a second cell.
-_FRAMES = (
-    "among {r}, {c} was {f}|{f} of {r} were {c}|{f} of {c} were in {r}|for {c}, {r} accounted for {f}|"
-    "the {c} for {r} stood at {f}|in {c}, {r} reached {f}|{r} ({f}) stood out among {c}|"
-    "{f} of {c} reported {r}|at {f}, {r} was notable for {c}|there were {f} {r} among {c}|"
-    "the proportion of {r} who were {c} was {f}|{r} had {c} of {f}|the rate of {r} among {c} was {f}|"
-    "{f} of {r} were {c}, compared with {F} of {R}|among {r}, {f} were {c} and {F} were {C}|"
-    "for {c}, {r} ({f}) was followed by {R} ({F})|the figure for {r} was {f} for {c} and {F} for {C}|"
-    "{r} and {R} had {c} of {f} and {F}, respectively|{r} differed between {c} and {C} ({f} versus {F})"
-).split("|")
+Quotation = tuple[Literal, Place]
+QUOTATIONS = Path(__file__).parents[1] / "labels" / "quotations.txt"
+_ADDRESS = re.compile(r"\{([A-Z])(\d+)\}")
+# So many sentences have a wrong figure, or its size would be trusted too far.
+_MISQUOTED = 0.4
 _HEDGES = {
     "~": r"about|around|approximately|roughly|nearly|almost|close to|just \w+",
     "GT": "over|more than",
@@ -32,61 +30,58 @@ _HEDGES = {
 }
 
 
-def authored(table: Table, sample: Raw, vectors: Vectors) -> Lesson:
-    """Only the figures that stand in a cell are taught, so the sentence may have other points."""
-    scene, links = scene_of(table, sample["sub_sentence"], vectors), sample["linked_cells"]
-    linked = {fold(str(text)) for own in links["entity_link"].values() for one in own.values() for text in one.values()}
-    marked = {place for own in links["quantity_link"].values() for key in own if (place := _place(table, key))}
-    points = []
-    for term in scene.terms:
-        if term.literal and term.literal.kind in ("number", "proportion"):
-            cells = list(cells_holding(table, term.literal))
-            cells = [own for own in cells if own in marked] or (cells if sum(map(str.isdigit, term.text)) > 1 else [])
+def quoted_cells(scene: Scene, sample: Raw) -> Iterator[Quotation]:
+    """The figures that stand in one linked cell, or in just one cell and have too many digits to do so by chance."""
+    links = sample["linked_cells"]["quantity_link"]
+    marked = {place for own in links.values() for key in own if (place := _place(scene.table, *literal_eval(key)))}
+    for literal in (own.literal for own in scene.terms if own.literal):
+        if literal.kind in ("number", "proportion") and literal.amount:
+            cells = list(cells_holding(scene.table, literal))
+            is_telling = sum(map(str.isdigit, literal.text)) > 2 - literal.is_percentage
+            cells = [own for own in cells if own in marked] or cells * is_telling
             if len(cells) == 1:
-                before = scene.text[: scene.tokens[term.tokens[0]].start]
-                hedge = next((own for own, words in _HEDGES.items() if re.search(rf"\b(?:{words}) \$?$", before)), "")
-                points.append(_quoting(scene, term.tokens[0], cells[0], linked)._replace(hedge=hedge))
-    if not points:
-        raise Unteachable("it quotes no cell")
-    return Lesson(scene, points, is_whole=False)
+                yield literal, cells[0]
 
 
-def made_up(table: Table, vectors: Vectors, random: Random) -> Lesson:
-    whole, frame = with_wholes(table), random.choice(_FRAMES)
-    figures = [at for at, own in enumerate(whole.columns) if at > _labels(table)[-1] and own.type == "number"]
-    figures = [at for at in figures if len(whole.columns[at].rows) > 1 and at not in timeline(table).positions]
-    if len(figures) < 2:
-        raise Unteachable("the table has too few figures")
-    column, other = random.sample(figures, 2)
-    row = random.choice(whole.columns[column].rows.tolist())
-    near = random.choice(
-        [own for own in whole.columns[column].rows.tolist() if own != row and abs(own - row) < 4] or [row]
-    )
-    cells = {"f": (row, column), "F": (near, column) if "{R}" in frame else (row, other)}
-    paths = {
-        "r": _row_path(table, row),
-        "R": _row_path(table, near),
-        **{key: table.columns[at].path or [table.columns[at].name] for key, at in (("c", column), ("C", other))},
-    }
-    for first, second in ("rR", "cC"):
-        paths[second] = [own for own in paths[second] if own not in paths[first]] or paths[second][-1:]
-    words = {key: _spoken(path, random) for key, path in paths.items()}
-    text, spans = "", {}
-    for piece, key in re.findall(r"([^{]*)(?:\{(\w)\})?", frame):
-        text += piece
-        if key in cells:
-            spans[key] = (len(text), len(text) + 1)
-        text += _figure(whole, cells[key], random) if key in cells else words.get(key, "")
-    scene = scene_of(table, text.capitalize() if random.random() < 0.4 else text, vectors)
-    return Lesson(scene, [_quoting(scene, anchor_at(scene, span), cells[key], set()) for key, span in spans.items()])
+def written_sentences() -> dict[str, list[str]]:
+    """By the id of their table."""
+    tables = (own.splitlines() for own in QUOTATIONS.read_text(encoding="utf-8").split("== ")[1:])
+    return {lines[0]: lines[1:] for lines in tables}
 
 
-def _figure(table: Table, cell: Place, random: Random) -> str:
-    """Of about the cell's size."""
+def with_figures(table: Table, sentence: str, vectors: Vectors, random: Random) -> tuple[Scene, list[Quotation]]:
+    """A figure is put in for each address, at times that of another cell in its row or column."""
+    whole, text, cells = with_wholes(table), "", {}
+    words, *rest = _ADDRESS.split(sentence)
+    for letter, row, following in zip(*[iter(rest)] * 3, strict=True):
+        cell = _place(table, int(row) - 1, ord(letter) - ord("A"))
+        if not cell or (amount := _amount(whole, cell)) is None:
+            raise Unteachable("an address has no figure")
+        if random.random() < _MISQUOTED / sentence.count("{"):
+            other = (random.randrange(table.row_count), cell[1])
+            other = other if random.random() < 0.75 else (cell[0], random.randrange(len(table.columns)))
+            amount = _amount(whole, other) or amount
+        text += words
+        cells[len(text)], words = cell, following
+        text += f"{abs(amount):,.0f}" if abs(amount) > 10 and random.random() < 0.25 else f"{abs(amount):,f}"
+    scene = scene_of(table, text + words if random.random() < 0.6 else (text + words).lower(), vectors)
+    literals = {scene.tokens[own.literal.start].start: own.literal for own in scene.terms if own.literal}
+    if not all(start in literals and literals[start].kind == "number" for start in cells):
+        raise Unteachable("a figure is not read as one")
+    return scene, [(literals[start], cell) for start, cell in cells.items()]
+
+
+def written(table: Table, sentence: str, vectors: Vectors, random: Random) -> Lesson:
+    """Its words may compare or rank as well, but its other numbers claim nothing."""
+    scene, quotations = with_figures(table, sentence, vectors, random)
+    unclaimed = [at for at in scene.literal_at if scene.tokens[at].text[0].isdigit()]
+    return Lesson(scene, [_quoting(scene, *own) for own in quotations], is_whole=False, unclaimed=unclaimed)
+
+
+def _amount(table: Table, cell: Place) -> Decimal | None:
     column = table.columns[cell[1]]
-    is_figure = cell[0] in column.rows and column.value(cell[0]).type == "number"
-    amount = abs(float(column.value(cell[0]).amount)) * random.uniform(0.5, 1.5) if is_figure else random.uniform(2, 95)
-    return f"{amount:,.0f}" if amount > 100 else f"{amount:.{random.randint(0, 1)}f}{random.choice(('%', ''))}"
+    is_figure = column.type == "number" and cell[0] in column.rows and column.value(cell[0]).type == "number"
+    return column.value(cell[0]).amount if is_figure else None
 
 
 def _labels(table: Table) -> Sequence[int]:
@@ -95,22 +90,8 @@ def _labels(table: Table) -> Sequence[int]:
     return range(max(1, count))
 
 
-def _row_path(table: Table, row: int) -> list[str]:
-    own = (table.columns[at] for at in _labels(table) if table.columns[at].outline != "section")
-    return list(dict.fromkeys(filter(None, (column.texts[row] for column in own))))
-
-
-def _spoken(path: Sequence[str], random: Random) -> str:
-    """As people do, it leaves out brackets, some outer labels and some words."""
-    kept = [own for own in path[:-1] if random.random() < 0.75] + list(path[-1:])
-    kept = [re.sub(r" ?\(.*?\)", "", own) or own for own in random.sample(kept, len(kept))]
-    kept = [" ".join([word for word in own.split() if len(own) < 20 or random.random() < 0.8][:8]) for own in kept]
-    return random.choice((" ", " in ", " for ", " with ")).join(kept)
-
-
-def _place(table: Table, key: str) -> Place | None:
-    """Of a cell that HiTab gives as "(18, 1)"."""
-    row, column = map(int, re.findall(r"\d+", key))
+def _place(table: Table, row: int, column: int) -> Place | None:
+    """Of a cell of the sheet."""
     source, added = table.as_read, sum(bool(own.outline) for own in table.columns)
     used = [at for at in range(max(map(len, source.grid))) if any(any(own[at : at + 1]) for own in source.grid)]
     return (
@@ -118,7 +99,7 @@ def _place(table: Table, key: str) -> Place | None:
     )
 
 
-def _quoting(scene: Scene, anchor: int, cell: Place, linked: set[str]) -> Point:
+def _quoting(scene: Scene, literal: Literal, cell: Place) -> Point:
     table, (row, column) = scene.table, cell
     said = {stem(token.text) for token in scene.tokens if token.text not in STOP_WORDS}
     measure, filters = column_term(scene, column), dict[str, Filter]()
@@ -134,8 +115,10 @@ def _quoting(scene: Scene, anchor: int, cell: Place, linked: set[str]) -> Point:
     labels = [at for at in _labels(table) if table.columns[at].type == "text" and at not in timeline(table).positions]
     for at in labels:
         text, words = table.columns[at].texts[row], content_words(re.sub(r"\(.*?\)", "", table.columns[at].texts[row]))
-        is_said = fold(text) in linked or 2 * sum(stem(word) in said for word in words) >= max(1, len(words))
+        is_said = 2 * sum(stem(word) in said for word in words) >= max(1, len(words))
         is_needed = at == labels[-1] and row not in quotable(table)
         if text and (is_said or is_needed) and table.columns[at].outline != "section":
             filters[fold(text)] = Filter(member_term(scene, at, text))
-    return Point(anchor, "figure", measure, filters=tuple(filters.values()))
+    before = scene.text[: scene.tokens[literal.start].start].lower()
+    hedge = next((own for own, words in _HEDGES.items() if re.search(rf"\b(?:{words}) \$?$", before)), "")
+    return Point(literal.start, "figure", measure, filters=tuple(filters.values()), hedge=hedge)

@@ -8,12 +8,11 @@ from random import Random
 from engine.errors import SortieError
 from engine.language.logic2text import Form, parse_form
 from engine.lexicon.words import fold, match_key
-from engine.profile.layout.timeline import timeline
-from engine.reader.points import Filter, Point
-from engine.reader.scenes.terms import FIXED, NOTHING, ROWS, TIME, Scene, Vectors, scene_of
+from engine.reader.points import FIGURES, NAMES, Filter, Point
+from engine.reader.scenes.terms import NOTHING, ROWS, TIME, Scene, Vectors, scene_of
 from engine.tables.derived.embedded import embedded_number
 from engine.tables.table import Table
-from train.reader.lessons import Lesson, Unteachable, column_term
+from train.reader.lessons import Lesson, Unteachable, column_or_time, ranked_by
 
 _TESTS = {"eq": "EQ", "not_eq": "NEQ", "greater": "GT", "less": "LT", "greater_eq": "GEQ", "less_eq": "LEQ"}
 # The word that makes each kind of claim, which the forms do not mark.
@@ -44,7 +43,8 @@ def with_a_gap(lesson: Lesson, random: Random) -> Lesson:
     scene, point = lesson.scene, lesson.points[0]
     answer = point.stated or scene.literal_at.get(point.anchor, NOTHING)
     tokens = [at for at in scene.terms[answer].tokens if at >= point.anchor]
-    if len(lesson.points) > 1 or not tokens or tokens != list(range(point.anchor, tokens[-1] + 1)):
+    is_asked = point.operation in (*FIGURES, *NAMES) and not (point.denied or point.hedge not in ("", "~"))
+    if len(lesson.points) > 1 or not (is_asked and tokens) or tokens != list(range(point.anchor, tokens[-1] + 1)):
         return lesson
     text = f"{scene.text[: scene.tokens[tokens[0]].start]}[ENT1]{scene.text[scene.tokens[tokens[-1]].end :]}"
     gapped = scene_of(scene.table, text, scene.vectors)
@@ -134,10 +134,9 @@ class _Translation:
         return self._named(column, stated, "which")._replace(filters=self._filters(rows))
 
     def _named(self, column: Form, stated: str, operation: str) -> Point:
-        term, by = self._term(column, stated), self._column(column)
+        term, by = self._term(column, stated), ranked_by(self.scene, self.scene.table.position(column.name))
         if not self.scene.terms[term].tokens:
             raise Unteachable("a name is not spelt out")
-        by = FIXED.index(timeline(self.scene.table).axes[0].step.replace("season", "year")) if by == TIME else by
         return Point(self.scene.terms[term].tokens[0], operation, by=by, stated=term)
 
     def _figure(self, stated: str, operation: str) -> Point:
@@ -165,8 +164,7 @@ class _Translation:
         raise Unteachable("no word makes the claim")
 
     def _column(self, name: Form) -> int:
-        position = self.scene.table.position(name.name)
-        return TIME if (position,) == timeline(self.scene.table).positions else column_term(self.scene, position)
+        return column_or_time(self.scene, self.scene.table.position(name.name))
 
     def _filters(self, rows: Form) -> tuple[Filter, ...]:
         if rows.name == "all_rows":
