@@ -23,7 +23,7 @@ class Bars(NamedTuple):
     """How much of a point's probability a verdict needs."""
 
     # For support: of a name, a small count or a comparison. A figure that is hard to hit by chance needs less.
-    support: float = 0.35
+    support: float = 0.5
     least_support: float = 0.05
     # In a table of tiers the words leave much of a path unsaid, and a wrong figure is often another cell's.
     support_in_tiers: float = 0.25

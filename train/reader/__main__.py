@@ -13,7 +13,7 @@ def main() -> int:
     parser = argparse.ArgumentParser("python -m train.reader", description=__doc__)
     parser.add_argument("data", type=Path, help="a data folder with logicnlg/, tabfact/, logic2text/ and hitab/")
     parser.add_argument("folder", type=Path, help="for the reader and its checkpoint")
-    parser.add_argument("--steps", type=int, default=22500)
+    parser.add_argument("--steps", type=int, default=34000)
     start = parser.add_mutually_exclusive_group()
     start.add_argument("--compact", action="store_true", help="with no pretrained encoder")
     start.add_argument("--start", type=Path, help="the folder of a reader to train further")

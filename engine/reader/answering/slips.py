@@ -13,7 +13,7 @@ from engine.lexicon.numbers import CURRENCY_SIGNS
 from engine.lexicon.words import stem
 from engine.profile.layout.roles import roles
 from engine.profile.layout.timeline import timeline
-from engine.reader.points import NAMES, Filter, Point
+from engine.reader.points import FIGURES, NAMES, Filter, Point
 from engine.reader.scenes.sizes import size_of
 from engine.reader.scenes.terms import NOTHING, TIME, Scene
 from engine.reader.scopes import Scope, within
@@ -143,6 +143,14 @@ def faults(scope: Scope) -> Iterator[str]:
             yield "Nothing is said of the measure."
     if point.operation == "figure" and point.measure == NOTHING and not point.how and scope.gaps:
         yield "The sentence does not say which figure it means."
+    if point.operation == "correlation" and point.other in (NOTHING, point.measure) and "-" not in sides:
+        yield "A measure is not set against itself."
+    said = [token.text for token in scope.scene.tokens]
+    if point.operation in FIGURES and said.count(word := said[point.anchor]) == 1 and word[0].isdigit():
+        if any(
+            word in terms[own.term].words[1:] and terms[own.term].stems <= set(map(stem, said)) for own in point.filters
+        ):
+            yield "The figure is part of a name."
     if point.operation == "name" and point.by == point.measure and terms[point.by].kind == "column":
         yield "A column is not ranked by itself."
     if point.operation in NAMES and any(

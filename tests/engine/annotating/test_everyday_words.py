@@ -82,7 +82,7 @@ ARRIVALS = [
     ("Beech lost $310.", {"310": f"DIFF(0, {of('Profit')})"}),
     ("Beech shrank by 4.8%.", {"4.8": f"DIFF(0, {of('Growth')})"}),
     ("Alder has the highest turnover.", {"Alder": "SELECT(SELECT(<Depot>, ARGMAX(<Turnover>)), 1)"}),
-    ("Elder grew fastest, at 17.3%.", {"17.3": "MAX(<Growth>)"}),
+    ("Elder grew fastest, at 17.3%.", {"17.3": of("Growth")}),
     ("Damson had a turnover of $48k.", {"48k": of("Turnover")}),
     ("Beech runs a dozen vans.", {"a dozen": of("Vans")}),
     ("Fir has twice as many vans as Beech.", {"twice": f"DIV({of('Vans')}, {of('Vans', '[ENT3]')})"}),

@@ -52,7 +52,6 @@ Yew,East,100,7,20,19"""
         (KIOSKS, "Ash had a wait of 48 seconds."),
         (KIOSKS, "Fir has most of the takings."),
         (KIOSKS, "Fir spent the highest takings."),
-        (GAMES, "Ely had the most away goals."),
         (GAMES, "Ely played only two games."),
     ],
 )
@@ -67,6 +66,11 @@ def test_an_estimate_is_withheld_where_the_words_say_something_else(text, senten
 def test_a_figure_of_groups_is_not_that_of_their_rows(sentence, of_areas, of_kiosks):
     verdicts = [engine.check(engine.parse_table(KIOSKS), sentence.format(own)).verdict for own in (of_areas, of_kiosks)]
     assert verdicts[0] == "supported" != verdicts[1]
+
+
+def test_away_goals_are_the_away_teams():
+    found = engine.check(engine.parse_table(GAMES), "Ely had the most away goals.")
+    assert (found.verdict, found.corrections) == ("refuted", [("Ely", "Rye")])
 
 
 def test_the_slowest_is_not_taken_for_the_winner():
