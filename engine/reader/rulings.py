@@ -140,9 +140,8 @@ def may_be_half_read(answer: Answer, most_spare_words: int, others: Sequence[Poi
     point = answer.point
     is_a_count = point.operation in ("count", "all", "most", "some", "only", "which")
     is_bare = not point.filters and point.by in (NOTHING, ROWS)
-    return is_a_count and spare_words(answer.scope.scene, [point, *others]) > (most_spare_words - is_bare) * (
-        1 + len(others)
-    )
+    allowed = (most_spare_words - is_bare) * (1 + len(others))
+    return is_a_count and spare_words(answer.scope.scene, [point, *others]) > allowed
 
 
 def _times_off(answer: Answer) -> float:

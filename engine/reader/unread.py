@@ -92,10 +92,8 @@ def _other_names(scene: Scene, used: Sequence[Term]) -> Iterator[int]:
 
 def _only_counts(scene: Scene, token: int) -> bool:
     """ "4 times" and "a total of 4" are not about columns of those names."""
-    word = stem(scene.tokens[token].text)
-    return (word == stem("time") and token - 1 in scene.literal_at) or (
-        word == "total" and token + 2 in scene.literal_at
-    )
+    figure = {"time": token - 1, "times": token - 1, "total": token + 2}.get(scene.tokens[token].text)
+    return figure in scene.literal_at
 
 
 def _is_true_of_all(scene: Scene, term: Term) -> bool:
