@@ -17,7 +17,7 @@ from pathlib import Path
 import engine
 from benchmarks.judging import Packet, write
 from engine.tables.values import fold
-from train.datasets.hitab import Place, Raw, indents, paths_in, raw_tables, typed, workbook
+from train.datasets.hitab import Place, Raw, indents, paths_in, raw_tables, table_from, typed
 
 HELD_OUT = 300
 
@@ -67,7 +67,7 @@ def judged_cells(raw: Raw, table: engine.Table | None) -> Iterator[tuple[Place, 
 
 def _read(raw: Raw) -> engine.Table | None:
     try:
-        return engine.parse_table(workbook(raw), raw["title"], "table.xlsx")
+        return table_from(raw)
     except engine.SortieError:
         return None
 
@@ -87,7 +87,7 @@ def unseen(raws: Sequence[Raw], start: int) -> Iterator[Raw]:
 
 def write_blind(folder: Path, raws: Sequence[Raw]) -> None:
     def packet(raw: Raw) -> Packet:
-        table = engine.parse_table(workbook(raw), raw["title"], "table.xlsx")
+        table = table_from(raw)
         found = engine.describe(table, model="sortie")
         return Packet("hitab", table, {"sortie": [own.text for own in found if own.status == "verified"]})
 

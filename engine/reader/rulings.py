@@ -130,7 +130,7 @@ def _misquoted(answers: Answers, literal: Literal, bars: Bars) -> Answer | None:
     quoting = [own for own in answers.found if own.holds is False and own.point.operation in QUOTING]
     if not any(cells_holding(quoting[0].scope.scene.table, literal)):
         quoting = [own for own in quoting if _times_off(own) <= bars.far_in_tiers]
-    is_a_statistic = literal.kind == "proportion" or literal.is_percentage or literal.text[0].isdigit()
+    is_a_statistic = literal.is_share or literal.text[0].isdigit()
     is_sure = sum(own.probability for own in quoting) >= bars.refutation_in_tiers
     return quoting[0] if is_a_statistic and is_sure and quoting[0].point.hedge in ("", "~") else None
 

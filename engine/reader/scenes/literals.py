@@ -54,6 +54,15 @@ class Literal(NamedTuple):
     days: tuple[date, date] | None = None
     name: str = ""
 
+    @property
+    def is_share(self) -> bool:
+        return self.is_percentage or self.kind == "proportion"
+
+    @property
+    def scales(self) -> list[int]:
+        """Those that a table might count in, and still have this figure's last digit."""
+        return [own for own in (1, 10**3, 10**6, 10**9) if own == 1 or own < 1000 * self.step]
+
 
 def literals_in(text: str, tokens: Sequence[Token]) -> list[Literal]:
     """The longest that can be read, in sentence order."""

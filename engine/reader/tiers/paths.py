@@ -42,7 +42,6 @@ class Axis(NamedTuple):
     """The rows or the columns. A label stands once for each parent."""
 
     labels: Sequence[str]
-    words: Sequence[Sequence[str]]
     # By label and label, whether they have one parent; and by path and label, whether it is on the path.
     siblings: NDArray[np.bool_]
     paths: Floats
@@ -134,7 +133,7 @@ def _axis(paths: Sequence[Sequence[str]], totals: Sequence[bool], table: Table) 
     ]
     of_labels = np.array([facts[at] for at in range(len(nodes))], np.float32)
     labels = [node[-1] for node in nodes]
-    return Axis(labels, words, siblings, on_path, telling, vocabulary, of_labels, np.array(of_paths, np.float32))
+    return Axis(labels, siblings, on_path, telling, vocabulary, of_labels, np.array(of_paths, np.float32))
 
 
 def evidence_for(scene: Scene, literal: Literal, grid: Grid) -> Evidence:
@@ -161,12 +160,10 @@ def evidence_for(scene: Scene, literal: Literal, grid: Grid) -> Evidence:
 
 def _sizes(literal: Literal, grid: Grid) -> list[NDArray[np.bool_]]:
     """Whether the figure is written as the cell is, and of the size of the cell or of its column."""
-    is_share, is_exact = literal.is_percentage or literal.kind == "proportion", literal.kind == "number"
+    is_share, is_exact = literal.is_share, literal.kind == "number"
     stated = abs(float(literal.amount or 0)) * (1 if is_exact else 100)
-    # The table may count in thousands, millions or billions.
-    scales = [own for own in (1, 10**3, 10**6, 10**9) if own == 1 or own < 1000 * literal.step]
     sizes = np.log(grid.amounts + 0.1)
-    gaps = np.abs(sizes - np.log(np.array([stated / own + 0.1 for own in scales]))[:, None, None]).min(0)
+    gaps = np.abs(sizes - np.log(np.array([stated / own + 0.1 for own in literal.scales]))[:, None, None]).min(0)
     in_column = np.fmin.reduce(gaps, 0, keepdims=True)
     has_decimals = (grid.amounts % 1 > 0).any(0, keepdims=True)
     found = [
@@ -205,13 +202,10 @@ def _reaches(scene: Scene, literal: Literal, figures: Sequence[Literal]) -> Floa
 def _bearing(axis: Axis, scene: Scene, literal: Literal, figures: Sequence[Literal]) -> Bearing:
     said = [token.text for token in scene.tokens]
     meaning, stems, clipped = np.moveaxis(word_matches(axis.vocabulary, said, scene.vectors), 2, 0)
-    exact, alike = (
-        np.maximum(stems, 0.8 * clipped),
-        np.maximum.reduce([(2 * meaning - 0.7).clip(0, 1), stems, 0.8 * clipped]),
-    )
     is_silent = np.array([not own.is_word or own.text in STOP_WORDS for own in scene.tokens])
     is_silent[[own.start for own in figures]] = True
-    exact, alike = exact * ~is_silent, alike * ~is_silent
+    exact = np.maximum(stems, 0.8 * clipped) * ~is_silent
+    alike = np.maximum(exact, (2 * meaning - 0.7).clip(0, 1) * ~is_silent)
     reaches, has = _reaches(scene, literal, figures), axis.telling > 0
     covered = axis.telling @ (alike[:, None] * reaches).max(2)
     # By label and token.
@@ -244,9 +238,8 @@ def _bearing(axis: Axis, scene: Scene, literal: Literal, figures: Sequence[Liter
 
 def _of_the_figure(scene: Scene, literal: Literal, figures: Sequence[Literal]) -> list[bool]:
     before = {own.text for own in scene.tokens[max(0, literal.start - 3) : literal.start]}
-    is_share = literal.is_percentage or literal.kind == "proportion"
     is_listed = any(own.text == "respectively" for own in scene.tokens)
-    return [is_share, "from" in before, "to" in before, len(figures) > 1, figures[0] == literal, is_listed]
+    return [literal.is_share, "from" in before, "to" in before, len(figures) > 1, figures[0] == literal, is_listed]
 
 
 @cache

@@ -69,9 +69,9 @@ def cells_holding(table: Table, literal: Literal) -> Iterator[tuple[int, int]]:
     """The row and column of each that rounds to this figure, at any scale that the table might count in."""
     assert literal.amount is not None
     amount, slack = (literal.amount * 100, 2) if literal.kind == "proportion" else (literal.amount, literal.step / 2)
+    scales = literal.scales
     for at, column in enumerate(with_wholes(table).columns):
         for row in column.rows.tolist() if column.type == "number" else ():
             if (value := column.value(row)).type == "number":
-                scales = [own for own in (1, 10**3, 10**6, 10**9) if own == 1 or own < 1000 * literal.step]
                 if any(abs(abs(value.amount) * own - abs(amount)) <= slack for own in scales):
                     yield row, at
